@@ -1,0 +1,42 @@
+PYTHON := .venv/bin/python
+PYTEST_ARGS ?=
+
+.PHONY: demo test lint bench soak generate lock setup
+
+demo: setup  ## real brokers, staged incidents, the exporter and Prometheus, on loopback
+	@exec $(PYTHON) -m tests.demo
+
+test: setup  ## PYTEST_ARGS=--full adds every broker release and the heavy checks
+	$(PYTHON) -m pytest $(PYTEST_ARGS)
+
+lint: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+bench: setup
+	$(PYTHON) -m tests.bench $(BENCH_ARGS)
+
+soak: setup
+	$(PYTHON) -m tests.soak $(SOAK_ARGS)
+
+generate: .venv/ready  ## rewrite the files that are derived from others
+	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md
+
+lock:  ## needs uv
+	uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header \
+		pyproject.toml -o requirements/runtime.lock
+	uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header \
+		pyproject.toml --group dev -c requirements/runtime.lock -o requirements/dev.lock
+
+setup: .venv/ready
+	@scripts/apt-install javac=default-jdk-headless mvn=maven git=git
+	@scripts/fetch-prometheus
+
+.venv/ready: requirements/dev.lock pyproject.toml
+	@scripts/apt-install python3=python3
+	@python3 -c 'import ensurepip' 2>/dev/null || scripts/apt-install python3-venv
+	python3 -m venv .venv
+	$(PYTHON) -m pip install -q --require-hashes -r requirements/dev.lock
+	$(PYTHON) -m pip install -q --no-deps --no-build-isolation -e .
+	@touch $@

@@ -1,0 +1,36 @@
+import pytest
+
+from tests.lab.lab import QUICK_RELEASES, RELEASES, Lab
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="every broker release, and heavy checks")
+    parser.addoption("--release", action="append", choices=RELEASES, help="only this release")
+
+
+def pytest_generate_tests(metafunc):
+    if "release" not in metafunc.fixturenames:
+        return
+    marker = metafunc.definition.get_closest_marker("brokers")
+    wanted = [name for name in RELEASES if not marker or name.startswith(marker.args)]
+    metafunc.parametrize("release", wanted)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Deselect rather than skip: a skip in CI would hide a missing broker."""
+    full = config.getoption("--full")
+    releases = config.getoption("--release") or (RELEASES if full else QUICK_RELEASES)
+
+    def wanted(item):
+        release = getattr(item, "callspec", None) and item.callspec.params.get("release")
+        affordable = full or not item.get_closest_marker("heavy")
+        return affordable and (not release or release in releases)
+
+    config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
+    items[:] = [item for item in items if wanted(item)]
+
+
+@pytest.fixture
+def lab(tmp_path, release):
+    with Lab(tmp_path, release) as lab:
+        yield lab

@@ -1,0 +1,1 @@
+"""Real brokers, real JMS clients and the real exporter, all on loopback."""

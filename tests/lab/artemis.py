@@ -1,0 +1,120 @@
+"""Artemis from a generated broker.xml: embedded, or in the stock distribution with its console."""
+
+import subprocess
+
+from tests.lab.broker import PASSWORD, USER, Broker
+from tests.lab.jars import QUICK_START, jars
+
+TEMPLATE = """<configuration xmlns="urn:activemq">
+  <core xmlns="urn:activemq:core">
+    <name>{name}</name>
+    <security-enabled>false</security-enabled>
+    <journal-type>NIO</journal-type>
+    <journal-datasync>false</journal-datasync>
+    <journal-file-size>1M</journal-file-size>
+    <journal-directory>{store}/journal</journal-directory>
+    <bindings-directory>{store}/bindings</bindings-directory>
+    <paging-directory>{store}/paging</paging-directory>
+    <large-messages-directory>{store}/large-messages</large-messages-directory>
+    <max-disk-usage>{max_disk_usage}</max-disk-usage>
+    <disk-scan-period>200</disk-scan-period>
+    <message-expiry-scan-period>200</message-expiry-scan-period>
+    <global-max-size>{memory}</global-max-size>
+    <acceptors><acceptor name="artemis">tcp://127.0.0.1:{port}</acceptor></acceptors>
+    {elements}
+    <address-settings>
+      <address-setting match="#">
+        <dead-letter-address>DLQ</dead-letter-address>
+        <expiry-address>ExpiryQueue</expiry-address>
+        <page-size-bytes>1M</page-size-bytes>
+        <auto-delete-queues>false</auto-delete-queues>
+        <auto-delete-addresses>false</auto-delete-addresses>
+      </address-setting>
+      {address_settings}
+    </address-settings>
+    <addresses>
+      <address name="DLQ"><anycast><queue name="DLQ"/></anycast></address>
+      <address name="ExpiryQueue"><anycast><queue name="ExpiryQueue"/></anycast></address>
+      {addresses}
+    </addresses>
+  </core>
+</configuration>
+"""
+
+
+class Artemis(Broker):
+    flavor = "artemis"
+    jolokia_path = "/jolokia"
+    dlq = "DLQ"
+    delivery_attempts = 10
+
+    def configure(self, *, name="lab", **xml):
+        """Keywords fill TEMPLATE."""
+        self.name = name
+        self.mbean = f'org.apache.activemq.artemis:broker="{name}"'
+        self.data = self.folder / "data"
+        values = {
+            "memory": "16M",
+            "max_disk_usage": 99,
+            "store": self.data,
+            **dict.fromkeys(["elements", "address_settings", "addresses"], ""),
+            **xml,
+        }
+        self.config_file = self.folder / "broker.xml"
+        self.config_file.write_text(TEMPLATE.format(name=name, port=self.port, **values))
+        return self
+
+    def _command(self):
+        return self._launcher([self.config_file], early_agent=True)
+
+    def _active(self):
+        if self.read(self.mbean, "Active"):
+            return True
+        return False if self.read(self.mbean, "Backup") else None
+
+    def _client_url(self, sync=True, prefetch=1000):
+        blocking = str(sync).lower()
+        return (
+            f"tcp://127.0.0.1:{self.port}?consumerWindowSize={0 if prefetch <= 1 else 1 << 20}"
+            f"&blockOnNonDurableSend={blocking}&blockOnDurableSend={blocking}"
+            "&minLargeMessageSize=500000&useTopologyForLoadBalancing=false&reconnectAttempts=0"
+        )
+
+    def queue_mbean(self, name):
+        return (
+            f'{self.mbean},component=addresses,address="{name}",'
+            f'subcomponent=queues,routing-type="anycast",queue="{name}"'
+        )
+
+    def purge(self, name):
+        self.execute(self.queue_mbean(name), "removeAllMessages()")
+
+    def reset_statistics(self, name):
+        for counter in ("Added", "Acknowledged", "Expired", "Killed"):
+            self.execute(self.queue_mbean(name), f"resetMessages{counter}")
+
+
+class StockArtemis(Artemis):
+    """Made by `artemis create`, so the console, its login and its policy are the stock ones."""
+
+    jolokia_path = "/console/jolokia"
+
+    def configure(self, **xml):
+        super().configure(**xml)
+        self._home = next(jars(self.release).glob("apache-artemis-*"))
+        self.instance = self.folder / "instance"
+        options = (
+            f"--silent --user {USER} --password {PASSWORD} --require-login --nio --no-autotune"
+            f" --host 127.0.0.1 --http-host localhost --http-port {self.http_port}"
+        )
+        create = [self._home / "bin/artemis", "create", self.instance, *options.split()]
+        subprocess.run(create, check=True, capture_output=True)
+        installed = self.instance / "etc/broker.xml"
+        self.stock_config_file = installed.rename(self.folder / "stock-broker.xml")
+        installed.symlink_to(self.config_file)
+        return self
+
+    def _command(self):
+        # The script execs java, so the process id is the broker's.
+        options = " ".join(QUICK_START[:1])
+        return ["env", f"JAVA_ARGS_APPEND={options}", self.instance / "bin/artemis", "run"]

@@ -1,0 +1,97 @@
+"""ActiveMQ Classic, started from a generated activemq.xml."""
+
+from tests.lab.broker import Broker
+
+TEMPLATE = """<beans xmlns="http://www.springframework.org/schema/beans"
+  xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+  xsi:schemaLocation="http://www.springframework.org/schema/beans
+    http://www.springframework.org/schema/beans/spring-beans.xsd
+    http://activemq.apache.org/schema/core http://activemq.apache.org/schema/core/activemq-core.xsd">
+  <broker xmlns="http://activemq.apache.org/schema/core" brokerName="{name}"
+      dataDirectory="{data}" useShutdownHook="true" start="false" {attributes}>
+    <destinationPolicy><policyMap><policyEntries>
+      {policies}
+    </policyEntries></policyMap></destinationPolicy>
+    <managementContext><managementContext createConnector="false"/></managementContext>
+    {elements}
+    <persistenceAdapter>
+      <kahaDB directory="{store}" journalDiskSyncStrategy="never" preallocationScope="none">
+        <locker><shared-file-locker lockAcquireSleepInterval="200"/></locker>
+      </kahaDB>
+    </persistenceAdapter>
+    <systemUsage><systemUsage {usage_attributes}>
+      <memoryUsage><memoryUsage limit="{memory}"/></memoryUsage>
+      <storeUsage><storeUsage limit="{store_limit}"/></storeUsage>
+      <tempUsage><tempUsage limit="{temp}"/></tempUsage>
+    </systemUsage></systemUsage>
+    <transportConnectors>
+      <transportConnector name="openwire" uri="tcp://127.0.0.1:{port}"/>
+    </transportConnectors>
+  </broker>
+</beans>
+"""
+
+
+class Classic(Broker):
+    flavor = "classic"
+    jolokia_path = "/api/jolokia"
+    dlq = "ActiveMQ.DLQ"
+    delivery_attempts = 7
+
+    def configure(self, *, name="lab", early_agent=False, guest=None, **xml):
+        """Keywords fill TEMPLATE. `guest` names a second broker in the same JVM."""
+        self.name = name
+        self.mbean = f"org.apache.activemq:type=Broker,brokerName={name}"
+        self.data = self.folder / "data"
+        self._early_agent = early_agent
+        self._files = [self._write(name, self.data, self.port, **xml)]
+        self.config_file = self._files[0]
+        if guest:
+            self._files.append(self._write(guest, self.folder / guest, 0))
+        return self
+
+    def _write(self, name, data, port, **xml):
+        values = {
+            "memory": "32 mb",
+            "store_limit": "100 gb",
+            "temp": "50 gb",
+            "store": data / "kahadb",
+            **dict.fromkeys(["attributes", "policies", "elements", "usage_attributes"], ""),
+            **xml,
+        }
+        file = self.folder / f"{name}.xml"
+        file.write_text(TEMPLATE.format(name=name, data=data, port=port, **values))
+        return file
+
+    def _command(self):
+        return self._launcher(self._files, self._early_agent)
+
+    def _active(self):
+        if self.read(self.mbean, "Slave"):
+            return False
+        return True if self.read(self.mbean, "TransportConnectors") else None
+
+    def _client_url(self, sync=True, prefetch=1000, retries=6):
+        options = {
+            "alwaysSyncSend": str(sync).lower(),
+            "closeTimeout": 2000,
+            "prefetchPolicy.all": prefetch,
+            "redeliveryPolicy.maximumRedeliveries": retries,
+            "redeliveryPolicy.initialRedeliveryDelay": 0,
+            "redeliveryPolicy.redeliveryDelay": 0,
+        }
+        query = "&".join(f"jms.{key}={value}" for key, value in options.items())
+        return f"tcp://127.0.0.1:{self.port}?{query}"
+
+    def queue_mbean(self, name, kind="Queue"):
+        return f"{self.mbean},destinationType={kind},destinationName={name}"
+
+    def create_queues(self, names):
+        add = {"type": "exec", "mbean": self.mbean, "operation": "addQueue"}
+        self.post([{**add, "arguments": [name]} for name in names])
+
+    def purge(self, name):
+        self.execute(self.queue_mbean(name), "purge")
+
+    def reset_statistics(self, name):
+        self.execute(self.queue_mbean(name), "resetStatistics")

@@ -1,0 +1,70 @@
+"""The Python side of java/Clients.java."""
+
+import itertools
+import json
+import subprocess
+from collections import Counter
+
+from tests.lab.jars import QUICK_START, class_path
+
+
+class ClientHost:
+    """The JVM in which all of one lab's JMS clients run."""
+
+    def __init__(self):
+        self._ids = itertools.count()
+        self._child = subprocess.Popen(
+            ["java", *QUICK_START, "-Xmx1g", "-cp", class_path("Clients", "clients"), "Clients"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+
+    def connect(self, **options):
+        client = Client(self, next(self._ids))
+        client.command("open", **options)
+        return client
+
+    def call(self, command):
+        self._child.stdin.write(json.dumps(command) + "\n")
+        self._child.stdin.flush()
+        reply = json.loads(self._child.stdout.readline())
+        if "failure" in reply:
+            raise RuntimeError(f"{command['do']}: {reply['failure']}")
+        return Counter(reply)
+
+    def stop(self):
+        self._child.kill()
+        self._child.communicate()
+
+
+class Client:
+    """One connection. Each call returns its running counts: sent, received, completed and so on."""
+
+    def __init__(self, host, number):
+        self._host = host
+        self._number = number
+
+    def command(self, action, **options):
+        given = {key: value for key, value in options.items() if value is not None}
+        return self._host.call({"do": action, "id": self._number, **given})
+
+    def send(self, count=1, size=100, persistent=True, **options):
+        """Options: poison, ttl_ms, untimed, background, tolerate_refusal, each (a name format)."""
+        return self.command("send", count=count, size=size, persistent=persistent, **options)
+
+    def receive(self, count=1, then="ack", timeout_ms=10_000, **options):
+        """`then` is ack, rollback, recover or hold. Options: background, pause_ms."""
+        return self.command("receive", count=count, then=then, timeout_ms=timeout_ms, **options)
+
+    def counts(self):
+        return self.command("counts")
+
+    def close(self):
+        return self.command("close")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()

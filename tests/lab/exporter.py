@@ -1,0 +1,95 @@
+"""The exporter as users run it, and its output as Prometheus reads it."""
+
+import os
+import sys
+import urllib.error
+import urllib.request
+
+import yaml
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.lab.broker import PASSWORD, USER
+from tests.lab.processes import Process, free_port, wait_until
+
+COMMAND = (sys.executable, "-m", "amq_exporter")
+LOGIN = {"AMQ_EXPORTER_USERNAME": USER, "AMQ_EXPORTER_PASSWORD": PASSWORD}
+
+
+class Metrics:
+    """One scrape."""
+
+    def __init__(self, text):
+        self.text = text
+        self.samples = [
+            sample for family in text_string_to_metric_families(text) for sample in family.samples
+        ]
+
+    def select(self, name, /, **labels):
+        return [s for s in self.samples if s.name == name and labels.items() <= s.labels.items()]
+
+    def get(self, name, destination=None, /, **labels):
+        """The value of the one matching series, or None if it is absent."""
+        if destination is not None:
+            labels["destination"] = destination
+        found = self.select(name, **labels)
+        assert len(found) <= 1, found
+        return found[0].value if found else None
+
+    def by(self, label, name, /, **labels):
+        return {sample.labels[label]: sample.value for sample in self.select(name, **labels)}
+
+
+def http_get(url, headers=None, timeout=60):
+    with urllib.request.urlopen(
+        urllib.request.Request(url, None, headers or {}), None, timeout
+    ) as r:
+        return r.read().decode()
+
+
+def answers(url):
+    try:
+        http_get(url)
+    except OSError:
+        return False
+    return True
+
+
+class Exporter:
+    def __init__(self, folder, *flags, config=None, env=LOGIN, command=COMMAND):
+        self.address = f"127.0.0.1:{free_port()}"
+        self.url = f"http://{self.address}"
+        folder.mkdir(parents=True, exist_ok=True)
+        if config is not None:
+            self.config_file = folder / "exporter.yml"
+            self.config_file.write_text(yaml.safe_dump(config))
+            flags = (*flags, f"--config.file={self.config_file}")
+        self.process = Process(
+            [*command, f"--web.listen-address={self.address}", *flags],
+            folder / "exporter.log",
+            env={**os.environ, **env},
+            cwd=folder,
+        )
+        self.process.wait_until(lambda: answers(f"{self.url}/-/ready"), "the exporter")
+
+    def scrape(self, path="/metrics", timeout=None):
+        headers = {"X-Prometheus-Scrape-Timeout-Seconds": str(timeout or 30)}
+        return Metrics(http_get(self.url + path, headers))
+
+    def wait_for(self, name, destination=None, /, *, value, timeout=60, **labels):
+        """The first scrape in which a series has a value, or satisfies it if it is a function."""
+        seen = None
+
+        def reached():
+            nonlocal seen
+            metrics = self.scrape()
+            seen = metrics.get(name, destination, **labels)
+            met = seen is not None and value(seen) if callable(value) else seen == value
+            return metrics if met else None
+
+        try:
+            return wait_until(reached, f"{name} of {destination or labels}", timeout)
+        except TimeoutError as error:
+            raise AssertionError(f"{error}; wanted {value}, last saw {seen}") from None
+
+    def kill(self):
+        self.process.kill()

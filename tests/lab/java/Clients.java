@@ -1,0 +1,168 @@
+import com.google.gson.Gson;
+import com.google.gson.JsonObject;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.jms.*;
+
+/** JMS clients that count what they do. One JSON command a line in, one JSON reply a line out. */
+public final class Clients {
+  private static final Map<String, Client> clients = new HashMap<>();
+
+  public static void main(String[] args) throws Exception {
+    Gson gson = new Gson();
+    PrintStream out = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+    BufferedReader in =
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    for (String line; (line = in.readLine()) != null; ) {
+      try {
+        out.println(gson.toJson(handle(gson.fromJson(line, JsonObject.class))));
+      } catch (Exception failure) {
+        out.println(gson.toJson(Map.of("failure", failure.toString())));
+      }
+    }
+    Runtime.getRuntime().halt(0);
+  }
+
+  private static Map<String, Integer> handle(JsonObject command) throws Exception {
+    String id = text(command, "id");
+    if (text(command, "do").equals("open")) clients.put(id, new Client(command));
+    Client client = clients.get(id);
+    if (flag(command, "background")) {
+      new Thread(() -> client.runQuietly(command)).start();
+    } else {
+      client.run(command);
+    }
+    if (text(command, "do").equals("close")) clients.remove(id);
+    return client.counts;
+  }
+
+  static String text(JsonObject command, String key) {
+    return command.has(key) ? command.get(key).getAsString() : "";
+  }
+
+  static int number(JsonObject command, String key) {
+    return command.has(key) ? command.get(key).getAsInt() : 0;
+  }
+
+  static boolean flag(JsonObject command, String key) {
+    return command.has(key) && command.get(key).getAsBoolean();
+  }
+
+  /** One connection with one session, and a producer or a consumer on it. */
+  private static final class Client {
+    final Map<String, Integer> counts = new ConcurrentHashMap<>();
+    final Connection connection;
+    final Session session;
+    MessageProducer producer;
+    MessageConsumer consumer;
+
+    Client(JsonObject command) throws JMSException {
+      String url = text(command, "url");
+      ConnectionFactory factory =
+          flag(command, "core")
+              ? new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(url)
+              : new org.apache.activemq.ActiveMQConnectionFactory(url);
+      connection = factory.createConnection(text(command, "user"), text(command, "password"));
+      if (command.has("client_id")) connection.setClientID(text(command, "client_id"));
+      connection.setExceptionListener(failure -> count("listener_errors"));
+      connection.start();
+      boolean transacted = flag(command, "transacted");
+      session =
+          connection.createSession(
+              transacted, transacted ? Session.SESSION_TRANSACTED : Session.CLIENT_ACKNOWLEDGE);
+    }
+
+    void count(String what) {
+      counts.merge(what, 1, Integer::sum);
+    }
+
+    void runQuietly(JsonObject command) {
+      try {
+        run(command);
+      } catch (Exception failure) {
+        count("background_failures");
+      }
+    }
+
+    void run(JsonObject command) throws Exception {
+      switch (text(command, "do")) {
+        case "open", "counts" -> {}
+        case "produce" ->
+            producer = session.createProducer(command.has("name") ? destination(command) : null);
+        case "subscribe" -> subscribe(command);
+        case "send" -> send(command);
+        case "receive" -> receive(command);
+        case "close" -> connection.close();
+        default -> throw new IllegalArgumentException(command.toString());
+      }
+    }
+
+    Destination destination(JsonObject command) throws JMSException {
+      return switch (text(command, "kind")) {
+        case "topic" -> session.createTopic(text(command, "name"));
+        case "temporary" -> session.createTemporaryQueue();
+        default -> session.createQueue(text(command, "name"));
+      };
+    }
+
+    void subscribe(JsonObject command) throws JMSException {
+      Destination source = destination(command);
+      consumer =
+          command.has("durable")
+              ? session.createDurableSubscriber((Topic) source, text(command, "durable"))
+              : session.createConsumer(source);
+    }
+
+    void send(JsonObject command) throws JMSException {
+      byte[] body = "BODY".repeat(number(command, "size") / 4).getBytes(StandardCharsets.UTF_8);
+      int mode = flag(command, "persistent") ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT;
+      producer.setDisableMessageTimestamp(flag(command, "untimed"));
+      for (int i = 0; i < number(command, "count"); i++) {
+        BytesMessage message = session.createBytesMessage();
+        message.writeBytes(body);
+        if (flag(command, "poison")) message.setBooleanProperty("poison", true);
+        int ttl = number(command, "ttl_ms");
+        try {
+          if (command.has("each")) {
+            Queue queue = session.createQueue(String.format(text(command, "each"), i));
+            producer.send(queue, message, mode, Message.DEFAULT_PRIORITY, ttl);
+          } else {
+            producer.send(message, mode, Message.DEFAULT_PRIORITY, ttl);
+          }
+          count("sent");
+        } catch (JMSException refused) {
+          count("send_errors");
+          if (!flag(command, "tolerate_refusal")) throw refused;
+        }
+      }
+    }
+
+    /** Ends each delivery as "then" says; "ack" still rolls back a poison message. */
+    void receive(JsonObject command) throws Exception {
+      for (int i = 0; i < number(command, "count"); i++) {
+        Message message = consumer.receive(number(command, "timeout_ms"));
+        if (message == null) return;
+        count("received");
+        if (message.getJMSRedelivered()) count("redelivered");
+        String then = text(command, "then");
+        if (then.equals("ack") && message.propertyExists("poison")) then = "rollback";
+        switch (then) {
+          case "ack" -> {
+            if (session.getTransacted()) session.commit();
+            else message.acknowledge();
+            count("completed");
+          }
+          case "rollback" -> session.rollback();
+          case "recover" -> session.recover();
+          default -> {}
+        }
+        Thread.sleep(number(command, "pause_ms"));
+      }
+    }
+  }
+}

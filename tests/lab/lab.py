@@ -1,0 +1,68 @@
+"""Owns everything that one scenario starts."""
+
+import itertools
+
+from tests.lab.artemis import Artemis, StockArtemis
+from tests.lab.classic import Classic
+from tests.lab.clients import ClientHost
+from tests.lab.exporter import Exporter
+from tests.lab.prometheus import Prometheus
+from tests.lab.watch import Watch
+
+RELEASES = {
+    "classic-5.17": Classic,
+    "classic-6.3": Classic,
+    "artemis-2.40": StockArtemis,
+    "artemis-2.57": Artemis,
+}
+QUICK_RELEASES = ("classic-6.3", "artemis-2.57")
+
+
+class Lab:
+    def __init__(self, folder, release=QUICK_RELEASES[0]):
+        self.folder = folder
+        self.release = release
+        self.flavor = RELEASES[release].flavor
+        self._numbers = itertools.count()
+        self._clients = ClientHost()
+        self._started = []
+
+    def _subfolder(self, kind):
+        return self.folder / f"{kind}-{next(self._numbers)}"
+
+    def own(self, thing):
+        """Have the lab call `thing.kill()` at the end."""
+        self._started.append(thing)
+        return thing
+
+    def new_broker(self, release=None, **options):
+        """A broker with ports, yet to be configured and started."""
+        release = release or self.release
+        folder = self._subfolder("broker")
+        return self.own(RELEASES[release](release, folder, self._clients, **options))
+
+    def broker(self, **xml):
+        return self.new_broker().configure(**xml).start()
+
+    def exporter(self, *brokers, flags=(), **options):
+        """An exporter that is given each broker's host:port and the login, and nothing else."""
+        urls = [f"--broker.url={broker.address}" for broker in brokers]
+        return self.own(Exporter(self._subfolder("exporter"), *urls, *flags, **options))
+
+    def prometheus(self, config, *flags):
+        return self.own(Prometheus(self._subfolder("prometheus"), config, *flags))
+
+    def watch(self, *exporters, history=3):
+        """Start recording, with some quiet minutes before the incident."""
+        watch = Watch(self.folder, *exporters)
+        watch.minutes(history)
+        watch.incident_starts()
+        return watch
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._clients.stop()
+        for thing in reversed(self._started):
+            thing.kill()

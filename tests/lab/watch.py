@@ -1,0 +1,146 @@
+"""Runs the shipped rules, unchanged, on the exporter's real output in compressed time.
+
+Scrapes are taken back to back and replayed to promtool as if 30 s apart.
+"""
+
+import bisect
+import json
+import re
+import subprocess
+import time
+from dataclasses import dataclass, field
+
+import yaml
+
+from tests.lab.prometheus import rule_files, tool
+
+INTERVAL = 30
+SCRAPES_PER_MINUTE = 60 // INTERVAL
+FIRING = 'max by (alertname, destination, severity) (ALERTS{alertstate="firing"})'
+
+
+@dataclass(frozen=True)
+class Alert:
+    name: str
+    destination: str | None = None
+    severity: str | None = field(default=None, compare=False)
+
+
+class Watch:
+    def __init__(self, folder, *exporters):
+        self.exporters = exporters
+        self._folder = folder
+        self._clock = []
+        self._series = {}
+        self._incident_start = 0
+        self._evaluated = None
+
+    def minutes(self, minutes, each_scrape=None):
+        """Let time pass, calling `each_scrape` for the traffic of every 30 s."""
+        for _ in range(int(minutes * SCRAPES_PER_MINUTE)):
+            if each_scrape:
+                each_scrape()
+            self._record()
+
+    def gap(self, minutes):
+        """Let time pass in which Prometheus does not run."""
+        self._clock += [time.time()] * int(minutes * SCRAPES_PER_MINUTE)
+
+    def incident_starts(self):
+        self._incident_start = len(self._clock) * INTERVAL
+
+    def _record(self):
+        step = len(self._clock)
+        self._clock.append(time.time())
+        for exporter in self.exporters:
+            target = {"job": "amq-exporter", "instance": exporter.address}
+            self._series.setdefault(_selector("up", target), {})[step] = 1
+            for name, labels, value, *_ in exporter.scrape().samples:
+                if name.endswith("_age_seconds"):
+                    value = (step - bisect.bisect(self._clock[:-1], time.time() - value)) * INTERVAL
+                self._series.setdefault(_selector(name, labels | target), {})[step] = value
+
+    def fired(self, info=False):
+        """Every alert that fired at any time; those of severity info only on request."""
+        return {alert for alert in self._spans() if info or alert.severity != "info"}
+
+    def firing(self, info=False):
+        end = (len(self._clock) - 1) * INTERVAL
+        return {alert for alert in self.fired(info) if self._spans()[alert][1] >= end}
+
+    def minutes_until(self, alert):
+        return (self._spans()[alert][0] - self._incident_start) / 60
+
+    def _spans(self):
+        """The first and last second at which each alert fired."""
+        if not self._evaluated or self._evaluated[0] != len(self._clock):
+            times = f"timestamp({FIRING})[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+            first, last = self.query(f"min_over_time({times})", f"max_over_time({times})")
+            ends = {_alert(labels): value for labels, value in last}
+            spans = {_alert(labels): (value, ends[_alert(labels)]) for labels, value in first}
+            self._evaluated = len(self._clock), spans
+        return self._evaluated[1]
+
+    def query(self, *expressions):
+        """Each expression's (labels, value) pairs at the last scrape."""
+        end = f"{(len(self._clock) - 1) * INTERVAL}s"
+        # promtool has no query command, but it prints what it got where a test expects nothing.
+        checks = [
+            {"expr": f'label_replace({expression}, "query", "{number}", "", "")', "eval_time": end}
+            for number, expression in enumerate(expressions)
+        ]
+        inputs = [
+            {"series": selector, "values": self._values(points)}
+            for selector, points in self._series.items()
+        ]
+        test = {"interval": f"{INTERVAL}s", "input_series": inputs, "promql_expr_test": checks}
+        document = {
+            "rule_files": [str(file) for file in rule_files()],
+            "evaluation_interval": f"{INTERVAL}s",
+            "group_eval_order": _group_names(),
+            "tests": [test],
+        }
+        file = self._folder / "replay.yml"
+        file.write_text(json.dumps(document))
+        done = subprocess.run(
+            [tool("promtool"), "test", "rules", file], capture_output=True, text=True
+        )
+        return _results(done, len(expressions))
+
+    def _values(self, points):
+        return " ".join(
+            repr(points[step]) if step in points else "stale" if step - 1 in points else "_"
+            for step in range(len(self._clock))
+        )
+
+
+def _group_names():
+    return [
+        group["name"]
+        for file in rule_files()
+        for group in yaml.safe_load(file.read_text())["groups"]
+    ]
+
+
+def _selector(name, labels):
+    pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in labels.items())
+    return f"{name}{{{','.join(pairs)}}}"
+
+
+def _alert(labels):
+    return Alert(labels["alertname"], labels.get("destination"), labels["severity"])
+
+
+def _results(done, count):
+    output = done.stdout + done.stderr
+    answers = re.findall(r"^\s*got: ?(.*)$", output, re.MULTILINE)
+    if "err:" in output or (done.returncode and not answers):
+        raise RuntimeError(output)
+    results = [[] for _ in range(count)]
+    pair = r'(\w+)=("(?:[^"\\]|\\.)*")'
+    for series in re.finditer(
+        rf"\{{(?P<labels>(?:{pair}(?:, )?)*)\}} (?P<value>[^,\s]+)", " ".join(answers)
+    ):
+        labels = {key: json.loads(value) for key, value in re.findall(pair, series["labels"])}
+        results[int(labels.pop("query"))].append((labels, float(series["value"])))
+    return results
