@@ -55,7 +55,8 @@ class Artemis(Broker):
         self.data = self.folder / "data"
         values = {
             "memory": "16M",
-            "max_disk_usage": 99,
+            # Off, or the state of this disk would decide what fires.
+            "max_disk_usage": -1,
             "store": self.data,
             **dict.fromkeys(["elements", "address_settings", "addresses"], ""),
             **xml,

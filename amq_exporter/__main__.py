@@ -1,0 +1,5 @@
+import sys
+
+from amq_exporter.cli.main import main
+
+sys.exit(main())

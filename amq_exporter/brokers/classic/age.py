@@ -1,0 +1,51 @@
+"""Age of the oldest message, by browsing. With Jolokia's `path`, only timestamps come back."""
+
+from datetime import datetime
+
+from amq_exporter.brokers.ages import Ages, earliest
+from amq_exporter.brokers.classic.context import Context
+from amq_exporter.jolokia.reads import Exec, Reads
+from amq_exporter.snapshot import Queue, Snapshot
+
+BROWSE_PAGE = 400
+# Browsing pages messages in, which must not be what blocks producers.
+_MEMORY_TOO_FULL = 0.9
+
+
+class Age:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._ages = Ages(context.settings)
+
+    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
+        memory = (snapshot.broker and snapshot.broker.memory.ratio) or 0
+
+        def affordable(queue: Queue) -> bool:
+            messages = queue.messages or 1
+            held = max(queue.memory_bytes or 0, queue.stored_bytes or 0)
+            each = max(queue.average_message_bytes or 0, held / messages)
+            return (
+                not queue.spilling
+                and (bool(queue.cache_enabled) or memory < _MEMORY_TOO_FULL)
+                and 0 < each * min(messages, BROWSE_PAGE) <= self._context.settings.browse_max_bytes
+            )
+
+        async def browse(queues: list[Queue]) -> list[float | None]:
+            pages = await reads.bulk(
+                *(
+                    Exec(self._context.queue(q.name), "browse()", path="*/JMSTimestamp")
+                    for q in queues
+                )
+            )
+            # Messages in flight come last, so the first row is not the oldest.
+            return [earliest(map(_epoch, p)) if isinstance(p, list) else None for p in pages]
+
+        await self._ages.fill(snapshot.queues, affordable, browse)
+
+
+def _epoch(value: object) -> float | None:
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        return None
+    return moment.timestamp() if moment.tzinfo else None

@@ -1,0 +1,62 @@
+"""The broker bean."""
+
+from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
+from amq_exporter.brokers.failures import NOT_STARTED, BrokerError
+from amq_exporter.jolokia.errors import Reason
+from amq_exporter.jolokia.reads import Attributes, Read, Reads, Search
+from amq_exporter.jolokia.values import count, flag, number, text
+from amq_exporter.snapshot import Broker, Usage
+
+_USAGES = ("Memory", "Store", "Temp", "JobSchedulerStore")
+_ATTRIBUTES = (
+    "BrokerVersion",
+    "Slave",
+    "UptimeMillis",
+    "Persistent",
+    "StatisticsEnabled",
+    "CurrentConnectionsCount",
+    "TotalConnectionsCount",
+    *(usage + part for usage in _USAGES for part in ("PercentUsage", "Limit")),
+)
+# At least one of these exists whenever advisories are on.
+_ADVISORIES = ("MasterBroker", "Connection", "Queue")
+
+
+async def read_broker(context: Context, reads: Reads) -> Broker:
+    bean, stores, *advisories = await reads.bulk(
+        Read(context.bean.mbean, _ATTRIBUTES),
+        Search(context.stores),
+        *(Read(context.destinations("Topic", ADVISORY_PREFIX + a), ("Name",)) for a in _ADVISORIES),
+    )
+    standby = flag((bean or {}).get("Slave"))
+    if standby is None:
+        if reads.problem:
+            raise BrokerError(Reason.FORBIDDEN, reads.problem)
+        raise BrokerError(NOT_STARTED, "the broker is starting or stopping")
+    broker = Broker(
+        "classic",
+        context.bean.name,
+        version=text(bean.get("BrokerVersion")),
+        active=not standby,
+        uptime_seconds=number(bean.get("UptimeMillis"), per=1000),
+    )
+    if standby:
+        return broker
+    broker.connections = count(bean.get("CurrentConnectionsCount"))
+    broker.connections_opened = count(bean.get("TotalConnectionsCount"))
+    broker.memory, broker.store, broker.temp, broker.scheduler = (
+        _usage(bean, usage) for usage in _USAGES
+    )
+    broker.persistent = flag(bean.get("Persistent"))
+    broker.statistics_enabled = flag(bean.get("StatisticsEnabled"))
+    broker.advisories_enabled = any(advisories) or (None if reads.problem else False)
+    context.kahadb = any("KahaDB" in name for name in stores)
+    context.persistent = broker.persistent is not False
+    return broker
+
+
+def _usage(bean: Attributes, name: str) -> Usage:
+    limit = count(bean.get(f"{name}Limit"))
+    if limit == 0:  # No limit, so the percentage means nothing.
+        return Usage()
+    return Usage(number(bean.get(f"{name}PercentUsage"), per=100), limit)

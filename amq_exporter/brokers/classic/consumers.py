@@ -1,0 +1,106 @@
+"""Consumers, summed for each destination."""
+
+from collections import defaultdict
+
+from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
+from amq_exporter.brokers.classic.spill import MARGIN, OVERHEAD
+from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll, Reads
+from amq_exporter.jolokia.values import count, text, total
+from amq_exporter.snapshot import Destination, Snapshot, Topic
+
+_ATTRIBUTES = (
+    "DestinationName",
+    "PrefetchSize",
+    "DispatchedQueueSize",
+    "SlowConsumer",
+    "PendingQueueSize",
+)
+
+
+class Consumers:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._discards = Discards()
+
+    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
+        requests = {}
+        if any(queue.consumers for queue in snapshot.queues):
+            requests["queue"] = ReadAll(self._context.consumers("Queue"), _ATTRIBUTES)
+        if snapshot.topics:
+            attributes = (*_ATTRIBUTES, "DiscardedCount")
+            requests["topic"] = ReadAll(self._context.consumers("Topic"), attributes)
+        found = dict(zip(requests, await reads.bulk(*requests.values()), strict=True))
+
+        by_queue = _by_destination(found.get("queue", {}))
+        for queue in snapshot.queues:
+            if queue.name in by_queue:
+                _sum_up(queue, list(by_queue[queue.name].values()))
+        if snapshot.topics:
+            self._fill_topics(snapshot, _by_destination(found["topic"]), not reads.problem)
+
+    def _fill_topics(self, snapshot: Snapshot, by_topic: dict[str, Beans], complete: bool) -> None:
+        # A wildcard subscription belongs to no one topic, so it stands under its own pattern.
+        known = {topic.name for topic in snapshot.topics}
+        patterns = {name for name in by_topic if any(mark in name for mark in "*>,")}
+        snapshot.topics += [Topic(name) for name in sorted(patterns - known)]
+        discarded = self._discards.update(snapshot.topics, by_topic) if complete else {}
+        for topic in snapshot.topics:
+            topic.discarded = discarded.get(topic.name)
+            subscribers = list(by_topic.get(topic.name, {}).values())
+            if subscribers:
+                _sum_up(topic, subscribers)
+            if complete and (subscribers or topic.consumers == 0):
+                self._judge_spill(topic, subscribers)
+
+    def _judge_spill(self, topic: Topic, subscribers: list[Attributes]) -> None:
+        """A non-durable subscriber has spilled if more waits for it than is in memory."""
+        if topic.memory_bytes is None:
+            return
+        waiting = [
+            count(s.get("PendingQueueSize")) or 0 for s in subscribers if "DiscardedCount" in s
+        ]
+        in_memory = topic.memory_bytes / max(topic.smallest_message_bytes or 0, OVERHEAD)
+        spilled = [messages for messages in waiting if messages > MARGIN * in_memory + 1]
+        topic.spilling = bool(spilled) and self._context.persistent
+        if not topic.spilling:
+            topic.spilled_bytes = 0
+        elif topic.average_message_bytes:
+            topic.spilled_bytes = sum(spilled) * topic.average_message_bytes
+
+
+class Discards:
+    """Each subscription counts its own discards, and takes the count with it when it leaves."""
+
+    def __init__(self) -> None:
+        self._totals: dict[str, int] = {}
+        self._seen: dict[str, int] = {}
+
+    def update(self, topics: list[Topic], by_topic: dict[str, Beans]) -> dict[str, int]:
+        totals = {topic.name: self._totals.get(topic.name, 0) for topic in topics}
+        seen = {}
+        for name in totals:
+            for mbean, bean in by_topic.get(name, {}).items():
+                before = self._seen.get(mbean, 0)
+                seen[mbean] = count(bean.get("DiscardedCount")) or before
+                totals[name] += max(seen[mbean] - before, 0)
+        self._totals, self._seen = totals, seen
+        return totals
+
+
+def _by_destination(beans: Beans) -> dict[str, Beans]:
+    grouped: dict[str, Beans] = defaultdict(dict)
+    for mbean, bean in beans.items():
+        name = text(bean.get("DestinationName"))
+        if name and not (name.startswith(ADVISORY_PREFIX) and "destinationType=Topic" in mbean):
+            grouped[name][mbean] = bean
+    return dict(grouped)
+
+
+def _sum_up(destination: Destination, consumers: list[Attributes]) -> None:
+    capacity = destination.prefetch_capacity = total(c.get("PrefetchSize") for c in consumers)
+    held = total(consumer.get("DispatchedQueueSize") for consumer in consumers)
+    if capacity and held is not None:
+        destination.prefetch_saturation = held / capacity
+    destination.pending = total(consumer.get("PendingQueueSize") for consumer in consumers)
+    if all("SlowConsumer" in consumer for consumer in consumers):
+        destination.slow_consumers = sum(c["SlowConsumer"] is True for c in consumers)

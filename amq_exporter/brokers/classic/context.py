@@ -1,0 +1,87 @@
+"""What one Classic broker's collectors share: MBean names and the settings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from amq_exporter.brokers.discovery import BrokerBean
+from amq_exporter.jolokia.reads import Attributes
+from amq_exporter.jolokia.values import count, flag, number
+from amq_exporter.settings import BrokerSettings
+
+ADVISORY_PREFIX = "ActiveMQ.Advisory."
+
+_ENCODING = str.maketrans(
+    {**dict.fromkeys(":,'\"", "_"), "?": "&qe;", "=": "&amp;", "*": "&ast;"},
+)
+
+DESTINATION_ATTRIBUTES = (
+    "Name",
+    "InFlightCount",
+    "ConsumerCount",
+    "ProducerCount",
+    "EnqueueCount",
+    "DispatchCount",
+    "DequeueCount",
+    "ExpiredCount",
+    "ForwardCount",
+    "MemoryUsageByteCount",
+    "MemoryLimit",
+    "StoreMessageSize",
+    "ProducerFlowControl",
+    "TotalBlockedTime",
+    "MinMessageSize",
+    "AverageMessageSize",
+)
+
+
+def encode(name: str) -> str:
+    """A name as Classic writes it in an ObjectName. This cannot be undone."""
+    return name.translate(_ENCODING)
+
+
+def destination_fields(bean: Attributes) -> dict[str, Any]:
+    get = bean.get
+    average = number(get("AverageMessageSize"))
+    return {
+        "inflight": count(get("InFlightCount")),
+        "consumers": count(get("ConsumerCount")),
+        "producers": count(get("ProducerCount")),
+        "enqueued": count(get("EnqueueCount")),
+        "dispatched": count(get("DispatchCount")),
+        "dequeued": count(get("DequeueCount")),
+        "expired": count(get("ExpiredCount")),
+        "forwarded": count(get("ForwardCount")),
+        "memory_bytes": count(get("MemoryUsageByteCount")),
+        "memory_limit_bytes": count(get("MemoryLimit")) or None,
+        "stored_bytes": count(get("StoreMessageSize")),
+        "flow_control": flag(get("ProducerFlowControl")),
+        "blocked_seconds": number(get("TotalBlockedTime"), per=1000),
+        "smallest_message_bytes": count(get("MinMessageSize")),
+        "average_message_bytes": None if average is None else int(average),
+    }
+
+
+@dataclass
+class Context:
+    bean: BrokerBean
+    settings: BrokerSettings
+    # Other stores may report every queue's stored size as 0.
+    kahadb: bool = False
+    persistent: bool = True
+
+    def mbean(self, keys: str) -> str:
+        return f"{self.bean.mbean},{keys}"
+
+    def destinations(self, kind: str, pattern: str = "*") -> str:
+        return self.mbean(f"destinationType={kind},destinationName={pattern}")
+
+    def queue(self, name: str) -> str:
+        return self.destinations("Queue", encode(name))
+
+    def consumers(self, kind: str, destination: str = "*", consumer: str = "*") -> str:
+        keys = f"endpoint=Consumer,clientId=*,consumerId={consumer}"
+        return f"{self.destinations(kind, destination)},{keys}"
+
+    @property
+    def stores(self) -> str:
+        return self.mbean("service=PersistenceAdapter,instanceName=*")

@@ -1,0 +1,21 @@
+"""Dead letters by source: each one adds a message to an advisory topic named after its source."""
+
+from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
+from amq_exporter.jolokia.reads import ReadAll, Reads
+from amq_exporter.jolokia.values import count, text
+from amq_exporter.snapshot import Snapshot
+
+_PREFIX = f"{ADVISORY_PREFIX}MessageDLQd."
+
+
+async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+    if not (snapshot.broker and snapshot.broker.advisories_enabled):
+        return
+    pattern = context.destinations("Topic", f"{_PREFIX}*")
+    beans = await reads.one(ReadAll(pattern, ("Name", "EnqueueCount")))
+    counts = {text(bean.get("Name")): count(bean.get("EnqueueCount")) for bean in beans.values()}
+    # The topic is born with the first dead letter; one whose name we missed could be anyone's.
+    default = None if None in counts else 0
+    for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):
+        for destination in destinations:
+            destination.dead_lettered = counts.get(f"{_PREFIX}{kind}.{destination.name}", default)

@@ -1,0 +1,24 @@
+"""Durable subscriptions. Offline ones report Durable=false, so they are found by consumer id."""
+
+from amq_exporter.brokers.classic.context import Context
+from amq_exporter.jolokia.reads import ReadAll, Reads
+from amq_exporter.jolokia.values import count, flag, text, total
+from amq_exporter.snapshot import DurableSubscription, Snapshot
+
+_NAMES = ("DestinationName", "ClientId", "SubscriptionName")
+_ATTRIBUTES = (*_NAMES, "Active", "PendingQueueSize", "DispatchedQueueSize")
+
+
+async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+    beans = await reads.one(ReadAll(context.consumers("Topic", consumer="Durable(*"), _ATTRIBUTES))
+    found = {}
+    for bean in beans.values():
+        topic, client_id, name = (text(bean.get(key)) for key in _NAMES)
+        if not topic or client_id is None or name is None:
+            continue
+        active = flag(bean.get("Active"))
+        # A connected subscriber's backlog includes what it holds and has not acknowledged.
+        held = count(bean.get("DispatchedQueueSize")) if active else 0
+        pending = total([bean.get("PendingQueueSize"), held])
+        found[topic, client_id, name] = DurableSubscription(topic, client_id, name, pending, active)
+    snapshot.durable_subscriptions = list(found.values())

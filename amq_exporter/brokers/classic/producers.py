@@ -1,0 +1,30 @@
+"""Producers that flow control holds. BlockedSends cannot tell: it does not always fall again."""
+
+from collections import Counter
+
+from amq_exporter.brokers.classic.context import Context
+from amq_exporter.jolokia.reads import Read, ReadAll, Reads
+from amq_exporter.jolokia.values import text
+from amq_exporter.snapshot import Snapshot
+
+
+async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+    # The pattern covers anonymous producers too, whose endpoint is dynamicProducer.
+    beans = await reads.one(ReadAll(context.mbean("endpoint=*Producer,*"), ("ProducerBlocked",)))
+    blocked = await reads.bulk(
+        *(
+            Read(name, ("DestinationName", "DestinationQueue"))
+            for name, bean in beans.items()
+            if bean.get("ProducerBlocked") is True
+        )
+    )
+    if reads.problem:
+        return
+    counts = Counter(
+        (bean.get("DestinationQueue") is True, text(bean.get("DestinationName")))
+        for bean in blocked
+        if bean
+    )
+    for is_queue, destinations in ((True, snapshot.queues), (False, snapshot.topics)):
+        for destination in destinations:
+            destination.blocked_producers = counts.get((is_queue, destination.name), 0)

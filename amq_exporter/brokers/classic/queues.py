@@ -1,0 +1,54 @@
+"""Queues."""
+
+from amq_exporter.brokers.classic.context import DESTINATION_ATTRIBUTES, Context, destination_fields
+from amq_exporter.brokers.classic.scan import Scan
+from amq_exporter.brokers.classic.spill import Spill
+from amq_exporter.jolokia import objectname
+from amq_exporter.jolokia.reads import Attributes, Reads
+from amq_exporter.jolokia.values import count, flag, text
+from amq_exporter.snapshot import Queue, Snapshot
+
+_ATTRIBUTES = (
+    *DESTINATION_ATTRIBUTES,
+    "QueueSize",
+    "DLQ",
+    "Paused",
+    "CacheEnabled",
+    "CursorFull",
+    "MaxMessageSize",
+)
+
+
+class Queues:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._scan = Scan(context, _ATTRIBUTES, self._queue)
+        self._spill = Spill()
+
+    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
+        queues, hidden = await self._scan.read(reads)
+        snapshot.queues = list({queue.name: queue for queue in queues}.values())
+        self._spill.keep_only(snapshot.queues)
+        if hidden is not None:
+            snapshot.omitted["hidden"] = hidden
+        if hidden and not queues:
+            reads.note(f"the broker has {hidden} queues and shows none")
+        if snapshot.broker and snapshot.broker.statistics_enabled is False:
+            reads.note("the broker keeps no statistics (enableStatistics is false)")
+
+    def _queue(self, mbean: str, bean: Attributes) -> Queue:
+        name = text(bean.get("Name")) or objectname.key(mbean, "destinationName")
+        queue = Queue(
+            name,
+            messages=count(bean.get("QueueSize")),
+            dlq=bean.get("DLQ") is True or self._context.settings.dlq_patterns.match(name),
+            paused=flag(bean.get("Paused")),
+            cache_enabled=flag(bean.get("CacheEnabled")),
+            cursor_full=flag(bean.get("CursorFull")),
+            **destination_fields(bean),
+        )
+        if self._context.persistent:
+            self._spill.judge(queue, count(bean.get("MaxMessageSize")) or 0, self._context.kahadb)
+        else:  # Such a broker has no temp store.
+            queue.spilling, queue.spilled_bytes = False, 0
+        return queue

@@ -1,0 +1,41 @@
+"""KahaDB's size, journal files and latency."""
+
+import json
+from typing import Any
+
+from amq_exporter.brokers.classic.context import Context
+from amq_exporter.jolokia.reads import Attributes, ReadAll, Reads
+from amq_exporter.jolokia.values import number, total
+from amq_exporter.snapshot import Snapshot, Store
+
+
+async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+    if not context.kahadb:
+        return
+    beans = await reads.one(ReadAll(context.stores, ("Size", "Data", "Statistics")))
+    # mKahaDB has a bean of its own, whose size is the sum of the others.
+    stores = [bean for name, bean in beans.items() if "MultiKahaDB" not in name]
+    if not stores:
+        return
+
+    def statistic(timer: str, part: str) -> int | None:
+        timers = (_embedded(store, "Statistics", dict).get(timer) for store in stores)
+        return total(found.get(part) if isinstance(found, dict) else None for found in timers)
+
+    snapshot.store = Store(
+        size_bytes=total(store.get("Size") for store in stores),
+        journal_files=total(len(_embedded(store, "Data", list)) or None for store in stores),
+        reads=statistic("readTime", "count"),
+        read_seconds=number(statistic("readTime", "totalTime"), per=1000),
+        writes=statistic("writeTime", "count"),
+        write_seconds=number(statistic("writeTime", "totalTime"), per=1000),
+    )
+
+
+def _embedded(store: Attributes, attribute: str, kind: type) -> Any:
+    """These attributes are JSON inside a string."""
+    try:
+        value = json.loads(store[attribute])
+    except (KeyError, TypeError, ValueError):
+        return kind()
+    return value if isinstance(value, kind) else kind()

@@ -1,0 +1,106 @@
+"""Finds the Jolokia path, an Origin that the policy admits, and the brokers in the JVM."""
+
+from typing import NamedTuple
+
+from amq_exporter.brokers.failures import NO_BROKER, BrokerError
+from amq_exporter.jolokia import objectname
+from amq_exporter.jolokia.client import Client
+from amq_exporter.jolokia.errors import JolokiaError, Reason
+from amq_exporter.jolokia.reads import Reads, Search
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.settings.values import BrokerUrl, host_and_port
+from amq_exporter.snapshot import Flavor
+
+STOCK_PATHS = ("/api/jolokia", "/console/jolokia", "/jolokia")
+_WRONG_PLACE = (Reason.NOT_FOUND, Reason.NOT_JOLOKIA)
+
+
+class BrokerBean(NamedTuple):
+    name: str
+    flavor: Flavor
+    mbean: str
+
+
+class Discovery:
+    def __init__(self, client: Client, settings: BrokerSettings) -> None:
+        self._client = client
+        self._settings = settings
+        self.url: str | None = None
+        self._origin: str | None = None
+
+    async def brokers(self) -> list[BrokerBean]:
+        """One request, unless the path or the Origin has yet to be found or has changed."""
+        found = await self._search_paths()
+        wanted = self._settings.broker_name
+        if chosen := [bean for bean in found if wanted in (None, bean.name)]:
+            return sorted(chosen)
+        if found:
+            names = ", ".join(bean.name for bean in found)
+            raise BrokerError(NO_BROKER, f"no broker is called {wanted}; found {names}")
+        raise BrokerError(NO_BROKER, "Jolokia answers, but shows no ActiveMQ broker")
+
+    async def _search_paths(self) -> list[BrokerBean]:
+        base = self._settings.url
+        candidates = _first(self.url, [f"{base.root}{path}/" for path in _paths(base.path)])
+        errors = []
+        for url in candidates:
+            self._client.url = url
+            try:
+                found = await self._search_origins()
+            except JolokiaError as error:
+                if error.reason not in _WRONG_PLACE:
+                    raise
+                errors.append(error)
+            else:
+                self.url = url
+                return found
+        raise next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
+
+    async def _search_origins(self) -> list[BrokerBean]:
+        configured = self._settings.origin
+        candidates = _first(
+            self._origin, [configured] if configured else _origins(self._settings.url)
+        )
+        for origin in candidates:
+            self._client.origin = origin
+            try:
+                found = await self._search()
+            except JolokiaError as error:
+                if error.reason is not Reason.ORIGIN_REFUSED:
+                    raise
+            else:
+                self._origin = origin
+                return found
+        tried = ", ".join(candidates)
+        raise JolokiaError(Reason.ORIGIN_REFUSED, f"Jolokia's policy refused the Origin {tried}")
+
+    async def _search(self) -> list[BrokerBean]:
+        domain = self._settings.jmx_domain
+        classic, artemis = await Reads(self._client).bulk(
+            Search(f"{domain or 'org.apache.activemq'}:type=Broker,brokerName=*"),
+            Search(f"{domain or 'org.apache.activemq.artemis'}:broker=*"),
+        )
+        return [
+            *(BrokerBean(objectname.key(name, "brokerName"), "classic", name) for name in classic),
+            *(BrokerBean(objectname.key(name, "broker"), "artemis", name) for name in artemis),
+        ]
+
+
+def _first(known: str | None, others: list[str]) -> list[str]:
+    return list(dict.fromkeys([known, *others] if known else others))
+
+
+def _paths(given: str) -> list[str]:
+    if not given or given in STOCK_PATHS:
+        # Any stock path stands for all, so one configuration survives a move to Artemis.
+        return [given or STOCK_PATHS[0], *STOCK_PATHS]
+    if "jolokia" in given:
+        return [given]
+    # A proxy's prefix, an agent's own context, or a page of the console.
+    return [*(given + path for path in STOCK_PATHS), given, *STOCK_PATHS]
+
+
+def _origins(url: BrokerUrl) -> list[str]:
+    """A stock Artemis admits only the host that it was created with."""
+    own = f"http://{host_and_port(url.host, url.port)}"
+    return ["http://localhost", own, "http://127.0.0.1", "http://0.0.0.0"]

@@ -1,0 +1,68 @@
+"""Exact bytes on disk, for an exporter that can see the broker's data directory."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+from pathlib import Path
+from typing import Literal
+
+from amq_exporter.jolokia.reads import Reads
+from amq_exporter.snapshot import Directory, Snapshot
+
+StoreName = Literal["temp", "kahadb", "journal", "paging"]
+Measured = tuple[list[Directory], bool | None]
+
+# Classic keeps some stores in a folder named after the broker.
+_FOLDERS: dict[StoreName, tuple[str, ...]] = {
+    "temp": ("{broker}/tmp_storage", "tmp_storage"),
+    "kahadb": ("kahadb", "{broker}/KahaDB", "KahaDB"),
+    "journal": ("journal",),
+    "paging": ("paging",),
+}
+
+
+class Filesystem:
+    def __init__(self, data_directory: Path) -> None:
+        self._root = data_directory
+        self._walk: asyncio.Future[Measured] | None = None
+
+    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
+        # A hung mount must hold one thread, not one more for each scrape.
+        if not self._walk or self._walk.done():
+            name = snapshot.broker.name if snapshot.broker else ""
+            self._walk = asyncio.create_task(asyncio.to_thread(measure, self._root, name))
+        try:
+            measured = await asyncio.shield(self._walk)
+        except OSError as error:
+            reads.note(f"cannot read {error.filename}: {error.strerror}")
+            return
+        snapshot.directories, snapshot.directories_share_filesystem = measured
+        if not snapshot.directories:
+            reads.note(f"{self._root} holds none of a broker's stores")
+
+
+def measure(root: Path, broker_name: str) -> Measured:
+    """Each store's directory, and whether overflow and durable messages share a filesystem."""
+    root.stat()
+    found: dict[StoreName, Path] = {}
+    for store, layouts in _FOLDERS.items():
+        candidates = (root / layout.format(broker=broker_name) for layout in layouts)
+        if folder := next((path for path in candidates if path.is_dir()), None):
+            found[store] = folder
+    directories = []
+    for store, folder in found.items():
+        usage = shutil.disk_usage(folder)
+        directories.append(Directory(store, _size(folder), usage.free, usage.total))
+    devices = [folder.stat().st_dev for folder in found.values()]
+    return directories, len(set(devices)) == 1 if len(devices) > 1 else None
+
+
+def _size(folder: Path | str) -> int:
+    size = 0
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            with contextlib.suppress(FileNotFoundError):  # The broker deletes files as we look.
+                is_folder = entry.is_dir(follow_symlinks=False)
+                size += _size(entry.path) if is_folder else entry.stat().st_size
+    return size

@@ -1,0 +1,110 @@
+"""Which destinations are exported one by one, and what the user has said about them."""
+
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import AlertSettings, Destination, Queue, Snapshot, Topic
+
+
+def wanted(settings: BrokerSettings, name: str) -> bool:
+    return (not settings.include or settings.include.match(name)) and not settings.exclude.match(
+        name
+    )
+
+
+def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:
+    names: set[str] = set()
+    if settings.critical or settings.exempt:
+        names = {d.name for d in (*snapshot.queues, *snapshot.topics)}
+        names |= {address.name for address in snapshot.addresses}
+        names |= {subscription.topic for subscription in snapshot.durable_subscriptions}
+    return AlertSettings(
+        thresholds=settings.thresholds.model_dump(exclude_none=True),
+        critical=sorted(filter(settings.critical.match, names)),
+        exempt=[
+            (name, alert)
+            for alert, patterns in settings.exempt.items()
+            for name in sorted(filter(patterns.match, names))
+        ],
+    )
+
+
+class Selection:
+    def __init__(self, settings: BrokerSettings) -> None:
+        self._settings = settings
+        self._dequeued: dict[str, int | None] = {}
+        self._kept: set[tuple[type, str]] = set()
+
+    def mark_stuck(self, queues: list[Queue]) -> None:
+        before = self._dequeued
+        self._dequeued = {}
+        for queue in queues:
+            if queue.messages:
+                queue.stuck = before.get(queue.name, queue.dequeued) == queue.dequeued
+            self._dequeued[queue.name] = queue.dequeued
+
+    def apply(self, snapshot: Snapshot) -> None:
+        settings = self._settings
+        everything: list[Destination] = [*snapshot.queues, *snapshot.topics]
+        passed = everything
+        if settings.include or settings.exclude:
+            passed = [d for d in everything if wanted(settings, d.name)]
+        kept = self._capped(passed, snapshot) if settings.max_destinations else passed
+        snapshot.omitted |= {
+            "filter": len(everything) - len(passed),
+            "cap": len(passed) - len(kept),
+        }
+        if len(kept) < len(everything):
+            _keep_only(kept, snapshot)
+        if settings.include or settings.exclude:
+            in_use = _addresses(snapshot)
+            snapshot.addresses = [
+                a for a in snapshot.addresses if a.name in in_use or wanted(settings, a.name)
+            ]
+            snapshot.durable_subscriptions = [
+                s for s in snapshot.durable_subscriptions if wanted(settings, s.topic)
+            ]
+
+    def _capped(self, destinations: list[Destination], snapshot: Snapshot) -> list[Destination]:
+        """Among equals, those kept last time stay, so series do not come and go."""
+        full = {address.name for address in snapshot.addresses if address.full_policy}
+
+        def rank(destination: Destination) -> tuple[int, bool, str]:
+            newcomer = (type(destination), destination.name) not in self._kept
+            return self._urgency(destination, full), newcomer, destination.name
+
+        kept = sorted(destinations, key=rank)[: self._settings.max_destinations]
+        if not any(snapshot.collectors.get(name) for name in ("queues", "topics")):
+            self._kept = {(type(destination), destination.name) for destination in kept}
+        return kept
+
+    def _urgency(self, destination: Destination, full_addresses: set[str]) -> int:
+        queue = destination if isinstance(destination, Queue) else None
+        if queue and queue.dlq:
+            return 0
+        if self._settings.critical.match(destination.name):
+            return 1
+        address = (queue and queue.address) or destination.name
+        if destination.spilling or destination.blocked_producers or address in full_addresses:
+            return 2
+        if queue and queue.stalled:
+            return 3
+        if destination.dead_lettered or (isinstance(destination, Topic) and destination.discarded):
+            return 4
+        return 5 if (queue.stuck if queue else destination.pending) else 6
+
+
+def _addresses(snapshot: Snapshot) -> set[str | None]:
+    return {*(queue.address for queue in snapshot.queues), *(t.name for t in snapshot.topics)}
+
+
+def _keep_only(kept: list[Destination], snapshot: Snapshot) -> None:
+    """An address or a subscription goes when its destinations go."""
+    before = _addresses(snapshot)
+    snapshot.queues = [d for d in kept if isinstance(d, Queue)]
+    snapshot.topics = [d for d in kept if isinstance(d, Topic)]
+    gone = before - _addresses(snapshot)
+    snapshot.addresses = [address for address in snapshot.addresses if address.name not in gone]
+    snapshot.durable_subscriptions = [
+        subscription
+        for subscription in snapshot.durable_subscriptions
+        if subscription.topic not in gone
+    ]

@@ -1,0 +1,36 @@
+"""A parser whose errors never repeat a value, which might be a password."""
+
+import argparse
+from collections.abc import Sequence
+
+from amq_exporter.settings.options import PREFIX
+from amq_exporter.settings.section import unknown
+
+
+def new_parser(command: str, description: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=command,
+        usage="%(prog)s [FLAGS]",
+        description=description,
+        epilog=(
+            f"The login comes from {PREFIX}USERNAME and {PREFIX}PASSWORD or "
+            f"{PREFIX}PASSWORD_FILE. Each flag has a variable too: --log.level is "
+            f"{PREFIX}LOG_LEVEL."
+        ),
+        allow_abbrev=False,
+    )
+
+
+def parse(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> argparse.Namespace:
+    flags, extra = parser.parse_known_args(arguments)
+    if extra:
+        parser.error(_complaint(extra[0].partition("=")[0], parser))
+    return flags
+
+
+def _complaint(flag: str, parser: argparse.ArgumentParser) -> str:
+    if not flag.startswith("--"):
+        return "unexpected argument; see --help"
+    if "password" in flag or "user" in flag:
+        return f"no flag takes a login; set {PREFIX}USERNAME and {PREFIX}PASSWORD"
+    return unknown("flag", flag, parser._option_string_actions)

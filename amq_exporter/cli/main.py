@@ -1,0 +1,25 @@
+"""The entry point."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+
+from amq_exporter.logs import printable
+from amq_exporter.settings import SettingsError
+
+# Each is a module here with run(arguments), imported only when it is used.
+SUBCOMMANDS = ("check", "audit")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    command = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "serve"
+    try:
+        status: int = importlib.import_module(f"amq_exporter.cli.{command}").run(arguments)
+    except SettingsError as error:
+        for line in str(error).split("\n"):
+            print(f"amq-exporter: {printable(line)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status

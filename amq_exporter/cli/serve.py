@@ -1,0 +1,48 @@
+"""`amq-exporter` without a subcommand."""
+
+import asyncio
+import gc
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import structlog
+
+from amq_exporter import __version__
+from amq_exporter.cli.arguments import new_parser, parse
+from amq_exporter.logs import configure_logs
+from amq_exporter.settings import Settings, load_settings
+from amq_exporter.settings.load import misspelt_variables
+from amq_exporter.settings.options import add_flags
+from amq_exporter.web.server import Server
+
+log = structlog.get_logger()
+
+
+def run(arguments: Sequence[str]) -> int:
+    parser = new_parser(
+        "amq-exporter",
+        "Prometheus exporter for Apache ActiveMQ. Subcommands: check (diagnose a broker), "
+        "audit (review an activemq.xml or broker.xml).",
+    )
+    parser.add_argument("--version", action="version", version=f"amq-exporter {__version__}")
+    parser.add_argument(
+        "--config.check", dest="check_only", action="store_true", help="check the settings and exit"
+    )
+    add_flags(parser)
+    flags = parse(parser, arguments)
+    load = partial(load_settings, flags)
+    settings = load()
+    configure_logs(settings.log.level, settings.log.format)
+    for variable, nearest in misspelt_variables().items():
+        log.warning("ignoring an unknown variable", variable=variable, did_you_mean=nearest)
+    if flags.check_only:
+        print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
+        return 0
+    # What start-up has loaded stays for good, so collections need not walk it.
+    gc.freeze()
+    asyncio.run(_serve(settings, load))
+    return 0
+
+
+async def _serve(settings: Settings, load: Callable[[], Settings]) -> None:
+    await Server(settings, load).run()

@@ -1,0 +1,1 @@
+"""The Jolokia protocol. Nothing here knows about ActiveMQ."""

@@ -1,0 +1,205 @@
+"""Bulk POSTs to one agent over kept-alive connections."""
+
+import asyncio
+import email.utils
+import json
+import os
+import ssl
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+
+from amq_exporter import __version__
+from amq_exporter.jolokia.errors import JolokiaError, Reason
+from amq_exporter.jolokia.login import Login
+from amq_exporter.jolokia.replies import Item, decode
+
+# The zeros lift the agent's own limits, which would cut replies without saying so.
+OPTIONS = (
+    "?ignoreErrors=true&maxCollectionSize=0&maxDepth=0&maxObjects=0"
+    "&includeRequest=false&includeStackTrace=false&serializeLong=number"
+)
+# How long a request that nobody waits for any more keeps its slot.
+ABANDON_AFTER = 60.0
+_CONNECT_TIMEOUT = 10.0
+_KEEP_ALIVE = 120.0
+_DEFAULT_RETRY_AFTER = 1.0
+
+
+@dataclass
+class Traffic:
+    requests: int = 0
+    reply_bytes: int = 0
+    in_flight: int = 0
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_reply_bytes: int
+    max_requests: int
+    # Shared by all clients.
+    overall: asyncio.Semaphore
+
+
+class Client:
+    def __init__(
+        self,
+        login: Login,
+        limits: Limits,
+        tls: Callable[[], ssl.SSLContext] | None = None,
+        server_name: str | None = None,
+    ) -> None:
+        self.url = ""
+        self.origin = ""
+        self.traffic = Traffic()
+        self._login = login
+        self._limits = limits
+        self._tls = tls
+        self._tls_context: ssl.SSLContext | None = None
+        self._server_name = server_name
+        self._slots = asyncio.Semaphore(limits.max_requests)
+        self._running: set[asyncio.Task[bytearray]] = set()
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE),
+            timeout=aiohttp.ClientTimeout(total=ABANDON_AFTER, connect=_CONNECT_TIMEOUT),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": f"amq-exporter/{__version__}"},
+        )
+
+    async def post(self, payload: list[dict[str, Any]]) -> list[Item]:
+        """Cancelling this leaves the request running in its slot.
+
+        Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
+        """
+        await self._slots.acquire()
+        try:
+            await self._limits.overall.acquire()
+        except asyncio.CancelledError:
+            self._slots.release()
+            raise
+        task = asyncio.create_task(self._exchange(json.dumps(payload).encode()))
+        self._running.add(task)
+        self.traffic.in_flight += 1
+        task.add_done_callback(self._finished)
+        # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
+        return decode(task.result(), len(payload))
+
+    async def close(self) -> None:
+        for task in self._running:
+            task.cancel()
+        await self._session.close()
+
+    def _finished(self, task: asyncio.Task[bytearray]) -> None:
+        self._running.discard(task)
+        self.traffic.in_flight -= 1
+        self._slots.release()
+        self._limits.overall.release()
+        if not task.cancelled():
+            task.exception()  # Marks it as seen, for a request that nobody awaits.
+
+    async def _exchange(self, body: bytes) -> bytearray:
+        try:
+            try:
+                return await self._send(body)
+            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
+                if isinstance(error, aiohttp.ClientConnectorError):
+                    raise
+                # The server may have closed a kept-alive connection just as we reused it.
+                return await self._send(body)
+        except (aiohttp.ClientError, OSError) as error:
+            # The next attempt reads the files again, in case they have been replaced.
+            self._tls_context = None
+            raise _transport_error(error) from None
+
+    async def _send(self, body: bytes) -> bytearray:
+        if self._session.closed:
+            raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
+        headers = {"Content-Type": "application/json", "Origin": self.origin}
+        if authorization := self._login.header():
+            headers["Authorization"] = authorization
+        if self._tls and not self._tls_context:
+            self._tls_context = self._tls()
+        self.traffic.requests += 1
+        async with self._session.post(
+            self.url + OPTIONS,
+            data=body,
+            headers=headers,
+            allow_redirects=False,
+            ssl=self._tls_context or True,
+            server_hostname=self._server_name if self._tls else None,
+        ) as response:
+            if response.status != 200:
+                raise await self._status_error(response)
+            self._login.accepted()
+            return await self._read(response)
+
+    async def _read(self, response: aiohttp.ClientResponse) -> bytearray:
+        limit = self._limits.max_reply_bytes
+        body = bytearray()
+        if (response.content_length or 0) <= limit:
+            while len(body) <= limit:
+                chunk = await response.content.readany()
+                if not chunk:
+                    return body
+                body += chunk
+                self.traffic.reply_bytes += len(chunk)
+        raise JolokiaError(Reason.REPLY_TOO_LARGE, f"the reply is larger than {limit} bytes")
+
+    async def _status_error(self, response: aiohttp.ClientResponse) -> JolokiaError:
+        status = response.status
+        if status == 401:
+            return self._login.refused(status, may_lock=False)
+        if status == 403:
+            start = await response.content.read(4096)
+            # Hawtio refuses a login with an empty 403, and locks the account after a few.
+            if not start.strip():
+                return self._login.refused(status, may_lock=True)
+            if start.lstrip().startswith(b"{") and b"origin" in start.lower():
+                return JolokiaError(Reason.ORIGIN_REFUSED, "the Origin header was refused")
+            return JolokiaError(Reason.FORBIDDEN, "this login or address is not allowed (HTTP 403)")
+        if status == 429:
+            return self._login.throttled(_retry_after(response.headers.get("Retry-After", "")))
+        if status in (404, 405, 410):
+            return JolokiaError(Reason.NOT_FOUND, f"no Jolokia at {self.url} (HTTP {status})")
+        if 300 <= status < 400:
+            return JolokiaError(Reason.NOT_JOLOKIA, f"{self.url} redirects (HTTP {status})")
+        return JolokiaError(Reason.HTTP_ERROR, f"HTTP {status}")
+
+
+def _retry_after(header: str) -> float:
+    if header.strip().isdecimal():
+        return float(header)
+    try:
+        return email.utils.parsedate_to_datetime(header).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return _DEFAULT_RETRY_AFTER
+
+
+def _transport_error(error: Exception) -> JolokiaError:
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        cause = getattr(error.certificate_error, "verify_message", "it does not verify")
+        return JolokiaError(Reason.TLS, f"the certificate is not accepted: {cause}")
+    inner = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error.__cause__
+    for candidate in (inner, error):
+        if isinstance(candidate, ssl.SSLError):
+            return JolokiaError(Reason.TLS, f"TLS failed: {getattr(candidate, 'reason', None)}")
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        return JolokiaError(Reason.DNS, f"cannot resolve {error.host}")
+    if isinstance(error, TimeoutError):
+        return JolokiaError(Reason.TIMEOUT, "no answer in time")
+    if isinstance(inner, ConnectionRefusedError):
+        return JolokiaError(Reason.CONNECTION_REFUSED, "nothing listens on that port")
+    if isinstance(error, aiohttp.ClientPayloadError):
+        return JolokiaError(Reason.CONNECTION_FAILED, "the reply was cut short")
+    if isinstance(error, aiohttp.ClientResponseError):
+        return JolokiaError(Reason.NOT_JOLOKIA, "that port does not speak HTTP")
+    number = getattr(error, "errno", None)
+    return JolokiaError(
+        Reason.CONNECTION_FAILED, os.strerror(number) if number else "the connection was closed"
+    )

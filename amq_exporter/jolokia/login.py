@@ -1,0 +1,73 @@
+"""Credentials, and restraint after they have been refused."""
+
+import base64
+import math
+import time
+from collections.abc import Callable
+
+from amq_exporter.jolokia.errors import JolokiaError, Reason
+
+FIRST_WAIT = 60.0
+LONGEST_WAIT = 300.0
+LONGEST_RETRY_AFTER = 86400.0
+
+
+class Login:
+    def __init__(
+        self,
+        username: str | None = None,
+        password: Callable[[], str] = str,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._username = username
+        self._password = password
+        self._clock = clock
+        self._header: str | None = None
+        self._wait = 0.0
+        self._retry_at = 0.0
+        self._refusal: JolokiaError | None = None
+
+    def header(self) -> str | None:
+        """The Authorization header; raises the last refusal while we hold back."""
+        header = self._current_header()
+        if header != self._header:
+            self._header = header
+            if self._refusal and self._refusal.reason is Reason.UNAUTHORIZED:
+                self.accepted()
+        if self._refusal and self._clock() < self._retry_at:
+            raise JolokiaError(self._refusal.reason, self._refusal.detail)
+        return header
+
+    def accepted(self) -> None:
+        self._wait = 0.0
+        self._refusal = None
+
+    def refused(self, status: int, may_lock: bool) -> JolokiaError:
+        """Where refusals double a lock-out, our wait doubles without end to stay far ahead."""
+        if self._clock() >= self._retry_at or not self._refusal:
+            longest = math.inf if may_lock and self._username else LONGEST_WAIT
+            self._wait = min(max(self._wait * 2, FIRST_WAIT), longest)
+        what = "the login was refused" if self._username else "a login is needed and none is set"
+        return self._hold(JolokiaError(Reason.UNAUTHORIZED, f"{what} (HTTP {status})"), self._wait)
+
+    def throttled(self, seconds: float) -> JolokiaError:
+        error = JolokiaError(Reason.THROTTLED, "the server asks us to slow down (HTTP 429)")
+        return self._hold(error, min(seconds, LONGEST_RETRY_AFTER))
+
+    def _hold(self, error: JolokiaError, seconds: float) -> JolokiaError:
+        self._refusal = JolokiaError(error.reason, error.detail)
+        self._retry_at = self._clock() + seconds
+        return error
+
+    def _current_header(self) -> str | None:
+        if not self._username:
+            return None
+        try:
+            password = self._password()
+        except OSError as error:
+            detail = f"cannot read {error.filename}: {error.strerror}"
+            raise JolokiaError(Reason.PASSWORD_FILE, detail) from None
+        except UnicodeError:
+            raise JolokiaError(Reason.PASSWORD_FILE, "the password file is not UTF-8") from None
+        pair = f"{self._username}:{password}".encode(errors="surrogateescape")
+        return f"Basic {base64.b64encode(pair).decode()}"

@@ -1,0 +1,137 @@
+"""Typed requests, and a bulk that keeps note of what it could not get."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+from amq_exporter.jolokia.errors import ItemError, Reason
+from amq_exporter.jolokia.replies import Item
+
+Attributes = dict[str, Any]
+Beans = dict[str, Attributes]
+
+# Jolokia up to 2.4.1 writes this in place of a value that it could not get.
+_TEXT_MARKER = re.compile(r"ERROR: .*\(class [\w.$]+\)|\[Object limit exceeded\]", re.DOTALL)
+_ABSENT = re.compile("AttributeNotFound|InstanceNotFound|No such attribute|No matching attributes")
+_SCALARS = frozenset([int, bool, float, type(None)])
+_LARGE = 2000
+
+
+class Read(NamedTuple):
+    """Gives one bean's attributes, or None if the bean is gone or unreadable."""
+
+    mbean: str
+    attributes: Sequence[str]
+
+
+class ReadAll(NamedTuple):
+    """Gives the attributes of every bean that matches, by name."""
+
+    pattern: str
+    attributes: Sequence[str]
+
+
+class Search(NamedTuple):
+    """Gives the names that match."""
+
+    pattern: str
+
+
+class Exec(NamedTuple):
+    """Gives the part of an operation's result that `path` selects, or None."""
+
+    mbean: str
+    operation: str
+    arguments: Sequence[object] = ()
+    path: str | None = None
+
+
+Request = Read | ReadAll | Search | Exec
+
+
+class Transport(Protocol):
+    async def post(self, payload: list[dict[str, Any]]) -> list[Item]: ...
+
+
+class Reads:
+    """One job's requests. A failed pattern raises ItemError; lesser faults set `problem`."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self.problem: str | None = None
+
+    def note(self, problem: str) -> None:
+        self.problem = self.problem or problem
+
+    async def bulk(self, *requests: Request) -> list[Any]:
+        if not requests:
+            return []
+        items = await self._transport.post([_payload(request) for request in requests])
+        if len(items) + sum(len(i.value) for i in items if isinstance(i.value, dict)) > _LARGE:
+            return await asyncio.to_thread(self._results, requests, items)
+        return self._results(requests, items)
+
+    async def one(self, request: Request) -> Any:
+        return (await self.bulk(request))[0]
+
+    def _results(self, requests: Sequence[Request], items: list[Item]) -> list[Any]:
+        return [self._result(*pair) for pair in zip(requests, items, strict=True)]
+
+    def _result(self, request: Request, item: Item) -> Any:
+        if item.status != 200:
+            return self._failed(request, item)
+        value = item.value
+        match request:
+            case Exec():
+                return value
+            case Search() if isinstance(value, list) and all(type(v) is str for v in value):
+                return value
+            case Read() if isinstance(value, dict):
+                return self._without_markers(value) or None
+            case ReadAll() if isinstance(value, dict) and all(
+                type(bean) is dict for bean in value.values()
+            ):
+                return {name: self._without_markers(bean) for name, bean in value.items()}
+        raise ItemError(Reason.INVALID_REPLY, f"the answer for {request[0]} is cut or misshapen")
+
+    def _failed(self, request: Request, item: Item) -> Any:
+        absent = item.status == 404 or _ABSENT.search(f"{item.error_type} {item.error}")
+        problem = f"cannot read {request[0]} ({item.cause})"
+        if isinstance(request, Read | Exec):
+            if not absent:
+                self.note(problem)
+            return None
+        if absent:
+            return [] if isinstance(request, Search) else {}
+        raise ItemError(Reason.FORBIDDEN if item.status == 403 else Reason.INVALID_REPLY, problem)
+
+    def _without_markers(self, attributes: Attributes) -> Attributes:
+        failed = [
+            name
+            for name, value in attributes.items()
+            if type(value) not in _SCALARS and _is_marker(name, value)
+        ]
+        for name in failed:
+            if not _ABSENT.search(str(attributes.pop(name))):
+                self.note(f"the broker would not give the attribute {name}")
+        return attributes
+
+
+def _is_marker(attribute: str, value: object) -> bool:
+    if isinstance(value, dict):
+        return value.get(".error") is True
+    if value == "Unsupported":
+        return not attribute.endswith(("Name", "Id", "Address"))
+    return isinstance(value, str) and _TEXT_MARKER.fullmatch(value) is not None
+
+
+def _payload(request: Request) -> dict[str, Any]:
+    match request:
+        case Search(pattern):
+            return {"type": "search", "mbean": pattern}
+        case Exec(mbean, operation, arguments, path):
+            call = {"type": "exec", "mbean": mbean, "operation": operation, "arguments": arguments}
+            return {**call, "path": path} if path else call
+        case _:
+            return {"type": "read", "mbean": request[0], "attribute": request[1]}

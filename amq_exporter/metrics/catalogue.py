@@ -1,0 +1,198 @@
+"""Every `activemq_*` metric: its name, its source in the snapshot and its help text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from amq_exporter.metrics import scopes
+from amq_exporter.metrics.scopes import Scope
+from amq_exporter.snapshot import Flavor
+
+# The source of a metric whose value is always 1.
+PRESENT = ""
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    scope: Scope
+    source: str
+    help: str
+    only: Flavor | None = None
+
+    @property
+    def type(self) -> Literal["counter", "gauge"]:
+        return "counter" if self.name.endswith("_total") else "gauge"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return ("broker", *self.scope.labels)
+
+
+Row = tuple[str, str, str] | tuple[str, str, str, Flavor]
+
+
+def _metrics(prefix: str, scope: Scope, *rows: Row) -> list[Metric]:
+    return [Metric(f"activemq_{prefix}{row[0]}", scope, *row[1:]) for row in rows]
+
+
+# fmt: off
+_SCRAPES = [
+    *_metrics("", scopes.SCRAPE,
+        ("up", "up", "1 when the broker answered."),
+        ("scrape_duration_seconds", "duration_seconds", "How long the broker took to read.")),
+    *_metrics("", scopes.FAILURE, ("scrape_error", PRESENT, "1 while the broker cannot be read, with the reason.")),
+    *_metrics("", scopes.COLLECTOR, ("scrape_collector_success", "value", "0 when a collector failed or its result is incomplete.")),
+    *_metrics("", scopes.OMITTED, ("destinations_omitted", "value", "Destinations left out: by a filter, by the cap, or hidden because the broker shows no MBean for them.")),
+]
+
+_BROKERS = [
+    *_metrics("broker_", scopes.BROKER_INFO, ("info", PRESENT, "The broker's own name, its version and its flavour.")),
+    *_metrics("broker_", scopes.HA_MEMBER, ("ha_info", PRESENT, "The failover group that the broker is configured in; present even while it is down.")),
+    *_metrics("broker_", scopes.BROKER,
+        ("active", "active", "1 when the broker serves clients, 0 on a standby."),
+        ("uptime_seconds", "uptime_seconds", "Time since the broker started."),
+        ("connections", "connections", "Open client connections."),
+        ("connections_opened_total", "connections_opened", "Client connections opened."),
+        ("memory_usage_ratio", "memory.ratio", "Message memory in use, against its limit. Classic gives whole percents."),
+        ("memory_limit_bytes", "memory.limit_bytes", "Limit on message memory (Artemis: global-max-size)."),
+        ("store_usage_ratio", "store.ratio", "Persistent store in use, against its limit (Artemis: the disk against max-disk-usage). Classic gives whole percents."),
+        ("store_limit_bytes", "store.limit_bytes", "Limit on the persistent store.", "classic"),
+        ("temp_usage_ratio", "temp.ratio", "Temp store in use, against its limit, in whole percents: 0 does not mean empty.", "classic"),
+        ("temp_limit_bytes", "temp.limit_bytes", "Limit on the temp store.", "classic"),
+        ("scheduler_usage_ratio", "scheduler.ratio", "Scheduler store in use, against its limit; absent without a limit.", "classic"),
+        ("scheduler_limit_bytes", "scheduler.limit_bytes", "Limit on the scheduler store.", "classic")),
+    *_metrics("", scopes.CONNECTOR, ("connector_connections", "connections", "Open connections on a transport connector.", "classic")),
+    *_metrics("temporary_", scopes.TEMPORARY,
+        ("destinations", "count", "Temporary destinations."),
+        ("messages", "messages", "Messages in all temporary queues.")),
+]
+
+# What queues and topics share.
+_DESTINATION_ROWS: list[Row] = [
+    ("inflight_messages", "inflight", "Messages dispatched and not yet acknowledged. Absent while a statistics reset leaves it negative."),
+    ("consumers", "consumers", "Consumers."),
+    ("producers", "producers", "Producers, without anonymous ones.", "classic"),
+    ("enqueued_total", "enqueued", "Messages accepted. An Artemis queue restarts at the depth that it reloaded."),
+    ("dispatched_total", "dispatched", "Dispatches to consumers, repeats included. A rollback inside the client is not one.", "classic"),
+    ("forwarded_total", "forwarded", "Messages forwarded to other brokers.", "classic"),
+    ("memory_limit_bytes", "memory_limit_bytes", "Limit on the destination's memory.", "classic"),
+    ("flow_control_enabled", "flow_control", "1 when producerFlowControl is on.", "classic"),
+    ("blocked_producers", "blocked_producers", "Producers that flow control holds now. Exact for queues; the broker misses those held by a topic subscriber's full cursor.", "classic"),
+    ("blocked_seconds_total", "blocked_seconds", "Time that producers were blocked, added when each wait ends.", "classic"),
+    ("prefetch_capacity_messages", "prefetch_capacity", "Sum of the consumers' prefetch sizes; absent without consumers.", "classic"),
+    ("prefetch_saturation_ratio", "prefetch_saturation", "Unacknowledged messages against the prefetch capacity.", "classic"),
+    ("slow_consumers", "slow_consumers", "Consumers that the broker marks as slow.", "classic"),
+]
+
+_QUEUES = [
+    *_metrics("queue_", scopes.QUEUE,
+        ("messages", "messages", "Messages in the queue, those in flight included."),
+        *_DESTINATION_ROWS,
+        ("dequeued_total", "dequeued", "All messages that left the queue: acknowledged, dead-lettered, expired or purged."),
+        ("expired_total", "expired", "Messages that expired."),
+        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue; exact. Classic includes expired persistent messages and needs advisories; Artemis includes purges."),
+        ("dlq", "dlq", "1 for a dead-letter queue."),
+        ("spilling", "spilling", "1 while the queue has overflow on disk. Inferred from message sizes on Classic, exact on Artemis."),
+        ("spilled_bytes", "spilled_bytes", "Estimate of the bytes that have overflowed to disk."),
+        ("missing_messages", "missing_messages", "Lower bound on messages that a spilling queue still counts but has discarded.", "classic"),
+        ("memory_bytes", "memory_bytes", "Memory that the queue's messages use.", "classic"),
+        ("stored_bytes", "stored_bytes", "Bytes in the persistent store (Artemis: the encoded size of all its messages)."),
+        ("paused", "paused", "1 while dispatch is paused. Artemis: only for a queue with consumers that is not moving."),
+        ("cache_enabled", "cache_enabled", "0 while the queue is served from disk.", "classic"),
+        ("cursor_full", "cursor_full", "1 while the cursor has no room.", "classic"),
+        ("pending_messages", "pending", "Messages assigned to consumers and waiting for room in their prefetch.", "classic"),
+        ("oldest_message_age_seconds", "oldest_message_age_seconds", "Age of the oldest message, by its producer's clock. Absent for a queue that is empty, too heavy to browse or over the budget."),
+        ("oldest_transaction_age_seconds", "oldest_transaction_age_seconds", "Oldest open transaction on the connections of a stalled queue's consumers; exact, but it may be another session's. Near 0: retrying. Growing: hung.", "classic"),
+        ("scheduled_messages", "scheduled", "Messages waiting for their delivery time or a redelivery delay.", "artemis"),
+        ("acknowledged_total", "acknowledged", "Messages that consumers completed.", "artemis"),
+        ("acknowledge_attempts_total", "acknowledge_attempts", "Acknowledgements, rolled-back ones included. Its lead over dequeues estimates redeliveries.", "artemis"),
+        ("killed_total", "killed", "Messages that ran out of delivery attempts or were purged, whether or not a DLQ took them.", "artemis"),
+        ("expiry_queue", "holds_expired", "1 for a queue that receives expired messages, otherwise absent.", "artemis")),
+    *_metrics("queue_", scopes.QUEUE_ADDRESS, ("address_info", PRESENT, "The queue's address and routing type.", "artemis")),
+]
+
+_TOPICS = [
+    *_metrics("topic_", scopes.TOPIC,
+        *_DESTINATION_ROWS,
+        ("dequeued_total", "dequeued", "Messages that left subscriptions, discards included.", "classic"),
+        ("expired_total", "expired", "Messages that expired.", "classic"),
+        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this topic; needs advisories.", "classic"),
+        ("discarded_total", "discarded", "Messages thrown away for slow subscribers. Exact up to the last scrape that saw each subscriber.", "classic"),
+        ("pending_messages", "pending", "Messages waiting for subscribers, summed over them."),
+        ("spilling", "spilling", "1 while a subscriber's backlog has overflowed to disk. Inferred from message sizes on Classic, for non-durable subscribers."),
+        ("spilled_bytes", "spilled_bytes", "Estimate of the bytes that have overflowed to disk.", "classic"),
+        ("memory_bytes", "memory_bytes", "Memory that the topic's messages use."),
+        ("stored_bytes", "stored_bytes", "Bytes in the persistent store.", "classic")),
+    *_metrics("durable_subscription_", scopes.DURABLE,
+        ("pending_messages", "pending", "Messages that the subscriber has yet to acknowledge; exact, also while it is offline."),
+        ("active", "active", "1 while the subscriber is connected.")),
+]
+
+_ADDRESSES = [
+    *_metrics("address_", scopes.ADDRESS,
+        ("memory_bytes", "memory_bytes", "The broker's estimate of the memory that the address uses.", "artemis"),
+        ("limit_ratio", "limit_ratio", "Memory in use against max-size-bytes, or else global-max-size.", "artemis"),
+        ("pages", "pages", "Page files.", "artemis"),
+        ("routed_total", "routed", "Messages routed, those that a full address dropped included.", "artemis"),
+        ("unrouted_total", "unrouted", "Messages that found no queue.", "artemis")),
+    *_metrics("address_", scopes.FULL_ADDRESS, ("full", PRESENT, "1 while a full address drops, rejects (fail) or blocks sends. An estimate for page limits.", "artemis")),
+]
+
+_STORAGE = [
+    *_metrics("store_", scopes.STORE,
+        ("size_bytes", "size_bytes", "KahaDB's size, by its own account.", "classic"),
+        ("journal_files", "journal_files", "KahaDB's journal files.", "classic"),
+        ("reads_total", "reads", "KahaDB journal reads.", "classic"),
+        ("read_seconds_total", "read_seconds", "Time spent in journal reads, each cut to whole milliseconds.", "classic"),
+        ("writes_total", "writes", "KahaDB journal writes; exact. A rollback adds one or two.", "classic"),
+        ("write_seconds_total", "write_seconds", "Time spent in journal writes, each cut to whole milliseconds.", "classic")),
+    *_metrics("directory_", scopes.DIRECTORY,
+        ("size_bytes", "size_bytes", "Exact size of a store's files; needs the data directory."),
+        ("filesystem_free_bytes", "filesystem_free_bytes", "Free space on the store's filesystem."),
+        ("filesystem_size_bytes", "filesystem_size_bytes", "Size of the store's filesystem.")),
+    *_metrics("", scopes.SCRAPE, ("directories_share_filesystem", "directories_share_filesystem", "1 when overflow and persistent messages compete for one filesystem.")),
+]
+
+_LINKS = [
+    *_metrics("link_", scopes.LINK,
+        ("up", "up", "1 while a configured link to other brokers is connected."),
+        ("peers", "peers", "Brokers that the link is connected to.")),
+    *_metrics("link_", scopes.LINK_TRAFFIC,
+        ("forwarded_total", "forwarded", "Messages forwarded to a peer."),
+        ("received_total", "received", "Messages received from a peer over a duplex link.", "classic"),
+        ("pending_messages", "pending", "Messages waiting to be forwarded.", "artemis")),
+]
+
+_JVM = [
+    *_metrics("jvm_", scopes.JVM,
+        ("heap_used_bytes", "heap_used_bytes", "Heap in use, summed over its pools."),
+        ("heap_max_bytes", "heap_max_bytes", "Largest that the heap can be."),
+        ("heap_after_gc_bytes", "heap_after_gc_bytes", "Estimate of the live heap: what each pool held after its last collection."),
+        ("threads", "threads", "Live threads."),
+        ("open_fds", "open_files", "Open file descriptors."),
+        ("max_fds", "max_files", "Limit on file descriptors."),
+        ("cpu_seconds_total", "cpu_seconds", "CPU time of the broker's process.")),
+    *_metrics("jvm_gc_", scopes.GC,
+        ("collections_total", "collections", "Garbage collections."),
+        ("seconds_total", "seconds", "Time spent collecting garbage.")),
+]
+
+_ALERT_SETTINGS = [
+    *_metrics("", scopes.THRESHOLD, ("alert_threshold", "value", "A configured override of an alert threshold.")),
+    *_metrics("", scopes.CRITICAL, ("destination_critical", PRESENT, "1 for a destination that is configured as critical.")),
+    *_metrics("", scopes.EXEMPT, ("destination_exempt", PRESENT, "1 for a destination that is exempt from an alert, or from all.")),
+]
+# fmt: on
+
+SECTIONS = {
+    "Scrapes": _SCRAPES,
+    "Brokers": _BROKERS,
+    "Queues": _QUEUES,
+    "Topics and durable subscriptions": _TOPICS,
+    "Artemis addresses": _ADDRESSES,
+    "Storage": _STORAGE,
+    "Links to other brokers": _LINKS,
+    "JVM": _JVM,
+    "Alert settings": _ALERT_SETTINGS,
+}
+CATALOGUE = [metric for section in SECTIONS.values() for metric in section]

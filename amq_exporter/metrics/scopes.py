@@ -1,0 +1,77 @@
+"""The parts of a snapshot that metrics are about, and the labels that tell their rows apart."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from amq_exporter.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    rows: Callable[[Snapshot], Sequence[Any]]
+    # For each label, the attribute of a row that holds its value.
+    labels: dict[str, str]
+
+
+class Entry(NamedTuple):
+    key: str
+    value: float = 1
+    detail: str = ""
+
+
+def _part(name: str, /, **labels: str) -> Scope:
+    """A list in the snapshot, or one optional object."""
+    get = attrgetter(name)
+
+    def rows(snapshot: Snapshot) -> Sequence[Any]:
+        found = get(snapshot)
+        return found if isinstance(found, list) else [] if found is None else [found]
+
+    return Scope(rows, labels)
+
+
+def _entries(pairs: Callable[[Snapshot], Iterable[tuple[Any, ...]]], **labels: str) -> Scope:
+    return Scope(lambda snapshot: [Entry(*pair) for pair in pairs(snapshot)], labels)
+
+
+SCRAPE = Scope(lambda snapshot: [snapshot], {})
+FAILURE = _part("failure", reason="reason")
+COLLECTOR = _entries(
+    lambda s: sorted((name, problem is None) for name, problem in s.collectors.items()),
+    collector="key",
+)
+OMITTED = _entries(lambda s: s.omitted.items(), reason="key")
+HA_MEMBER = _part("ha", ha_group="group", member="member")
+BROKER = _part("broker")
+BROKER_INFO = _part("broker", name="name", version="version", flavor="flavor")
+QUEUE = _part("queues", destination="name")
+QUEUE_ADDRESS = Scope(
+    lambda s: [queue for queue in s.queues if queue.address is not None],
+    {"destination": "name", "address": "address", "routing_type": "routing_type"},
+)
+TOPIC = _part("topics", destination="name")
+ADDRESS = _part("addresses", destination="name")
+FULL_ADDRESS = Scope(
+    lambda s: [address for address in s.addresses if address.full_policy],
+    {"destination": "name", "policy": "full_policy"},
+)
+DURABLE = _part(
+    "durable_subscriptions", destination="topic", client_id="client_id", subscription="name"
+)
+TEMPORARY = _part("temporary", kind="kind")
+STORE = _part("store")
+CONNECTOR = _part("connectors", connector="name")
+LINK = _part("links", kind="kind", link="name")
+LINK_TRAFFIC = _part("link_traffic", kind="kind", link="link", peer="peer")
+JVM = _part("jvm")
+GC = Scope(lambda s: s.jvm.collectors if s.jvm else [], {"gc": "name"})
+DIRECTORY = _part("directories", store="store")
+THRESHOLD = _entries(lambda s: s.alerts.thresholds.items(), threshold="key")
+CRITICAL = _entries(lambda s: ((name,) for name in s.alerts.critical), destination="key")
+EXEMPT = _entries(
+    lambda s: ((name, 1, alert) for name, alert in s.alerts.exempt),
+    destination="key",
+    alert="detail",
+)

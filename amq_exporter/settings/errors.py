@@ -1,0 +1,32 @@
+"""Messages that name the place, the key and the cause, and never the value."""
+
+from collections.abc import Callable
+
+from pydantic import ValidationError
+
+Key = tuple[str | int, ...]
+
+_PLAIN_WORDS = {
+    "model_type": "must be a mapping of keys to values",
+    "dict_type": "must be a mapping of keys to values",
+    "missing": "is required",
+}
+
+
+class SettingsError(Exception):
+    pass
+
+
+def key_text(key: Key) -> str:
+    parts = (
+        f"[{part}]" if isinstance(part, int) else f".{part}" for part in key if part != "[key]"
+    )
+    return "".join(parts).lstrip(".")
+
+
+def explain(error: ValidationError, place_of: Callable[[Key], str]) -> SettingsError:
+    lines = []
+    for problem in error.errors(include_input=False):
+        cause = _PLAIN_WORDS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+        lines.append(f"{place_of(problem['loc'])}: {cause}")
+    return SettingsError("\n".join(lines))

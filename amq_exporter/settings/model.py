@@ -1,0 +1,221 @@
+"""What can be configured."""
+
+import ssl
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+
+from amq_exporter.settings.section import Section, unknown
+from amq_exporter.settings.values import (
+    AnyCase,
+    ConfigPath,
+    Duration,
+    Listen,
+    ListenAddress,
+    NamePatterns,
+    Patterns,
+    ReadableFile,
+    Url,
+    UrlPattern,
+    one_or_many,
+    parse_patterns,
+    parse_url,
+)
+
+COLLECTORS = {
+    "queues": "queues, and Artemis addresses",
+    "topics": "topics",
+    "temporary": "temporary destinations, summed",
+    "dead-letters": "dead letters by source",
+    "consumers": "consumers summed by destination, topic discards and topic spill",
+    "durable": "durable subscriptions",
+    "producers": "blocked producers",
+    "cursors": "messages that a spilling queue counts but no longer has",
+    "age": "age of the oldest message",
+    "transactions": "transaction age on stalled queues",
+    "store": "KahaDB size and latency",
+    "connections": "connections by connector",
+    "network": "links to other brokers",
+    "jvm": "heap, garbage collection and file descriptors",
+    "filesystem": "bytes on disk, given a data directory",
+}
+DEFAULT_DLQ_PATTERNS = parse_patterns([r"(ActiveMQ\.)?DLQ(\..*)?", r".*\.DLQ"])
+DEFAULT_URL = parse_url("http://localhost:8161")
+
+Text = Annotated[str, Field(min_length=1)]
+Ratio = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Tls(Section):
+    ca_file: ReadableFile | None = None
+    cert_file: ReadableFile | None = None
+    key_file: ReadableFile | None = None
+    server_name: Text | None = None
+    insecure_skip_verify: bool = False
+
+    def context(self) -> ssl.SSLContext:
+        context = ssl.create_default_context(cafile=self.ca_file)
+        if self.insecure_skip_verify:
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
+        if self.cert_file:
+            # The empty password stops OpenSSL from prompting for an encrypted key.
+            context.load_cert_chain(self.cert_file, self.key_file, password="")
+        return context
+
+    @model_validator(mode="after")
+    def _check_files(self) -> Self:
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs cert_file")
+        if self.ca_file or self.cert_file:
+            try:
+                self.context()
+            except ssl.SSLError as error:
+                raise ValueError(
+                    f"not PEM certificates with a matching, unencrypted key ({error.reason})"
+                ) from None
+        return self
+
+
+class Thresholds(Section):
+    """Overrides only: the defaults are in alerts/thresholds.rules.yml."""
+
+    temp_high_ratio: Ratio | None = None
+    store_high_ratio: Ratio | None = None
+    heap_ratio: Ratio | None = None
+    dead_letter_ratio: Ratio | None = None
+    redispatch_per_second: Amount | None = None
+    expired_per_second: Amount | None = None
+    fill_seconds: Duration | None = None
+    backlog_messages: Amount | None = None
+    failing_queues: Amount | None = None
+
+
+class BrokerOptions(Section):
+    """Keys of one broker. At the top of the file they are every broker's defaults."""
+
+    username: Text | None = None
+    password: SecretStr | None = None
+    password_file: ReadableFile | None = None
+    origin: Annotated[str, Field(pattern=r"^https?://[!-~]+$")] | None = None
+    tls: Tls = Tls()
+    ha_group: Text | None = None
+    broker_name: Text | None = None
+    jmx_domain: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
+    data_directory: ConfigPath | None = None
+    broker_config_file: ConfigPath | None = None
+    collectors: dict[str, bool] = Field(default_factory=dict)
+    include: NamePatterns = Patterns()
+    exclude: NamePatterns = Patterns()
+    dlq_patterns: NamePatterns = DEFAULT_DLQ_PATTERNS
+    max_destinations: NonNegativeInt = 0
+    settings_max_age: Duration = 600
+    inspect_queues: NonNegativeInt = 10
+    browse_max_bytes: NonNegativeInt = 4 << 20
+    max_reply_bytes: PositiveInt = 128 << 20
+    max_requests: PositiveInt = 2
+    critical: NamePatterns = Patterns()
+    exempt: dict[Annotated[str, Field(pattern=r"^(all|ActiveMQ\w+)$")], NamePatterns] = Field(
+        default_factory=dict
+    )
+    thresholds: Thresholds = Thresholds()
+
+    @field_validator("collectors")
+    @classmethod
+    def _check_collectors(cls, switches: dict[str, bool]) -> dict[str, bool]:
+        for name in switches.keys() - COLLECTORS.keys():
+            raise ValueError(unknown("collector", name, COLLECTORS))
+        return switches
+
+    @model_validator(mode="after")
+    def _check_one_password(self) -> Self:
+        if self.password is not None and self.password_file:
+            raise ValueError("give password or password_file, not both")
+        return self
+
+
+class BrokerSettings(BrokerOptions):
+    url: Url
+    name: Text | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name or self.url.address
+
+    @property
+    def login_name(self) -> str | None:
+        return self.url.username or self.username
+
+    def collects(self, collector: str) -> bool:
+        return self.collectors.get(collector, True)
+
+    def inherit(self, defaults: BrokerOptions) -> Self:
+        """This broker, with the defaults for the keys that it does not set."""
+        own = self.model_fields_set
+        if own & {"password", "password_file"}:
+            own = own | {"password", "password_file"}
+        update = {key: getattr(defaults, key) for key in BrokerOptions.model_fields.keys() - own}
+        update["collectors"] = defaults.collectors | self.collectors
+        update["exempt"] = defaults.exempt | self.exempt
+        update["thresholds"] = defaults.thresholds.model_copy(
+            update=self.thresholds.model_dump(exclude_none=True)
+        )
+        return self.model_copy(update=update)
+
+
+def _bare_url(entry: object) -> object:
+    return {"url": entry} if isinstance(entry, str) else entry
+
+
+def _warn_is_warning(level: object) -> object:
+    return "warning" if level == "warn" else level
+
+
+class Web(Section):
+    listen_address: Listen = ListenAddress("", 19161)
+    config_file: ReadableFile | None = None
+
+
+class Log(Section):
+    level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(_warn_is_warning), AnyCase
+    ] = "info"
+    format: Annotated[Literal["logfmt", "json"], AnyCase] = "logfmt"
+
+
+class Scrape(Section):
+    timeout: Annotated[Duration, Field(gt=0)] = 10
+    max_requests: PositiveInt = 256
+
+
+class Probe(Section):
+    allow: Annotated[list[UrlPattern], BeforeValidator(one_or_many)] = Field(default_factory=list)
+
+
+class Settings(BrokerOptions):
+    brokers: list[Annotated[BrokerSettings, BeforeValidator(_bare_url)]] = Field(
+        default_factory=lambda: [BrokerSettings(url=DEFAULT_URL)]
+    )
+    web: Web = Web()
+    log: Log = Log()
+    scrape: Scrape = Scrape()
+    probe: Probe = Probe()
+
+    def targets(self) -> list[BrokerSettings]:
+        """The brokers, each with the defaults filled in."""
+        return [broker.inherit(self) for broker in self.brokers]
+
+
+def read_password(file: Path) -> str:
+    """The first line: editors and `echo` add a line end, and Windows a byte order mark."""
+    return file.read_text(encoding="utf-8-sig").partition("\n")[0]

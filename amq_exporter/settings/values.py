@@ -1,0 +1,156 @@
+"""Values as people type them."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
+from yarl import URL
+
+DEFAULT_BROKER_PORT = 8161
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*"
+_HOST = re.compile(r"[\w.*-]+|[0-9a-f:.]+(%\w+)?")
+
+
+def parse_duration(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = value.strip().lower()
+    if re.fullmatch(f"({_DURATION_PART})+", text):
+        return sum(float(n) * _SECONDS[unit] for n, unit in re.findall(_DURATION_PART, text))
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError("not a duration; write it like 10, 10s or 1m30s") from None
+
+
+def host_and_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+@dataclass(frozen=True)
+class BrokerUrl:
+    scheme: str
+    host: str
+    port: int
+    path: str = ""
+    username: str | None = None
+
+    @property
+    def address(self) -> str:
+        return host_and_port(self.host, self.port)
+
+    @property
+    def root(self) -> str:
+        return f"{self.scheme}://{self.address}"
+
+    def __str__(self) -> str:
+        return self.root + self.path
+
+
+def parse_url_pattern(value: object) -> BrokerUrl:
+    """A broker URL whose host may hold `*`. Errors never quote it: it may hold a password."""
+    if isinstance(value, BrokerUrl):
+        return value
+    text = str(value).strip()
+    scheme, _, rest = text.partition("://") if "://" in text else ("", "", text)
+    if ":" in rest.rpartition("@")[0]:
+        raise ValueError("a URL may not hold a password; use password_file or the variables")
+    if scheme.lower() not in ("", "http", "https"):
+        raise ValueError("must be the http or https address of the broker's web console")
+    try:
+        url = URL(f"{scheme or 'http'}://{rest}")
+        host, port = url.raw_host, url.port if scheme else url.explicit_port
+    except (ValueError, IndexError):
+        host = port = None
+    if not isinstance(value, str) or not host or not _HOST.fullmatch(host) or port == 0:
+        raise ValueError("not a URL; write it like host:8161, [::1]:8161 or https://host/path")
+    return BrokerUrl(
+        url.scheme, host, port or DEFAULT_BROKER_PORT, url.raw_path.rstrip("/"), url.user
+    )
+
+
+def parse_url(value: object) -> BrokerUrl:
+    url = parse_url_pattern(value)
+    if "*" in url.host:
+        raise ValueError("a broker's host name cannot hold a wildcard")
+    return url
+
+
+@dataclass(frozen=True)
+class ListenAddress:
+    host: str  # Empty for every interface.
+    port: int
+
+    def __str__(self) -> str:
+        return host_and_port(self.host, self.port)
+
+
+def _parse_listen_address(value: object) -> ListenAddress:
+    if isinstance(value, ListenAddress):
+        return value
+    found = re.fullmatch(r"(?:(?:\[([^\]]+)\]|([\w.-]*)):)?([0-9]{1,5})", str(value).strip())
+    if not found or int(found[3]) > 65535:
+        raise ValueError("not an address; write it like :19161, 127.0.0.1:19161 or [::1]:19161")
+    return ListenAddress(found[1] or found[2] or "", int(found[3]))
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Regular expressions, each of which must match a whole name."""
+
+    expressions: tuple[re.Pattern[str], ...] = ()
+
+    def match(self, name: str) -> bool:
+        return any(expression.fullmatch(name) for expression in self.expressions)
+
+    def __bool__(self) -> bool:
+        return bool(self.expressions)
+
+
+def one_or_many(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def parse_patterns(value: object) -> Patterns:
+    if isinstance(value, Patterns):
+        return value
+    texts = one_or_many(value)
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        raise ValueError("must be a regular expression or a list of them")
+    for text in texts:
+        if text == ">" or text.endswith(".>"):
+            raise ValueError(f"{text!r} is an ActiveMQ wildcard; write a regular expression (.*)")
+    try:
+        return Patterns(tuple(re.compile(text, re.DOTALL) for text in texts))
+    except re.error as error:
+        raise ValueError(f"{error.pattern!r} is not a regular expression: {error.msg}") from None
+
+
+def _beside_config_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+def _readable(path: Path) -> Path:
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    return path
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(_lower)
+Duration = Annotated[float, BeforeValidator(parse_duration), Field(ge=0, allow_inf_nan=False)]
+Url = Annotated[BrokerUrl, PlainValidator(parse_url)]
+UrlPattern = Annotated[BrokerUrl, PlainValidator(parse_url_pattern)]
+Listen = Annotated[ListenAddress, PlainValidator(_parse_listen_address)]
+NamePatterns = Annotated[Patterns, PlainValidator(parse_patterns)]
+ConfigPath = Annotated[Path, AfterValidator(_beside_config_file)]
+ReadableFile = Annotated[ConfigPath, AfterValidator(_readable)]

@@ -1,0 +1,222 @@
+"""One plain picture of a broker, the same for both flavours. None always means unknown."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+Flavor = Literal["classic", "artemis"]
+
+
+class Failure(Struct, frozen=True):
+    reason: str
+    detail: str
+    fix: str
+
+
+class Usage(Struct):
+    ratio: float | None = None
+    limit_bytes: int | None = None
+
+
+class Broker(Struct):
+    flavor: Flavor
+    name: str
+    version: str | None = None
+    active: bool | None = None
+    uptime_seconds: float | None = None
+    connections: int | None = None
+    connections_opened: int | None = None
+    memory: Usage = field(default_factory=Usage)
+    store: Usage = field(default_factory=Usage)
+    temp: Usage = field(default_factory=Usage)
+    scheduler: Usage = field(default_factory=Usage)
+    persistent: bool | None = None
+    statistics_enabled: bool | None = None
+    advisories_enabled: bool | None = None
+
+
+# Scalars only, so the garbage collector need not walk tens of thousands of these.
+class Destination(Struct, gc=False):
+    name: str
+    inflight: int | None = None
+    consumers: int | None = None
+    producers: int | None = None
+    enqueued: int | None = None
+    dispatched: int | None = None
+    dequeued: int | None = None
+    expired: int | None = None
+    forwarded: int | None = None
+    dead_lettered: int | None = None
+    memory_bytes: int | None = None
+    memory_limit_bytes: int | None = None
+    stored_bytes: int | None = None
+    flow_control: bool | None = None
+    spilling: bool | None = None
+    spilled_bytes: int | None = None
+    blocked_producers: int | None = None
+    blocked_seconds: float | None = None
+    prefetch_capacity: int | None = None
+    prefetch_saturation: float | None = None
+    slow_consumers: int | None = None
+    pending: int | None = None
+    smallest_message_bytes: int | None = None
+    average_message_bytes: int | None = None
+
+
+class Queue(Destination, gc=False):
+    messages: int | None = None
+    dlq: bool = False
+    paused: bool | None = None
+    cache_enabled: bool | None = None
+    cursor_full: bool | None = None
+    missing_messages: int | None = None
+    oldest_message_age_seconds: float | None = None
+    oldest_transaction_age_seconds: float | None = None
+    # Holds messages, and none has left since the previous read (or there was no such read).
+    stuck: bool = False
+    # Artemis only.
+    address: str | None = None
+    routing_type: str | None = None
+    holds_expired: bool | None = None
+    scheduled: int | None = None
+    acknowledged: int | None = None
+    acknowledge_attempts: int | None = None
+    killed: int | None = None
+
+    @property
+    def stalled(self) -> bool:
+        return self.stuck and bool(self.inflight or self.prefetch_saturation)
+
+
+class Topic(Destination, gc=False):
+    discarded: int | None = None
+
+
+class Address(Struct, gc=False):
+    """An Artemis address."""
+
+    name: str
+    memory_bytes: int | None = None
+    limit_ratio: float | None = None
+    pages: int | None = None
+    routed: int | None = None
+    unrouted: int | None = None
+    # "drop", "fail" or "block", while the address is full.
+    full_policy: str | None = None
+
+
+class DurableSubscription(Struct, gc=False):
+    topic: str
+    client_id: str
+    name: str
+    pending: int | None = None
+    active: bool | None = None
+
+
+class TemporaryDestinations(Struct):
+    kind: Literal["queue", "topic"]
+    count: int
+    messages: int | None
+
+
+class Store(Struct):
+    """KahaDB, summed over its instances."""
+
+    size_bytes: int | None = None
+    journal_files: int | None = None
+    reads: int | None = None
+    read_seconds: float | None = None
+    writes: int | None = None
+    write_seconds: float | None = None
+
+
+class Connector(Struct):
+    name: str
+    connections: int | None
+
+
+class Link(Struct):
+    """A configured connection to other brokers."""
+
+    kind: str
+    name: str
+    up: bool | None
+    peers: int | None
+
+
+class LinkTraffic(Struct):
+    kind: str
+    link: str
+    peer: str
+    forwarded: int | None = None
+    received: int | None = None
+    pending: int | None = None
+
+
+class GarbageCollector(Struct):
+    name: str
+    collections: int | None
+    seconds: float | None
+
+
+class Jvm(Struct):
+    heap_used_bytes: int | None = None
+    heap_max_bytes: int | None = None
+    heap_after_gc_bytes: int | None = None
+    threads: int | None = None
+    open_files: int | None = None
+    max_files: int | None = None
+    cpu_seconds: float | None = None
+    collectors: list[GarbageCollector] = []
+
+
+class Directory(Struct):
+    store: Literal["temp", "kahadb", "journal", "paging"]
+    size_bytes: int
+    filesystem_free_bytes: int
+    filesystem_size_bytes: int
+
+
+class HaMember(Struct):
+    group: str
+    member: str
+
+
+class AlertSettings(Struct):
+    """What the user has said about alerts; the rules read it back as metrics."""
+
+    thresholds: dict[str, float] = {}
+    critical: list[str] = []
+    exempt: list[tuple[str, str]] = []  # destination, alert
+
+
+class Snapshot(Struct):
+    # The `broker` label.
+    label: str
+    taken_at: float
+    duration_seconds: float = 0.0
+    failure: Failure | None = None
+    # The Jolokia URL, once it is known.
+    url: str | None = None
+    ha: HaMember | None = None
+    # For each collector that ran: what went wrong, or None.
+    collectors: dict[str, str | None] = {}
+    omitted: dict[str, int] = {}
+    broker: Broker | None = None
+    queues: list[Queue] = []
+    topics: list[Topic] = []
+    addresses: list[Address] = []
+    durable_subscriptions: list[DurableSubscription] = []
+    temporary: list[TemporaryDestinations] = []
+    store: Store | None = None
+    connectors: list[Connector] = []
+    links: list[Link] = []
+    link_traffic: list[LinkTraffic] = []
+    jvm: Jvm | None = None
+    directories: list[Directory] = []
+    directories_share_filesystem: bool | None = None
+    alerts: AlertSettings = field(default_factory=AlertSettings)
+
+    @property
+    def up(self) -> bool:
+        return self.failure is None

@@ -1,0 +1,1 @@
+"""Routes, deadlines and shared reads."""

@@ -1,0 +1,76 @@
+"""The routes."""
+
+import math
+
+from aiohttp import web
+from prometheus_client import CollectorRegistry
+
+from amq_exporter.metrics.own import OwnMetrics
+from amq_exporter.web.exposition import respond
+from amq_exporter.web.fleet import Fleet
+
+TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
+# Left of the scraper's timeout for rendering and sending.
+_RESERVE = 0.5
+
+
+class Routes:
+    def __init__(self, fleet: Fleet, own: OwnMetrics) -> None:
+        self._fleet = fleet
+        self._own = own
+
+    def table(self) -> list[web.RouteDef]:
+        return [
+            web.get("/metrics", self.metrics),
+            web.get("/probe", self.probe),
+            web.get("/sd", self.service_discovery),
+            # Never about a broker: an unready sidecar would take the broker's pod out of service.
+            web.get("/-/healthy", self.ok),
+            web.get("/-/ready", self.ok),
+        ]
+
+    async def metrics(self, request: web.Request) -> web.StreamResponse:
+        snapshots = await self._fleet.read_all(self._seconds(request))
+        return await respond(request, snapshots, self._own.registry)
+
+    async def probe(self, request: web.Request) -> web.StreamResponse:
+        names = request.query.getall("target", [])
+        if len(names) != 1 or not names[0]:
+            raise web.HTTPBadRequest(text="Give one target: /probe?target=NAME\n")
+        target = self._fleet.find(names[0])
+        if not target:
+            raise web.HTTPForbidden(
+                text="That is neither a configured broker nor in probe.allow.\n"
+            )
+        return await respond(
+            request, await target.read(self._seconds(request)), CollectorRegistry()
+        )
+
+    async def service_discovery(self, request: web.Request) -> web.Response:
+        """One probe of this exporter for each broker, usable without relabelling."""
+        return web.json_response(
+            [
+                {
+                    "targets": [request.host],
+                    "labels": {
+                        "__metrics_path__": "/probe",
+                        "__param_target": name,
+                        "__meta_activemq_ha_group": target.settings.ha_group or "",
+                        "instance": name,
+                    },
+                }
+                for name, target in self._fleet.targets.items()
+            ]
+        )
+
+    async def ok(self, _request: web.Request) -> web.Response:
+        return web.Response(text="OK\n")
+
+    def _seconds(self, request: web.Request) -> float:
+        try:
+            timeout = float(request.headers.get(TIMEOUT_HEADER, "nan"))
+        except ValueError:
+            timeout = math.nan
+        if not 0 < timeout < math.inf:
+            timeout = self._fleet.settings.scrape.timeout
+        return max(timeout - _RESERVE, timeout / 2)

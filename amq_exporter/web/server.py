@@ -1,0 +1,76 @@
+"""Runs the server until it is told to stop, and reloads it on SIGHUP."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+
+import structlog
+from aiohttp import web
+
+from amq_exporter import __version__
+from amq_exporter.logs import configure_logs
+from amq_exporter.metrics.own import OwnMetrics
+from amq_exporter.settings import Settings, SettingsError
+from amq_exporter.web.fleet import Fleet
+from amq_exporter.web.routes import Routes
+
+log = structlog.get_logger()
+
+_SHUTDOWN_SECONDS = 1.0
+
+
+class Server:
+    def __init__(self, settings: Settings, load: Callable[[], Settings]) -> None:
+        self._web = settings.web
+        self._load = load
+        self._fleet = Fleet(settings)
+        self._own = OwnMetrics(
+            lambda: {name: target.source.traffic for name, target in self._fleet.targets.items()}
+        )
+
+    async def run(self) -> None:
+        stop = asyncio.Event()
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGTERM, stop.set)
+        loop.add_signal_handler(signal.SIGINT, stop.set)
+        loop.add_signal_handler(signal.SIGHUP, self._reload)
+
+        app = web.Application()
+        app.add_routes(Routes(self._fleet, self._own).table())
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
+        await runner.setup()
+        try:
+            await self._listen(runner)
+            await stop.wait()
+            log.info("stopping")
+        finally:
+            await runner.cleanup()
+            await self._fleet.close()
+
+    async def _listen(self, runner: web.AppRunner) -> None:
+        address = self._web.listen_address
+        try:
+            await web.TCPSite(runner, address.host or None, address.port).start()
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise SettingsError(
+                f"--web.listen-address: cannot listen on {address}: {cause}"
+            ) from None
+        log.info(
+            "listening", address=str(address), brokers=len(self._fleet.targets), version=__version__
+        )
+
+    def _reload(self) -> None:
+        try:
+            settings = self._load()
+        except SettingsError as error:
+            log.error("reload refused; keeping the old configuration", detail=str(error))
+            self._own.reloaded(False)
+            return
+        configure_logs(settings.log.level, settings.log.format)
+        if settings.web != self._web:
+            log.warning("changes under web take a restart")
+        self._fleet.reconfigure(settings)
+        self._own.reloaded(True)
+        log.info("configuration reloaded", brokers=len(self._fleet.targets))
