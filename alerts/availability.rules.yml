@@ -1,0 +1,80 @@
+groups:
+  - name: activemq-availability
+    rules:
+      - alert: ActiveMQBrokerDown
+        expr: activemq_up == 0 unless ignoring (ha_group, member) activemq_broker_ha_info
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: A broker cannot be read.
+          description: >-
+            The exporter has been unable to read {{ $labels.broker }} for 2 minutes.
+            {{- range printf "activemq_scrape_error{broker=%q,instance=%q}" $labels.broker $labels.instance | query }}
+            Reason: {{ .Labels.reason }}.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQBrokerDown.md
+
+      - alert: ActiveMQBrokerNotActive
+        expr: activemq_broker_active == 0 unless ignoring (ha_group, member) activemq_broker_ha_info
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A broker answers but serves no clients.
+          description: >-
+            {{ $labels.broker }} has been on standby or starting for 15 minutes, and is in no HA
+            group.
+          runbook_url: docs/runbooks/ActiveMQBrokerNotActive.md
+
+      - alert: ActiveMQNoActiveBroker
+        expr: activemq:ha_group_active:sum == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: A failover group has no active broker.
+          description: >-
+            No member of the group {{ $labels.ha_group }} has been seen active for 2 minutes.
+          runbook_url: docs/runbooks/ActiveMQNoActiveBroker.md
+
+      - alert: ActiveMQMultipleActiveBrokers
+        expr: activemq:ha_group_active:sum > 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: A failover group has more than one active broker.
+          description: >-
+            {{ $value | printf "%.0f" }} members of the group {{ $labels.ha_group }} are active at
+            once.
+          runbook_url: docs/runbooks/ActiveMQMultipleActiveBrokers.md
+
+      - alert: ActiveMQStandbyUnreadable
+        expr: |
+          activemq_scrape_error{reason!~"connection_refused|not_started"}
+          * ignoring (reason, ha_group, member) group_left (ha_group) activemq_broker_ha_info
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A member of a failover group fails in a way that a standby does not.
+          description: >-
+            {{ $labels.broker }} in the group {{ $labels.ha_group }} cannot be read:
+            {{ $labels.reason }}.
+          runbook_url: docs/runbooks/ActiveMQStandbyUnreadable.md
+
+      # JMX does not list the peers that a link should have, so one that has several is held to its
+      # best of the last hour.
+      - alert: ActiveMQLinkDown
+        expr: |
+          (activemq_link_peers and activemq_link_up == 0)
+          or activemq_link_peers < max_over_time(activemq_link_peers[1h])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A link to another broker is down.
+          description: >-
+            The {{ $labels.kind }} {{ $labels.link }} on {{ $labels.broker }} has lost a peer, or
+            cannot reach one. Connected peers: {{ $value | printf "%.0f" }}.
+          runbook_url: docs/runbooks/ActiveMQLinkDown.md

@@ -1,0 +1,164 @@
+groups:
+  - name: activemq-storage
+    rules:
+      # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
+      # MB of a stock limit.
+      - alert: ActiveMQSpillOnset
+        expr: |
+          (
+            activemq_queue_spilling == 1
+            or activemq_topic_spilling == 1
+          )
+          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQSpillOnset"}
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: A destination is overflowing to disk.
+          description: >-
+            {{ $labels.destination }} on {{ $labels.broker }} has more messages than fit in memory.
+            {{- range printf "topk(1, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q,destination=%q})" $labels.broker $labels.instance $labels.destination | query }}
+            About {{ .Value | humanize1024 }}B are on disk.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQSpillOnset.md
+
+      - alert: ActiveMQTempStoreHigh
+        expr: activemq_broker_temp_usage_ratio > activemq:threshold:temp_high_ratio
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The temp store is filling.
+          description: >-
+            The temp store of {{ $labels.broker }} is at {{ $value | humanizePercentage }}.
+            {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
+            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQTempStoreHigh.md
+
+      - alert: ActiveMQTempStoreFull
+        expr: max_over_time(activemq_broker_temp_usage_ratio[2m]) >= 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The temp store is full.
+          description: >-
+            The temp store of {{ $labels.broker }} is at {{ $value | humanizePercentage }}:
+            non-persistent sends block, fail or are lost.
+            {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
+            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQTempStoreFull.md
+
+      - alert: ActiveMQTempStoreFillingUp
+        expr: |
+          activemq:storage_time_to_full:seconds{store="temp"}
+          < ignoring (store) activemq:threshold:fill_seconds
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The temp store is predicted to fill.
+          description: >-
+            At its present pace the temp store of {{ $labels.broker }} is full in about
+            {{ $value | humanizeDuration }}.
+            {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
+            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQTempStoreFillingUp.md
+
+      - alert: ActiveMQStoreHigh
+        expr: activemq_broker_store_usage_ratio > activemq:threshold:store_high_ratio
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The persistent store is nearly full.
+          description: >-
+            The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+            its limit.
+          runbook_url: docs/runbooks/ActiveMQStoreHigh.md
+
+      - alert: ActiveMQStoreFull
+        expr: max_over_time(activemq_broker_store_usage_ratio[2m]) >= 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The persistent store is full.
+          description: >-
+            The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+            its limit: sends block, fail or are lost.
+          runbook_url: docs/runbooks/ActiveMQStoreFull.md
+
+      - alert: ActiveMQStoreFillingUp
+        expr: |
+          activemq:storage_time_to_full:seconds{store="persistent"}
+          < ignoring (store) activemq:threshold:fill_seconds
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The persistent store is predicted to fill.
+          description: >-
+            At its present pace the persistent store of {{ $labels.broker }} is full in about
+            {{ $value | humanizeDuration }}.
+          runbook_url: docs/runbooks/ActiveMQStoreFillingUp.md
+
+      - alert: ActiveMQDiskFillingUp
+        expr: activemq:disk_time_to_full:seconds < activemq:threshold:fill_seconds
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The broker's disk is predicted to fill.
+          description: >-
+            At its present pace the disk under {{ $labels.broker }} is full in about
+            {{ $value | humanizeDuration }}.
+          runbook_url: docs/runbooks/ActiveMQDiskFillingUp.md
+
+      # The last line waits for three hours of baseline.
+      - alert: ActiveMQStorageGrowthAbnormal
+        expr: |
+          activemq:storage_usage:ratio
+            > avg_over_time(activemq:storage_usage:ratio[1d] offset 3h)
+              + 3 * stddev_over_time(activemq:storage_usage:ratio[1d] offset 3h)
+              + 0.02
+          and activemq:storage_usage:ratio > activemq:storage_usage:ratio offset 1h
+          and activemq:storage_usage:ratio offset 6h
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: A store keeps growing beyond its usual level.
+          description: >-
+            The {{ $labels.store }} store of {{ $labels.broker }} is at
+            {{ $value | humanizePercentage }}, well above its level of the last day, and still
+            growing.
+          runbook_url: docs/runbooks/ActiveMQStorageGrowthAbnormal.md
+
+      # At its limit Artemis pages, or else ActiveMQAddressFull fires.
+      - alert: ActiveMQMemoryFull
+        expr: |
+          activemq_broker_memory_usage_ratio >= 1
+          and ignoring (name, version, flavor) activemq_broker_info{flavor="classic"}
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Message memory is at its limit.
+          description: >-
+            Message memory on {{ $labels.broker }} is at {{ $value | humanizePercentage }}:
+            producers are slowed or blocked, and consumers can starve.
+          runbook_url: docs/runbooks/ActiveMQMemoryFull.md
+
+      - alert: ActiveMQHeapPressure
+        expr: |
+          activemq_jvm_heap_after_gc_bytes / activemq_jvm_heap_max_bytes
+          > activemq:threshold:heap_ratio
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The broker's heap is nearly exhausted.
+          description: >-
+            After garbage collection, {{ $value | humanizePercentage }} of the heap of
+            {{ $labels.broker }} is still in use.
+          runbook_url: docs/runbooks/ActiveMQHeapPressure.md
