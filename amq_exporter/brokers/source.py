@@ -14,7 +14,7 @@ from amq_exporter.brokers.survey import Survey, failure_of, run_collector
 from amq_exporter.jolokia.client import Client, Limits, Traffic
 from amq_exporter.jolokia.login import Login
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.settings.model import read_password
+from amq_exporter.settings.files import read_password
 from amq_exporter.snapshot import HaMember, Snapshot
 
 
@@ -23,8 +23,9 @@ class BrokerSource:
 
     def __init__(self, settings: BrokerSettings, overall: asyncio.Semaphore) -> None:
         self.settings = settings
+        self._login = Login(settings.login_name, self._password)
         self._client = Client(
-            Login(settings.login_name, self._password),
+            self._login,
             Limits(settings.max_reply_bytes, settings.max_requests, overall),
             settings.tls.context if settings.url.scheme == "https" else None,
             settings.tls.server_name,
@@ -67,6 +68,10 @@ class BrokerSource:
         group = self.settings.ha_group
         ha = HaMember(group, self._member()) if group else None
         return Snapshot(self.settings.label, time.time(), ha=ha)
+
+    def retry_login(self) -> None:
+        """Try a refused login again at the next read."""
+        self._login.retry()
 
     async def close(self) -> None:
         await self._client.close()

@@ -13,6 +13,7 @@ from amq_exporter.logs import configure_logs
 from amq_exporter.settings import Settings, load_settings
 from amq_exporter.settings.load import misspelt_variables
 from amq_exporter.settings.options import add_flags
+from amq_exporter.settings.web_file import load_web_config
 from amq_exporter.web.server import Server
 
 log = structlog.get_logger()
@@ -36,6 +37,7 @@ def run(arguments: Sequence[str]) -> int:
     for variable, nearest in misspelt_variables().items():
         log.warning("ignoring an unknown variable", variable=variable, did_you_mean=nearest)
     if flags.check_only:
+        load_web_config(settings.web.config_file)
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
     # What start-up has loaded stays for good, so collections need not walk it.

@@ -113,8 +113,6 @@ class Client:
                 # The server may have closed a kept-alive connection just as we reused it.
                 return await self._send(body)
         except (aiohttp.ClientError, OSError) as error:
-            # The next attempt reads the files again, in case they have been replaced.
-            self._tls_context = None
             raise _transport_error(error) from None
 
     async def _send(self, body: bytes) -> bytearray:
@@ -123,8 +121,7 @@ class Client:
         headers = {"Content-Type": "application/json", "Origin": self.origin}
         if authorization := self._login.header():
             headers["Authorization"] = authorization
-        if self._tls and not self._tls_context:
-            self._tls_context = self._tls()
+        self._renew_tls()
         self.traffic.requests += 1
         async with self._session.post(
             self.url + OPTIONS,
@@ -138,6 +135,14 @@ class Client:
                 raise await self._status_error(response)
             self._login.accepted()
             return await self._read(response)
+
+    def _renew_tls(self) -> None:
+        try:
+            self._tls_context = self._tls() if self._tls else None
+        except OSError:
+            # In the middle of a rotation the old certificate still serves.
+            if not self._tls_context:
+                raise JolokiaError(Reason.TLS, "cannot load the files under tls") from None
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytearray:
         limit = self._limits.max_reply_bytes
@@ -174,7 +179,7 @@ class Client:
 
 def _retry_after(header: str) -> float:
     if header.strip().isdecimal():
-        return float(header)
+        return float(header.strip())
     try:
         return email.utils.parsedate_to_datetime(header).timestamp() - time.time()
     except (ValueError, OverflowError):

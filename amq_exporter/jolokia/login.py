@@ -13,6 +13,8 @@ LONGEST_RETRY_AFTER = 86400.0
 
 
 class Login:
+    """`password` is asked before each request, and raises ValueError if it has none to give."""
+
     def __init__(
         self,
         username: str | None = None,
@@ -32,15 +34,22 @@ class Login:
         header = self._current_header()
         if header != self._header:
             self._header = header
-            if self._refusal and self._refusal.reason is Reason.UNAUTHORIZED:
-                self.accepted()
+            self.retry()
         if self._refusal and self._clock() < self._retry_at:
             raise JolokiaError(self._refusal.reason, self._refusal.detail)
         return header
 
     def accepted(self) -> None:
-        self._wait = 0.0
-        self._refusal = None
+        # While we hold back, a success is the late answer to an older request.
+        if self._clock() >= self._retry_at:
+            self._wait = 0.0
+            self._refusal = None
+
+    def retry(self) -> None:
+        """End the wait after a refused login. A server's Retry-After still holds."""
+        if self._refusal and self._refusal.reason is Reason.UNAUTHORIZED:
+            self._retry_at = self._wait = 0.0
+            self._refusal = None
 
     def refused(self, status: int, may_lock: bool) -> JolokiaError:
         """Where refusals double a lock-out, our wait doubles without end to stay far ahead."""
@@ -64,10 +73,7 @@ class Login:
             return None
         try:
             password = self._password()
-        except OSError as error:
-            detail = f"cannot read {error.filename}: {error.strerror}"
-            raise JolokiaError(Reason.PASSWORD_FILE, detail) from None
-        except UnicodeError:
-            raise JolokiaError(Reason.PASSWORD_FILE, "the password file is not UTF-8") from None
+        except ValueError as error:
+            raise JolokiaError(Reason.PASSWORD_FILE, str(error)) from None
         pair = f"{self._username}:{password}".encode(errors="surrogateescape")
         return f"Basic {base64.b64encode(pair).decode()}"

@@ -13,7 +13,12 @@ Beans = dict[str, Attributes]
 
 # Jolokia up to 2.4.1 writes this in place of a value that it could not get.
 _TEXT_MARKER = re.compile(r"ERROR: .*\(class [\w.$]+\)|\[Object limit exceeded\]", re.DOTALL)
-_ABSENT = re.compile("AttributeNotFound|InstanceNotFound|No such attribute|No matching attributes")
+# Messages quote destination names, so only a message's start and a marker's end are trusted.
+_ABSENT_CLASS = re.compile(r"javax\.management\.(Attribute|Instance)NotFoundException\)?\Z")
+_ABSENT_MESSAGE = re.compile(
+    r"([\w.$]+ ?: )*(No such attribute|No matching attributes"
+    r"|javax\.management\.(Attribute|Instance)NotFoundException)"
+)
 _SCALARS = frozenset([int, bool, float, type(None)])
 _LARGE = 2000
 
@@ -96,7 +101,9 @@ class Reads:
         raise ItemError(Reason.INVALID_REPLY, f"the answer for {request[0]} is cut or misshapen")
 
     def _failed(self, request: Request, item: Item) -> Any:
-        absent = item.status == 404 or _ABSENT.search(f"{item.error_type} {item.error}")
+        absent = item.status == 404 or (
+            item.status != 403 and _is_absent(item.error_type, item.error)
+        )
         problem = f"cannot read {request[0]} ({item.cause})"
         if isinstance(request, Read | Exec):
             if not absent:
@@ -113,9 +120,24 @@ class Reads:
             if type(value) not in _SCALARS and _is_marker(name, value)
         ]
         for name in failed:
-            if not _ABSENT.search(str(attributes.pop(name))):
+            marker = attributes.pop(name)
+            parts = (marker, marker)
+            if isinstance(marker, dict):
+                parts = (
+                    marker.get("error_type_jmx") or marker.get("error_type"),
+                    marker.get("error"),
+                )
+            if not _is_absent(*parts):
                 self.note(f"the broker would not give the attribute {name}")
         return attributes
+
+
+def _is_absent(error_type: object, message: object) -> bool:
+    """Whether an error says only that a bean or an attribute does not exist."""
+    return bool(
+        (isinstance(error_type, str) and _ABSENT_CLASS.search(error_type))
+        or (isinstance(message, str) and _ABSENT_MESSAGE.match(message))
+    )
 
 
 def _is_marker(attribute: str, value: object) -> bool:

@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from amq_exporter.settings.errors import Key, SettingsError, explain, key_text
 from amq_exporter.settings.model import Settings
 from amq_exporter.settings.options import CONFIG_FILE, OPTIONS, PREFIX, Option
+from amq_exporter.settings.values import home_expanded
 from amq_exporter.settings.yaml_file import read_yaml
 
 _PASSWORD_KEYS = ("password", "password_file")
@@ -30,7 +31,7 @@ _Variables = create_model("Variables", __base__=_Environment, **_FIELDS)
 def load_settings(flags: argparse.Namespace) -> Settings:
     variables = _Variables().model_dump()
     file_name = getattr(flags, CONFIG_FILE.field, None) or variables[CONFIG_FILE.field]
-    file = Path(file_name) if file_name else None
+    file = home_expanded(file_name) if file_name else None
     document = read_yaml(file) if file else {}
 
     if any(variables[key] for key in _PASSWORD_KEYS):
@@ -90,15 +91,15 @@ def _entries(option: Option, value: Any) -> Iterator[tuple[Key, Any]]:
             yield (*key, name), number
     elif option.key.endswith(("_file", "_directory")):
         # Unlike the file's paths, these are relative to where the command runs.
-        yield key, Path(value).expanduser().absolute()
+        yield key, home_expanded(value).absolute()
     else:
         yield key, value
 
 
 def _put(document: dict[Any, Any], key: Key, value: object) -> None:
     for part in key[:-1]:
-        if not isinstance(document.get(part), dict):
-            document[part] = {}
+        # A copy, because a YAML alias may share the mapping with a broker.
+        document[part] = dict(document[part]) if isinstance(document.get(part), dict) else {}
         document = document[part]
     document[key[-1]] = value
 

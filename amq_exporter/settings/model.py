@@ -1,11 +1,11 @@
 """What can be configured."""
 
 import ssl
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
     BeforeValidator,
+    ByteSize,
     Field,
     NonNegativeInt,
     PositiveInt,
@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.settings.section import Section, unknown
 from amq_exporter.settings.values import (
     AnyCase,
@@ -22,8 +23,11 @@ from amq_exporter.settings.values import (
     Listen,
     ListenAddress,
     NamePatterns,
+    OneLine,
+    PasswordFile,
     Patterns,
     ReadableFile,
+    Size,
     Url,
     UrlPattern,
     one_or_many,
@@ -51,6 +55,7 @@ COLLECTORS = {
 DEFAULT_DLQ_PATTERNS = parse_patterns([r"(ActiveMQ\.)?DLQ(\..*)?", r".*\.DLQ"])
 DEFAULT_URL = parse_url("http://localhost:8161")
 
+
 Text = Annotated[str, Field(min_length=1)]
 Ratio = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -64,6 +69,13 @@ class Tls(Section):
     insecure_skip_verify: bool = False
 
     def context(self) -> ssl.SSLContext:
+        """The same object until one of the files changes. Raises OSError."""
+        files = stamp([self.ca_file, self.cert_file, self.key_file])
+        if self not in _contexts or _contexts[self][0] != files:
+            _contexts[self] = files, self._new_context()
+        return _contexts[self][1]
+
+    def _new_context(self) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=self.ca_file)
         if self.insecure_skip_verify:
             context.check_hostname = False
@@ -80,11 +92,13 @@ class Tls(Section):
         if self.ca_file or self.cert_file:
             try:
                 self.context()
-            except ssl.SSLError as error:
-                raise ValueError(
-                    f"not PEM certificates with a matching, unencrypted key ({error.reason})"
-                ) from None
+            except OSError:
+                raise ValueError("not PEM certificates with a matching, unencrypted key") from None
         return self
+
+
+# Brokers share a context, because the system's CAs are slow to load and large.
+_contexts: dict[Tls, tuple[Stamp, ssl.SSLContext]] = {}
 
 
 class Thresholds(Section):
@@ -104,9 +118,9 @@ class Thresholds(Section):
 class BrokerOptions(Section):
     """Keys of one broker. At the top of the file they are every broker's defaults."""
 
-    username: Text | None = None
-    password: SecretStr | None = None
-    password_file: ReadableFile | None = None
+    username: Annotated[Text, OneLine] | None = None
+    password: Annotated[SecretStr, OneLine] | None = None
+    password_file: PasswordFile | None = None
     origin: Annotated[str, Field(pattern=r"^https?://[!-~]+$")] | None = None
     tls: Tls = Tls()
     ha_group: Text | None = None
@@ -121,8 +135,8 @@ class BrokerOptions(Section):
     max_destinations: NonNegativeInt = 0
     settings_max_age: Duration = 600
     inspect_queues: NonNegativeInt = 10
-    browse_max_bytes: NonNegativeInt = 4 << 20
-    max_reply_bytes: PositiveInt = 128 << 20
+    browse_max_bytes: Size = ByteSize(4 << 20)
+    max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(128 << 20)
     max_requests: PositiveInt = 2
     critical: NamePatterns = Patterns()
     exempt: dict[Annotated[str, Field(pattern=r"^(all|ActiveMQ\w+)$")], NamePatterns] = Field(
@@ -214,8 +228,3 @@ class Settings(BrokerOptions):
     def targets(self) -> list[BrokerSettings]:
         """The brokers, each with the defaults filled in."""
         return [broker.inherit(self) for broker in self.brokers]
-
-
-def read_password(file: Path) -> str:
-    """The first line: editors and `echo` add a line end, and Windows a byte order mark."""
-    return file.read_text(encoding="utf-8-sig").partition("\n")[0]

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -18,14 +19,23 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+    # Keys that other programs take here and we cannot honour, with what to do instead.
+    unsupported: ClassVar[dict[str, str]] = {}
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        for key in given:
+        before = None
+        for key, value in given.items():
+            if key in cls.unsupported:
+                raise ValueError(f"{key} is not supported; {cls.unsupported[key]}")
             if key not in cls.model_fields:
+                if before == "password" and value is None:
+                    # In a flow mapping, a comma makes a key of the rest of the password.
+                    raise ValueError("unknown key after password; quote a password with a comma")
                 raise ValueError(unknown("key", str(key), cls.model_fields))
+            before = key
         # A key with nothing after it counts as not given.
         return {key: value for key, value in given.items() if value is not None}

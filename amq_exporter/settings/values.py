@@ -1,16 +1,27 @@
 """Values as people type them."""
 
+import os.path
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    Field,
+    PlainValidator,
+    ValidationInfo,
+)
 from yarl import URL
+
+from amq_exporter.settings.files import read_password
 
 DEFAULT_BROKER_PORT = 8161
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*"
+_SIZE = re.compile(r"[0-9]{1,18}(\.[0-9]+)?\s*([kmg]i?b|b)?", re.IGNORECASE)
 _HOST = re.compile(r"[\w.*-]+|[0-9a-f:.]+(%\w+)?")
 
 
@@ -24,6 +35,13 @@ def parse_duration(value: object) -> object:
         return float(text)
     except ValueError:
         raise ValueError("not a duration; write it like 10, 10s or 1m30s") from None
+
+
+def _whole_size(value: object) -> object:
+    """pydantic would read the start of `1,000` or `1e9` and drop the rest."""
+    if isinstance(value, str) and not _SIZE.fullmatch(value.strip()):
+        raise ValueError("not a size; write it like 1048576, 1MB or 1MiB")
+    return value
 
 
 def host_and_port(host: str, port: int) -> str:
@@ -127,11 +145,17 @@ def parse_patterns(value: object) -> Patterns:
         return Patterns(tuple(re.compile(text, re.DOTALL) for text in texts))
     except re.error as error:
         raise ValueError(f"{error.pattern!r} is not a regular expression: {error.msg}") from None
+    except (OverflowError, RecursionError):
+        raise ValueError("the regular expression is too large") from None
+
+
+def home_expanded(path: Path | str) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's raises for an unknown user
 
 
 def _beside_config_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    return folder / home_expanded(path)
 
 
 def _readable(path: Path) -> Path:
@@ -142,15 +166,28 @@ def _readable(path: Path) -> Path:
     return path
 
 
+def _holds_password(path: Path) -> Path:
+    read_password(path)
+    return path
+
+
+def _without_line_end(value: object) -> object:
+    """Secrets made with `echo` and YAML blocks end in one."""
+    return value.rstrip("\r\n") if isinstance(value, str) else value
+
+
 def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
 AnyCase = BeforeValidator(_lower)
+OneLine = BeforeValidator(_without_line_end)
 Duration = Annotated[float, BeforeValidator(parse_duration), Field(ge=0, allow_inf_nan=False)]
+Size = Annotated[ByteSize, BeforeValidator(_whole_size)]
 Url = Annotated[BrokerUrl, PlainValidator(parse_url)]
 UrlPattern = Annotated[BrokerUrl, PlainValidator(parse_url_pattern)]
 Listen = Annotated[ListenAddress, PlainValidator(_parse_listen_address)]
 NamePatterns = Annotated[Patterns, PlainValidator(parse_patterns)]
 ConfigPath = Annotated[Path, AfterValidator(_beside_config_file)]
 ReadableFile = Annotated[ConfigPath, AfterValidator(_readable)]
+PasswordFile = Annotated[ConfigPath, AfterValidator(_holds_password)]

@@ -24,7 +24,9 @@ class _TextLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_TextLoader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("^$"), [""])
+_TextLoader.add_implicit_resolver(
+    "tag:yaml.org,2002:null", re.compile("^(|~|null)$"), ["", "~", "n"]
+)
 _TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("^<<$"), ["<"])
 
 

@@ -1,7 +1,9 @@
 """The brokers that are served, and reads that simultaneous scrapes share."""
 
 import asyncio
+import ipaddress
 import re
+import time
 from dataclasses import replace
 
 from amq_exporter.brokers.source import BrokerSource
@@ -14,6 +16,7 @@ from amq_exporter.snapshot import Snapshot
 MOST_GUESTS = 1000
 # A read ends by its own deadline; this is for handing its result over.
 _HANDOVER = 0.2
+_CLOCK_SLACK = 0.001
 
 
 class Target:
@@ -23,15 +26,25 @@ class Target:
         # The newest snapshots, for showing without troubling the broker.
         self.latest: list[Snapshot] = []
         self._reading: asyncio.Task[list[Snapshot]] | None = None
+        self._allowed_seconds = 0.0
+        self._closing = False
 
     async def read(self, seconds: float) -> list[Snapshot]:
         """Join the read under way, or start one. A scraper that gives up does not end it."""
         if not self._reading or self._reading.done():
             self._reading = asyncio.create_task(self._read(seconds))
-        reading = self._reading
+            self._allowed_seconds = seconds
+        reading, allowed = self._reading, self._allowed_seconds
+        deadline = time.monotonic() + seconds
         await asyncio.wait([reading], timeout=seconds + _HANDOVER)
         if reading.done():
-            return reading.result()
+            snapshots = reading.result()
+            left = deadline - time.monotonic()
+            cut_short = snapshots[0].duration_seconds >= allowed - _CLOCK_SLACK
+            # One scraper's short timeout must not fail another that has more time.
+            if cut_short and left > allowed and not self._closing:
+                return await self.read(left)
+            return snapshots
         late = self.source.blank()
         late.failure, late.duration_seconds = failure_of(TimeoutError()), seconds
         return [late]
@@ -41,7 +54,10 @@ class Target:
         return self.latest
 
     async def close(self, patient: bool) -> None:
-        if patient and self._reading:
+        self._closing = True
+        if self._reading:
+            if not patient:
+                self._reading.cancel()
             await asyncio.wait([self._reading])
         await self.source.close()
 
@@ -52,25 +68,23 @@ class Fleet:
         self._overall = asyncio.Semaphore(settings.scrape.max_requests)
         self.targets = {b.label: Target(b, self._overall) for b in settings.targets()}
         self._guests: dict[str, Target] = {}
-        self._retiring: set[asyncio.Task[None]] = set()
+        self._retiring: dict[asyncio.Task[None], Target] = {}
 
     def reconfigure(self, settings: Settings) -> None:
         """Scrapes under way finish with the old settings. Unchanged brokers keep their state."""
-        old = self.targets
+        old = reusable = self.targets
         if settings.scrape.max_requests != self.settings.scrape.max_requests:
             self._overall = asyncio.Semaphore(settings.scrape.max_requests)
             reusable = {}
-        else:
-            # A failing broker starts afresh, so that its login is tried at once.
-            reusable = {label: t for label, t in old.items() if all(s.up for s in t.latest)}
         self.settings = settings
         self.targets = {}
         for broker in settings.targets():
             kept = reusable.get(broker.label)
-            unchanged = kept and kept.settings == broker
-            self.targets[broker.label] = (
-                kept if kept and unchanged else Target(broker, self._overall)
-            )
+            if kept and kept.settings == broker:
+                kept.source.retry_login()
+                self.targets[broker.label] = kept
+            else:
+                self.targets[broker.label] = Target(broker, self._overall)
         for target in {*old.values(), *self._guests.values()} - set(self.targets.values()):
             self._retire(target)
         self._guests = {}
@@ -107,16 +121,26 @@ class Fleet:
 
     def _retire(self, target: Target) -> None:
         closing = asyncio.create_task(target.close(patient=True))
-        self._retiring.add(closing)
-        closing.add_done_callback(self._retiring.discard)
+        self._retiring[closing] = target
+        closing.add_done_callback(self._retiring.pop)
 
     async def close(self) -> None:
-        for target in (*self.targets.values(), *self._guests.values()):
+        for target in (*self.targets.values(), *self._guests.values(), *self._retiring.values()):
             await target.close(patient=False)
 
 
 def _admits(allowed: BrokerUrl, asked: BrokerUrl) -> bool:
     """`*` stands for one label of a name, or one number of an IPv4 address."""
     numeric = re.fullmatch(r"[0-9*]+(\.[0-9*]+){3}", allowed.host)
+    if numeric and not _is_address(asked.host):  # The resolver would take 10.0.0.999 for a name.
+        return False
     pattern = re.escape(allowed.host).replace(r"\*", "[0-9]{1,3}" if numeric else "[a-z0-9-]+")
     return allowed.port == asked.port and re.fullmatch(pattern, asked.host) is not None
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ipaddress.IPv4Address(host)
+    except ValueError:
+        return False
+    return True

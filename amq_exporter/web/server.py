@@ -7,12 +7,14 @@ from collections.abc import Callable
 
 import structlog
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from amq_exporter import __version__
 from amq_exporter.logs import configure_logs
 from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.settings import Settings, SettingsError
 from amq_exporter.web.fleet import Fleet
+from amq_exporter.web.gate import Gate
 from amq_exporter.web.routes import Routes
 
 log = structlog.get_logger()
@@ -20,10 +22,25 @@ log = structlog.get_logger()
 _SHUTDOWN_SECONDS = 1.0
 
 
+@web.middleware
+async def _log_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """aiohttp's own log is off, because it quotes requests."""
+    try:
+        return await handler(request)
+    except (web.HTTPException, ConnectionError):
+        raise
+    except Exception as error:
+        log.error("request failed", path=request.path, error=type(error).__name__)
+        log.debug("unexpected error", exc_info=error)
+        raise
+
+
 class Server:
     def __init__(self, settings: Settings, load: Callable[[], Settings]) -> None:
         self._web = settings.web
         self._load = load
+        self._settings_current = True
+        self._gate = Gate(settings.web.config_file, self._publish_reload)
         self._fleet = Fleet(settings)
         self._own = OwnMetrics(
             lambda: {name: target.source.traffic for name, target in self._fleet.targets.items()}
@@ -36,7 +53,8 @@ class Server:
         loop.add_signal_handler(signal.SIGINT, stop.set)
         loop.add_signal_handler(signal.SIGHUP, self._reload)
 
-        app = web.Application()
+        app = web.Application(middlewares=[_log_errors, self._gate.guard])
+        app.on_response_prepare.append(self._gate.finish_headers)
         app.add_routes(Routes(self._fleet, self._own).table())
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
         await runner.setup()
@@ -50,27 +68,38 @@ class Server:
 
     async def _listen(self, runner: web.AppRunner) -> None:
         address = self._web.listen_address
+        tls = self._gate.listening_context()
         try:
-            await web.TCPSite(runner, address.host or None, address.port).start()
+            await web.TCPSite(runner, address.host or None, address.port, ssl_context=tls).start()
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise SettingsError(
                 f"--web.listen-address: cannot listen on {address}: {cause}"
             ) from None
         log.info(
-            "listening", address=str(address), brokers=len(self._fleet.targets), version=__version__
+            "listening",
+            address=str(address),
+            tls=str(bool(tls)).lower(),
+            brokers=len(self._fleet.targets),
+            version=__version__,
         )
 
+    def _publish_reload(self) -> None:
+        self._own.reloaded(self._settings_current and self._gate.current)
+
     def _reload(self) -> None:
+        self._gate.refresh(force=True)
         try:
             settings = self._load()
         except SettingsError as error:
             log.error("reload refused; keeping the old configuration", detail=str(error))
-            self._own.reloaded(False)
+            self._settings_current = False
+            self._publish_reload()
             return
         configure_logs(settings.log.level, settings.log.format)
         if settings.web != self._web:
             log.warning("changes under web take a restart")
         self._fleet.reconfigure(settings)
-        self._own.reloaded(True)
+        self._settings_current = True
+        self._publish_reload()
         log.info("configuration reloaded", brokers=len(self._fleet.targets))

@@ -1,0 +1,159 @@
+"""The file behind --web.config.file, with the keys of the Prometheus exporter toolkit."""
+
+import contextlib
+import re
+import ssl
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from amq_exporter.settings.errors import SettingsError, explain, key_text
+from amq_exporter.settings.section import Section, unknown
+from amq_exporter.settings.values import ReadableFile, home_expanded, one_or_many
+from amq_exporter.settings.yaml_file import read_yaml
+
+HEADERS = (
+    "Content-Security-Policy",
+    "Strict-Transport-Security",
+    "X-Content-Type-Options",
+    "X-Frame-Options",
+    "X-XSS-Protection",
+)
+_BASE64 = "[./A-Za-z0-9]"
+_BCRYPT = re.compile(rf"\$2[aby]\$(0[4-9]|[12][0-9]|3[01])\${_BASE64}{{21}}[.Oeu]{_BASE64}{{31}}")
+_VERSIONS = {"TLS12": ssl.TLSVersion.TLSv1_2, "TLS13": ssl.TLSVersion.TLSv1_3}
+_VERIFY_MODES = {
+    "NoClientCert": ssl.CERT_NONE,
+    "VerifyClientCertIfGiven": ssl.CERT_OPTIONAL,
+    "RequireAndVerifyClientCert": ssl.CERT_REQUIRED,
+}
+
+
+def _bcrypt_hash(secret: SecretStr) -> SecretStr:
+    hashed = secret.get_secret_value().strip()
+    if not _BCRYPT.fullmatch(hashed):
+        raise ValueError("not a bcrypt hash; make one with: htpasswd -nBC 10 USER")
+    return SecretStr(hashed)
+
+
+class ServerTls(Section):
+    unsupported: ClassVar[dict[str, str]] = {
+        "cert": "use cert_file",
+        "key": "use key_file",
+        "client_ca": "use client_ca_file",
+        "cipher_suites": "remove it, or set min_version: TLS13",
+        "curve_preferences": "remove it",
+    }
+
+    cert_file: ReadableFile
+    key_file: ReadableFile
+    client_auth_type: Literal[
+        "NoClientCert", "VerifyClientCertIfGiven", "RequireAndVerifyClientCert"
+    ] = "NoClientCert"
+    client_ca_file: ReadableFile | None = None
+    client_allowed_sans: Annotated[list[str], BeforeValidator(one_or_many)] = Field(
+        default_factory=list
+    )
+    min_version: Literal["TLS12", "TLS13"] = "TLS12"
+    max_version: Literal["TLS12", "TLS13"] = "TLS13"
+    prefer_server_cipher_suites: bool = True
+
+    def context(self) -> ssl.SSLContext:
+        """Raises ValueError."""
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.minimum_version = _VERSIONS[self.min_version]
+        context.maximum_version = _VERSIONS[self.max_version]
+        context.verify_mode = _VERIFY_MODES[self.client_auth_type]
+        if not self.prefer_server_cipher_suites:
+            context.options &= ~ssl.OP_CIPHER_SERVER_PREFERENCE
+        try:
+            # The empty password stops OpenSSL from prompting for an encrypted key.
+            context.load_cert_chain(self.cert_file, self.key_file, password="")
+        except OSError:
+            raise ValueError(
+                "cert_file and key_file are not a PEM certificate and its unencrypted key"
+            ) from None
+        try:
+            if self.client_ca_file:
+                context.load_verify_locations(self.client_ca_file)
+        except OSError:
+            raise ValueError("client_ca_file holds no PEM certificate") from None
+        return context
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.client_ca_file and self.client_auth_type == "NoClientCert":
+            raise ValueError("client_ca_file needs client_auth_type: RequireAndVerifyClientCert")
+        if not self.client_ca_file and self.client_auth_type != "NoClientCert":
+            raise ValueError("client_auth_type needs client_ca_file")
+        if self.client_allowed_sans and self.client_auth_type != "RequireAndVerifyClientCert":
+            raise ValueError(
+                "client_allowed_sans needs client_auth_type: RequireAndVerifyClientCert"
+            )
+        if self.min_version > self.max_version:
+            raise ValueError("min_version is above max_version")
+        self.context()
+        return self
+
+
+class ServerHttp(Section):
+    http2: bool = False
+    headers: dict[str, Annotated[str, Field(pattern=r"^[ -~]*$")] | None] = Field(
+        default_factory=dict
+    )
+
+    @field_validator("http2")
+    @classmethod
+    def _refuse_http2(cls, wanted: bool) -> bool:
+        if wanted:
+            raise ValueError("HTTP/2 is not supported; set it to false")
+        return wanted
+
+    @field_validator("headers")
+    @classmethod
+    def _check_headers(cls, headers: dict[str, str | None]) -> dict[str, str | None]:
+        for name in headers.keys() - set(HEADERS):
+            raise ValueError(unknown("header", name, HEADERS))
+        return headers
+
+
+class WebConfig(Section):
+    unsupported: ClassVar[dict[str, str]] = {"rate_limit": "remove it"}
+
+    tls_server_config: ServerTls | None = None
+    http_server_config: ServerHttp = ServerHttp()
+    basic_auth_users: dict[str, Annotated[SecretStr, AfterValidator(_bcrypt_hash)]] = Field(
+        default_factory=dict
+    )
+
+
+def named_files(file: Path | None) -> list[Path]:
+    """The file and the certificates that it names, valid or not: mending any one may be enough."""
+    if not file:
+        return []
+    tls = None
+    with contextlib.suppress(SettingsError):
+        tls = read_yaml(file).get("tls_server_config")
+    keys = ("cert_file", "key_file", "client_ca_file")
+    names = map(tls.get, keys) if isinstance(tls, dict) else ()
+    return [file, *(file.parent / home_expanded(name) for name in names if isinstance(name, str))]
+
+
+def load_web_config(file: Path | None) -> WebConfig:
+    if not file:
+        return WebConfig()
+    try:
+        return WebConfig.model_validate(read_yaml(file), context={"folder": file.parent})
+    except ValidationError as error:
+        raise explain(
+            error, lambda key: ": ".join(filter(None, [str(file), key_text(key)]))
+        ) from None
