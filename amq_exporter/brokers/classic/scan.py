@@ -24,7 +24,7 @@ NARROW = ("QueueSize", "DequeueCount", "ConsumerCount", "ProducerCount")
 FEW_QUEUES = 200
 BUSY_SHARE = 0.5
 # Each scrape also renews at least this share of the idle queues.
-RENEWED_SHARE = 0.02
+RENEWED_SHARE = 0.05
 
 _narrow_values = itemgetter(*NARROW)
 

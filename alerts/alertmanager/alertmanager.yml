@@ -1,0 +1,67 @@
+# An example: critical pages, warning makes a ticket, info only shows on dashboards.
+# Replace the receivers with your own, and keep the routes and inhibitions.
+templates:
+  - activemq.tmpl
+
+route:
+  receiver: nobody
+  # Sidecars all call their broker localhost:8161, so the target's labels tell them apart.
+  group_by: [namespace, pod, instance, broker, ha_group]
+  routes:
+    - matchers: [alertname =~ "ActiveMQ.*", severity = critical]
+      receiver: activemq-page
+      group_wait: 30s
+      group_interval: 5m
+      repeat_interval: 4h
+    - matchers: [alertname =~ "ActiveMQ.*", severity = warning]
+      receiver: activemq-ticket
+      # Long enough for the alert that explains this one to arrive and inhibit it.
+      group_wait: 3m
+      group_interval: 15m
+      repeat_interval: 24h
+
+inhibit_rules:
+  - source_matchers: [alertname = ActiveMQBrokerDown]
+    target_matchers: [alertname =~ "ActiveMQ.*", alertname != ActiveMQBrokerDown]
+    equal: &broker [namespace, pod, instance, broker]
+  - source_matchers: [alertname = ActiveMQNoActiveBroker]
+    target_matchers: [alertname = ActiveMQStandbyUnreadable]
+    equal: [namespace, ha_group]
+
+  - source_matchers: [alertname = ActiveMQTempStoreFull]
+    target_matchers:
+      - alertname =~ "ActiveMQ(TempStoreHigh|TempStoreFillingUp|SpillOnset|StorageGrowthAbnormal|MemoryFull|ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved)"
+    equal: *broker
+  - source_matchers: [alertname = ActiveMQStoreFull]
+    target_matchers:
+      - alertname =~ "ActiveMQ(StoreHigh|StoreFillingUp|DiskFillingUp|StorageGrowthAbnormal|ProducersBlocked|AddressFull)"
+    equal: *broker
+  - source_matchers: [alertname = ActiveMQProducersBlocked]
+    target_matchers: [alertname = ActiveMQMemoryFull]
+    equal: *broker
+  - source_matchers: [alertname = ActiveMQManyQueuesFailing]
+    target_matchers:
+      - alertname =~ "ActiveMQ(RedeliveryDivergence|ConsumersStalled|DeadLetterRatioHigh|DLQGrowing)"
+    equal: *broker
+
+  - source_matchers: [alertname =~ "ActiveMQ(CriticalQueueFailing|AddressFull|ProducersBlocked)"]
+    target_matchers: [alertname =~ "ActiveMQ.*", severity != critical]
+    equal: &destination [namespace, pod, instance, broker, destination]
+  - source_matchers: [alertname = ActiveMQRedeliveryDivergence]
+    target_matchers: [alertname =~ "ActiveMQ(ConsumersStalled|DeadLetterRatioHigh)"]
+    equal: *destination
+
+receivers:
+  - name: nobody
+  - name: activemq-page
+    pagerduty_configs:
+      - routing_key_file: /etc/alertmanager/secrets/pagerduty-key
+        description: '{{ template "activemq.title" . }}'
+        details:
+          firing: '{{ template "activemq.text" . }}'
+  - name: activemq-ticket
+    slack_configs:
+      - api_url_file: /etc/alertmanager/secrets/slack-url
+        title: '{{ template "activemq.title" . }}'
+        text: '{{ template "activemq.text" . }}'
+        send_resolved: true

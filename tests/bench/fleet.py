@@ -1,0 +1,70 @@
+"""Many distant brokers: one real broker under many names, behind a proxy that delays requests."""
+
+import asyncio
+import gzip
+import re
+import threading
+
+from tests.bench.measure import Meter, fetch, peak_megabytes
+from tests.lab.processes import free_port
+
+DELAY = 0.3
+QUEUES = 20
+COLUMNS = ("Brokers", "Scrape ms", "Against one", "Exporter CPU ms", "Peak MB")
+
+
+class DelayingProxy:
+    def __init__(self, target_port):
+        self.port = free_port()
+        self._target_port = target_port
+        self._loop = asyncio.new_event_loop()
+        self._loop.run_until_complete(
+            asyncio.start_server(self._serve, "127.0.0.1", self.port, backlog=1000)
+        )
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    async def _serve(self, client_reader, client_writer):
+        reader, writer = await asyncio.open_connection("127.0.0.1", self._target_port)
+        await asyncio.gather(
+            self._copy(client_reader, writer, DELAY),
+            self._copy(reader, client_writer, 0),
+            return_exceptions=True,
+        )
+
+    async def _copy(self, reader, writer, delay):
+        try:
+            while data := await reader.read(1 << 16):
+                self._loop.call_later(delay, writer.write, data)
+        finally:
+            self._loop.call_later(delay, writer.close)
+
+
+def rows(lab, sizes, rounds):
+    broker = lab.new_broker(java_options=["-Xmx1g", "-Dsun.net.httpserver.maxIdleConnections=1000"])
+    broker.configure().start().create_queues(f"app.{number}" for number in range(QUEUES))
+    proxy = DelayingProxy(broker.http_port)
+    one_ms = None
+    for size in sizes:
+        targets = [{"name": f"b{n}", "url": f"127.0.0.1:{proxy.port}"} for n in range(size)]
+        exporter = lab.exporter(config={"brokers": targets})
+        meter = Meter(
+            lambda url=exporter.url: fetch(f"{url}/metrics"), {"own": exporter.process.pid}
+        )
+        meter.run()
+        meter.forget()
+        for _ in range(rounds):
+            meter.run()
+            if (
+                len(re.findall(rb"^activemq_up\{.*\} 1$", gzip.decompress(meter.body), re.M))
+                != size
+            ):
+                raise RuntimeError("a broker was not read")
+        one_ms = one_ms or meter.wall_ms
+        yield (
+            str(size),
+            f"{meter.wall_ms:,.0f}",
+            f"{meter.wall_ms / one_ms:.2f}",
+            f"{meter.cpu_ms('own'):,.0f}",
+            f"{peak_megabytes(exporter.process.pid):.0f}",
+        )
+        exporter.kill()

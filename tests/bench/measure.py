@@ -1,0 +1,79 @@
+"""Times a read and what it costs each process."""
+
+import re
+import statistics
+import threading
+import time
+import urllib.request
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from tests.lab.exporter import http_get
+
+AS_PROMETHEUS = {"Accept-Encoding": "gzip", "X-Prometheus-Scrape-Timeout-Seconds": "120"}
+
+
+def fetch(url):
+    """The body as sent, so that unpacking it is not timed."""
+    with urllib.request.urlopen(
+        urllib.request.Request(url, None, AS_PROMETHEUS), None, 300
+    ) as reply:
+        return reply.read()
+
+
+def cpu_seconds(pid):
+    times = psutil.Process(pid).cpu_times()
+    return times.user + times.system
+
+
+def peak_megabytes(pid):
+    return (
+        int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
+    )
+
+
+@dataclass
+class Meter:
+    """Repeated runs of one read."""
+
+    read: object
+    pids: dict = field(default_factory=dict)
+    walls: list = field(default_factory=list)
+    cpu: dict = field(default_factory=dict)
+    body: bytes = b""
+
+    def run(self):
+        before = {name: cpu_seconds(pid) for name, pid in self.pids.items()}
+        started = time.perf_counter()
+        self.body = self.read()
+        self.walls.append(time.perf_counter() - started)
+        for name, pid in self.pids.items():
+            self.cpu.setdefault(name, []).append(cpu_seconds(pid) - before[name])
+
+    def forget(self):
+        self.walls.clear()
+        self.cpu.clear()
+
+    @property
+    def wall_ms(self):
+        return statistics.median(self.walls) * 1000
+
+    def cpu_ms(self, name):
+        """A mean, because CPU time comes in 10 ms ticks and garbage collection in bursts."""
+        return statistics.mean(self.cpu[name]) * 1000
+
+
+def slowest_health_check_ms(exporter, scrapes):
+    def scrape():
+        for _ in range(scrapes):
+            fetch(f"{exporter.url}/metrics")
+
+    health = Meter(lambda: http_get(f"{exporter.url}/-/healthy"))
+    scraping = threading.Thread(target=scrape)
+    scraping.start()
+    while scraping.is_alive():
+        health.run()
+        scraping.join(0.01)
+    return max(health.walls) * 1000

@@ -1,0 +1,100 @@
+"""`make demo`: two real brokers in trouble, the exporter, and Prometheus with the shipped rules."""
+
+import contextlib
+import itertools
+import signal
+import tempfile
+import time
+from pathlib import Path
+
+from tests.lab.lab import Lab
+from tests.lab.processes import wait_until
+from tests.lab.prometheus import rule_files
+
+LONGEST_RUN_SECONDS = 3600
+FLOOD = {"size": 100_000, "persistent": False}
+WELCOME = """
+Open:
+  Alerts       {prometheus}/classic/alerts
+  As JSON      {prometheus}/api/v1/alerts
+  Status page  {exporter}/
+  Metrics      {exporter}/metrics
+
+About to fire:
+  in 1 min  ActiveMQTempStoreFull         cramped: "telemetry" has filled a 64 MB temp store
+  in 2 min  ActiveMQSpillOnset            shop: "ticks" is on disk while temp usage reads 0%
+  in 2 min  ActiveMQDLQGrowing            shop: "payments" has poison messages
+  in 6 min  ActiveMQRedeliveryDivergence  shop: one message in "invoices" crashes its consumer
+Their companions follow. The busy queue "orders" stays quiet.
+
+Ctrl-C stops everything; so does the end of an hour.
+"""
+
+
+def start_monitoring(lab, **brokers):
+    targets = [{"name": name, "url": broker.address} for name, broker in brokers.items()]
+    exporter = lab.exporter(config={"brokers": targets})
+    job = {"job_name": "amq-exporter", "static_configs": [{"targets": [exporter.address]}]}
+    prometheus = lab.prometheus(
+        {
+            "global": {"scrape_interval": "5s", "evaluation_interval": "5s"},
+            "rule_files": [str(file) for file in rule_files()],
+            "scrape_configs": [job],
+        }
+    )
+    wait_until(lambda: prometheus.query("activemq_up == 1"), "the first scrape", interval=0.5)
+    return exporter, prometheus
+
+
+def report_new_alerts(prometheus, reported):
+    for alert in prometheus.api("alerts")["alerts"]:
+        key = tuple(alert["labels"].items())
+        if alert["state"] == "firing" and key not in reported:
+            reported.add(key)
+            name, description = alert["labels"]["alertname"], alert["annotations"]["description"]
+            print(f"{time.strftime('%X')} FIRING {name}: {description}", flush=True)
+
+
+def run(lab):
+    shop, cramped = lab.broker(name="shop"), lab.broker(name="cramped", temp="64 mb")
+    exporter, prometheus = start_monitoring(lab, shop=shop, cramped=cramped)
+
+    cramped.producer("telemetry", sync=False).send(1000, background=True, **FLOOD)
+    shop.send("ticks", 400, **FLOOD)
+    shop.send("invoices")
+    producer, consumer = shop.producer("orders"), shop.consumer("orders")
+    print(WELCOME.format(prometheus=prometheus.url, exporter=exporter.url), flush=True)
+
+    reported = set()
+    end = time.monotonic() + LONGEST_RUN_SECONDS
+    for second in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+        producer.send(20)
+        consumer.receive(20)
+        with shop.consumer("invoices", retries=-1) as crashing:
+            crashing.receive(then="hold")
+        if second % 20 == 0:
+            shop.dead_letter("payments")
+        report_new_alerts(prometheus, reported)
+        time.sleep(1)
+
+
+def main():
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    print("Starting two brokers (the first run fetches them from Maven Central)...", flush=True)
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        tempfile.TemporaryDirectory(prefix="amq-demo-") as folder,
+        Lab(Path(folder)) as lab,
+    ):
+        try:
+            run(lab)
+        finally:
+            # make passes a signal on, so it can come twice; the second must not cut the clean-up.
+            for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(stop, signal.SIG_IGN)
+    print("Stopped.")
+
+
+if __name__ == "__main__":
+    main()
