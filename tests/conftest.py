@@ -8,6 +8,10 @@ def pytest_addoption(parser):
     parser.addoption("--release", action="append", choices=RELEASES, help="only this release")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "xml(**values): fill the broker's configuration template")
+
+
 def pytest_generate_tests(metafunc):
     if "release" not in metafunc.fixturenames:
         return

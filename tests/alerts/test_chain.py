@@ -12,7 +12,7 @@ import yaml
 
 from tests.lab.exporter import answers, http_get
 from tests.lab.processes import ROOT, Process, free_port, wait_until
-from tests.lab.prometheus import rule_files, tool
+from tests.lab.prometheus import UNPACKED, rule_files, tool
 
 SPEED = 15
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -56,13 +56,11 @@ def start_alertmanager(lab, webhook):
     [tickets] = receivers["activemq-ticket"]["slack_configs"]
     pager.update(url=f"{hook}/page", routing_key="key", routing_key_file=None)
     tickets.update(api_url=f"{hook}/ticket", api_url_file=None)
-    # Debian's build reads its default templates from disk.
-    config["templates"] += map(str, (ROOT / ".cache/prometheus").rglob("alertmanager/*.tmpl"))
     file.write_text(yaml.safe_dump(config))
     address = f"127.0.0.1:{free_port()}"
     flags = [f"--config.file={file}", f"--storage.path={folder}", f"--web.listen-address={address}"]
     command = [tool("alertmanager"), *flags, "--cluster.listen-address="]
-    process = lab.own(Process(command, folder / "log"))
+    process = lab.own(Process(command, folder / "log", cwd=UNPACKED if UNPACKED.exists() else None))
     process.wait_until(lambda: answers(f"http://{address}/-/ready"), "Alertmanager")
     return address
 

@@ -91,7 +91,7 @@ class Classic(Broker):
         self.post([{**add, "arguments": [name]} for name in names])
 
     def purge(self, name):
-        self.execute(self.queue_mbean(name), "purge")
+        self.execute(self.queue_mbean(name), "purge()")
 
     def reset_statistics(self, name):
         self.execute(self.queue_mbean(name), "resetStatistics")

@@ -43,7 +43,7 @@ class Watch:
             self._record()
 
     def gap(self, minutes):
-        """Let time pass in which Prometheus does not run."""
+        """Let time pass in which Prometheus has no target."""
         self._clock += [time.time()] * int(minutes * SCRAPES_PER_MINUTE)
 
     def incident_starts(self):

@@ -1,38 +1,54 @@
 """Messages that a spilling queue counts but no longer has.
 
 When the temp store fills during a flush, recent brokers discard the rest. No counter moves and
-QueueSize keeps counting them; only the cursor's own size gives them away.
+QueueSize keeps counting them. They cannot be told from messages that were paged back in, which no
+memory figure includes, until a consumer has taken all that is really there.
 """
 
-import math
-
-from amq_exporter.brokers.classic.context import Context
-from amq_exporter.brokers.classic.spill import OVERHEAD
-from amq_exporter.jolokia.reads import Exec, Read, Reads, Request
+from amq_exporter.brokers.classic.context import Context, encode
+from amq_exporter.jolokia.reads import Attributes, Beans, Exec, Read, ReadAll, Reads, Request
 from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import Snapshot
 
-_STATE = ("QueueSize", "MemoryUsageByteCount", "InFlightCount")
+_STATE = ("QueueSize", "EnqueueCount", "DispatchCount", "Paused")
+_CONSUMER = ("Selector", "PrefetchSize", "DispatchedQueueSize", "Network")
 
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    spilling = sorted((q for q in snapshot.queues if q.spilling), key=lambda q: -(q.messages or 0))
-    chosen = spilling[: context.settings.inspect_queues]
+    suspects = sorted(
+        (
+            queue
+            for queue in snapshot.queues
+            if queue.spilling and queue.consumers and not queue.stalled
+        ),
+        key=lambda queue: queue.messages or 0,
+    )[: context.settings.inspect_queues]
     requests: list[Request] = []
-    for queue in chosen:
-        mbean = context.queue(queue.name)
-        requests += [Read(mbean, _STATE), Exec(mbean, "cursorSize"), Read(mbean, _STATE)]
+    for queue in suspects:
+        state = Read(context.queue(queue.name), _STATE)
+        consumers = ReadAll(context.consumers("Queue", encode(queue.name)), _CONSUMER)
+        requests += [state, Exec(state.mbean, "cursorSize"), consumers, state]
     answers = await reads.bulk(*requests)
-    for index, queue in enumerate(chosen):
-        before, answer, after = answers[3 * index : 3 * index + 3]
-        # Only a queue that stood still gives figures that can be subtracted.
-        if not before or before != after:
-            continue
-        in_cursor = count(answer)
-        messages, memory = count(before.get("QueueSize")), count(before.get("MemoryUsageByteCount"))
-        if in_cursor is None or messages is None or memory is None:
-            continue
-        paged_in = math.ceil(memory / max(queue.smallest_message_bytes or 0, OVERHEAD))
-        queue.missing_messages = max(messages - in_cursor - paged_in, 0)
-        if in_cursor == 0:
-            queue.spilling, queue.spilled_bytes = False, 0
+    for index, queue in enumerate(suspects):
+        before, in_cursor, consumers_found, after = answers[4 * index : 4 * index + 4]
+        still = before and before == after and before.get("Paused") is False
+        if still and in_cursor == 0 and _all_served(consumers_found):
+            counted = count(before.get("QueueSize"))
+            if counted is not None:
+                # A blocked producer's message is counted before it is written.
+                queue.missing_messages = max(counted - (queue.blocked_producers or 0), 0)
+                queue.spilling, queue.spilled_bytes = False, 0
+
+
+def _all_served(consumers: Beans) -> bool:
+    """No consumer holds anything, and one would take any message."""
+    beans = consumers.values()
+    return all(bean.get("DispatchedQueueSize") == 0 for bean in beans) and any(map(_hungry, beans))
+
+
+def _hungry(consumer: Attributes) -> bool:
+    return (
+        consumer.get("Selector", "unknown") in (None, "")
+        and bool(count(consumer.get("PrefetchSize")))
+        and consumer.get("Network") is False
+    )
