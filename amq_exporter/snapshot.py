@@ -5,12 +5,27 @@ from typing import Literal
 from msgspec import Struct, field
 
 Flavor = Literal["classic", "artemis"]
+Severity = Literal["critical", "warning", "info"]
 
 
 class Failure(Struct, frozen=True):
     reason: str
     detail: str
     fix: str
+
+
+class Finding(Struct, frozen=True):
+    """Something that is wrong or worth knowing. An id always has the same severity and title."""
+
+    id: str
+    severity: Severity
+    title: str
+    evidence: str
+    fix: str
+    # The destination, policy or setting that it is about.
+    subject: str | None = None
+    # In the broker's configuration file.
+    line: int | None = None
 
 
 class Usage(Struct):
@@ -216,6 +231,8 @@ class Snapshot(Struct):
     directories: list[Directory] = []
     directories_share_filesystem: bool | None = None
     alerts: AlertSettings = field(default_factory=AlertSettings)
+    # About the broker's configuration. Incidents have metrics of their own.
+    findings: list[Finding] = []
 
     @property
     def up(self) -> bool:

@@ -177,6 +177,10 @@ _JVM = [
         ("seconds_total", "seconds", "Time spent collecting garbage.")),
 ]
 
+_FINDINGS = [
+    *_metrics("", scopes.FINDING, ("finding", "value", "Places in the broker's configuration that have this finding; absent at none. The status page gives the evidence and the fix.")),
+]
+
 _ALERT_SETTINGS = [
     *_metrics("", scopes.THRESHOLD, ("alert_threshold", "value", "A configured override of an alert threshold.")),
     *_metrics("", scopes.CRITICAL, ("destination_critical", PRESENT, "1 for a destination that is configured as critical.")),
@@ -193,6 +197,7 @@ SECTIONS = {
     "Storage": _STORAGE,
     "Links to other brokers": _LINKS,
     "JVM": _JVM,
+    "Findings": _FINDINGS,
     "Alert settings": _ALERT_SETTINGS,
 }
 CATALOGUE = [metric for section in SECTIONS.values() for metric in section]

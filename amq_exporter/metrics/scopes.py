@@ -1,5 +1,6 @@
 """The parts of a snapshot that metrics are about, and the labels that tell their rows apart."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -68,6 +69,14 @@ LINK_TRAFFIC = _part("link_traffic", kind="kind", link="link", peer="peer")
 JVM = _part("jvm")
 GC = Scope(lambda s: s.jvm.collectors if s.jvm else [], {"gc": "name"})
 DIRECTORY = _part("directories", store="store")
+FINDING = _entries(
+    lambda s: (
+        (name, count, severity)
+        for (name, severity), count in Counter((f.id, f.severity) for f in s.findings).items()
+    ),
+    id="key",
+    severity="detail",
+)
 THRESHOLD = _entries(lambda s: s.alerts.thresholds.items(), threshold="key")
 CRITICAL = _entries(lambda s: ((name,) for name in s.alerts.critical), destination="key")
 EXEMPT = _entries(

@@ -1,5 +1,6 @@
 """The routes."""
 
+import asyncio
 import math
 
 from aiohttp import web
@@ -8,6 +9,8 @@ from prometheus_client import CollectorRegistry
 from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.web.exposition import respond
 from amq_exporter.web.fleet import Fleet
+from amq_exporter.web.status import HEADERS, Entry, render_page
+from amq_exporter.web.status_findings import Findings
 
 TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
 # Left of the scraper's timeout for rendering and sending.
@@ -18,9 +21,11 @@ class Routes:
     def __init__(self, fleet: Fleet, own: OwnMetrics) -> None:
         self._fleet = fleet
         self._own = own
+        self._findings = Findings()
 
     def table(self) -> list[web.RouteDef]:
         return [
+            web.get("/", self.status),
             web.get("/metrics", self.metrics),
             web.get("/probe", self.probe),
             web.get("/sd", self.service_discovery),
@@ -29,8 +34,18 @@ class Routes:
             web.get("/-/ready", self.ok),
         ]
 
+    async def status(self, _request: web.Request) -> web.Response:
+        entries = [
+            Entry(name, target.latest, self._findings.baselines(target))
+            for name, target in self._fleet.targets.items()
+        ]
+        page = await asyncio.to_thread(render_page, entries)
+        return web.Response(text=page, content_type="text/html", headers=HEADERS)
+
     async def metrics(self, request: web.Request) -> web.StreamResponse:
-        snapshots = await self._fleet.read_all(self._seconds(request))
+        seconds, targets = self._seconds(request), self._fleet.targets.values()
+        results = await asyncio.gather(*(self._findings.read(t, seconds) for t in targets))
+        snapshots = [snapshot for result in results for snapshot in result]
         return await respond(request, snapshots, self._own.registry)
 
     async def probe(self, request: web.Request) -> web.StreamResponse:
@@ -42,9 +57,8 @@ class Routes:
             raise web.HTTPForbidden(
                 text="That is neither a configured broker nor in probe.allow.\n"
             )
-        return await respond(
-            request, await target.read(self._seconds(request)), CollectorRegistry()
-        )
+        snapshots = await self._findings.read(target, self._seconds(request))
+        return await respond(request, snapshots, CollectorRegistry())
 
     async def service_discovery(self, request: web.Request) -> web.Response:
         """One probe of this exporter for each broker, usable without relabelling."""

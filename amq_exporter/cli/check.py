@@ -1,0 +1,109 @@
+"""`amq-exporter check`."""
+
+import argparse
+import asyncio
+import sys
+from collections.abc import Sequence
+
+from amq_exporter.cli import report
+from amq_exporter.cli.arguments import new_parser, parse
+from amq_exporter.cli.check_inspection import InspectedSource
+from amq_exporter.cli.check_triage import Visit, triage, triage_lines
+from amq_exporter.findings.availability import active_peers
+from amq_exporter.findings.baseline import Baseline
+from amq_exporter.findings.steps import walk
+from amq_exporter.logs import configure_logs, printable
+from amq_exporter.settings import BrokerSettings, Settings, load_settings
+from amq_exporter.settings.load import misspelt_variables
+from amq_exporter.settings.options import add_flags
+from amq_exporter.settings.values import parse_duration
+from amq_exporter.snapshot import Snapshot
+
+
+def run(arguments: Sequence[str]) -> int:
+    parser = new_parser(
+        "amq-exporter check",
+        "Say why a broker cannot be read, or what is wrong on it. Takes the server's settings. "
+        "Exits 0 when clean, 1 with findings at warning or above, and 2 when it could not look.",
+    )
+    report.add_report_flags(parser)
+    parser.add_argument(
+        "--interval",
+        type=_interval,
+        default=10.0,
+        metavar="DURATION",
+        help="time between the two samples; longer than a message takes to process (default: 10s)",
+    )
+    add_flags(parser)
+    flags = parse(parser, arguments)
+    settings = load_settings(flags)
+    if not settings.brokers:
+        parser.error("no broker is configured; give --broker.url")
+    # The report says all that the log would.
+    configure_logs("debug" if settings.log.level == "debug" else "critical", settings.log.format)
+    for variable, nearest in misspelt_variables().items():
+        _progress(f"Ignoring {variable}; did you mean {nearest}?")
+
+    visits = asyncio.run(_visit_all(settings, flags.interval))
+    everyone = [visit.now for visit in visits]
+    results = [triage(v, active_peers(v.now, everyone), flags.ignore) for v in visits]
+    status = max(result.status for result in results)
+    if flags.format == "json":
+        report.print_json({"status": status, "brokers": results})
+    else:
+        lines = [line for result in results for line in triage_lines(result)]
+        report.print_lines([*lines, report.summary([f for r in results for f in r.findings])])
+    return status
+
+
+def _interval(text: str) -> float:
+    try:
+        seconds = parse_duration(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    if not isinstance(seconds, int | float) or not 1 <= seconds <= 3600:
+        raise argparse.ArgumentTypeError("must be between 1s and 1h")
+    return seconds
+
+
+def _progress(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+async def _visit_all(settings: Settings, interval: float) -> list[Visit]:
+    overall = asyncio.Semaphore(settings.scrape.max_requests)
+    visits = await asyncio.gather(
+        *(_visit(b, overall, settings.scrape.timeout, interval) for b in settings.targets())
+    )
+    return [visit for hosted in visits for visit in hosted]
+
+
+async def _visit(
+    broker: BrokerSettings, overall: asyncio.Semaphore, seconds: float, interval: float
+) -> list[Visit]:
+    source = InspectedSource(broker, overall)
+    try:
+        _progress(f"{broker.label}: taking the first sample")
+        snapshots = await source.read(seconds)
+        before = {s.label: Baseline(s) for s in snapshots if _serving(s)}
+        # Otherwise there is nothing to compare, and another wrong login could lock the account.
+        if before:
+            _progress(f"{broker.label}: taking the second in {interval:g} s")
+            await asyncio.sleep(interval)
+            snapshots = await source.read(seconds)
+        return [
+            Visit(
+                broker,
+                walk(snapshot, broker, source.origin),
+                before.get(snapshot.label),
+                snapshot,
+                await source.inspect(snapshot, seconds),
+            )
+            for snapshot in snapshots
+        ]
+    finally:
+        await source.close()
+
+
+def _serving(snapshot: Snapshot) -> bool:
+    return snapshot.up and bool(snapshot.broker and snapshot.broker.active)

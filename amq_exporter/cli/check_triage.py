@@ -1,0 +1,96 @@
+"""What check has to say about one broker, as data and as text."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from amq_exporter.cli import report
+from amq_exporter.cli.check_inspection import Inspection
+from amq_exporter.findings.artemis.running import judge_running
+from amq_exporter.findings.availability import judge_availability
+from amq_exporter.findings.baseline import Baseline
+from amq_exporter.findings.catalogue import finding
+from amq_exporter.findings.configuration import judge_loaded, load
+from amq_exporter.findings.incidents import judge_incidents
+from amq_exporter.findings.signals import missing_signals
+from amq_exporter.findings.steps import Step
+from amq_exporter.findings.wording import listed, share, usages
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Finding, Flavor, Snapshot, Usage
+
+_MOST_PLACES = 10
+_RESULTS = {"ok": "ok", "failed": "FAILED", "unknown": "-"}
+
+
+class Triage(Struct):
+    name: str
+    status: int
+    flavor: Flavor | None
+    version: str | None
+    steps: list[Step]
+    usage: dict[str, Usage]
+    findings: list[Finding]
+
+
+class Visit(Struct):
+    """All that was read from one broker."""
+
+    settings: BrokerSettings
+    steps: list[Step]
+    before: Baseline | None
+    now: Snapshot
+    inspection: Inspection
+
+
+def triage(visit: Visit, peers: Sequence[str], ignored: Sequence[str]) -> Triage:
+    now, broker = visit.now, visit.now.broker
+    availability = judge_availability(now, peers)
+    findings = [availability] if availability else []
+    if broker and not now.failure:
+        findings += judge_incidents(now, visit.before, visit.inspection.samples)
+        findings += _configuration(visit)
+        findings += [*missing_signals(now, visit.settings), *_gaps(visit.inspection)]
+    findings = report.kept(findings, ignored)
+    covered = peers and availability and availability.id == "standby"
+    blind = any(step.result == "failed" for step in visit.steps) and not covered
+    return Triage(
+        now.label,
+        report.COULD_NOT_LOOK if blind else report.exit_status(findings),
+        broker.flavor if broker else None,
+        broker.version if broker else None,
+        visit.steps,
+        usages(now),
+        findings,
+    )
+
+
+def _configuration(visit: Visit) -> list[Finding]:
+    file = visit.settings.broker_config_file
+    running = judge_running(visit.inspection.address_settings)
+    better_known = {(found.id, found.subject) for found in running}
+    others = judge_loaded(visit.now, load(file) if file else ())
+    return running + [found for found in others if (found.id, found.subject) not in better_known]
+
+
+def _gaps(inspection: Inspection) -> Iterator[Finding]:
+    if inspection.problem:
+        fix = "Let the login call browse and getAddressSettingsAsJSON, or raise --scrape.timeout."
+        yield finding("signal_missing", "DLQ samples and policies", inspection.problem, fix=fix)
+    if inspection.unsampled:
+        evidence = f"too heavy or too many to browse: {listed(inspection.unsampled)}"
+        fix = "Raise --collector.browse-max-bytes or --collector.inspect-queues."
+        yield finding("signal_missing", "DLQ samples", evidence, fix=fix)
+    if inspection.unread_addresses:
+        evidence = f"not read for {inspection.unread_addresses:,} addresses"
+        yield finding("signal_missing", "policies", evidence, fix="Give --broker.config-file.")
+
+
+def triage_lines(result: Triage) -> Iterator[str]:
+    yield f"Broker {result.name}"
+    for step in result.steps:
+        yield f"  {_RESULTS[step.result]:<8}{step.name:<12}{step.detail or 'not reached'}"
+    if result.usage:
+        yield ""
+        yield "Usage     " + ", ".join(f"{name} {share(u)}" for name, u in result.usage.items())
+    yield from report.finding_lines(result.findings, _MOST_PLACES)
+    yield ""

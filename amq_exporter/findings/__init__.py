@@ -1,0 +1,1 @@
+"""Judgements on a snapshot or a configuration file, shared by check, audit and the server."""

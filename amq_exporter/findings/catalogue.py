@@ -1,0 +1,270 @@
+"""Every kind of finding: its id, severity, title and usual fix."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from amq_exporter.snapshot import Finding, Severity
+
+SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
+
+
+class Kind(NamedTuple):
+    severity: Severity
+    title: str
+    fix: str
+
+
+CONFIGURATION = {
+    "memory_unbounded": Kind(
+        "critical",
+        "Nothing limits message memory",
+        'Set producerFlowControl="true", or let the messages overflow to disk.',
+    ),
+    "temp_below_journal_file": Kind(
+        "warning",
+        "tempUsage is smaller than one journal file",
+        "Raise tempUsage to several journal files, and restart the broker.",
+    ),
+    "temp_below_memory": Kind(
+        "warning",
+        "tempUsage is smaller than memoryUsage",
+        "Raise tempUsage above memoryUsage, and restart the broker.",
+    ),
+    "limit_lowered": Kind(
+        "warning",
+        "The broker runs with a lower limit than the file's",
+        "Set a limit that the disk or heap can hold, or add room; then restart the broker.",
+    ),
+    "limit_exceeds_disk": Kind(
+        "warning",
+        "The disk fills before the limit is reached",
+        "Lower the limits until together they fit the disk, or add space.",
+    ),
+    "flow_control_off": Kind(
+        "warning",
+        "Flow control is off, yet a full store stops producers",
+        'Remove producerFlowControl="false". For an error instead of a wait, set '
+        "sendFailIfNoSpace and send synchronously.",
+    ),
+    "full_fails_or_loses": Kind(
+        "warning",
+        "When space runs out, sends fail or are lost",
+        "Make every producer send synchronously (Classic: jms.alwaysSyncSend=true; Artemis: "
+        "blockOnNonDurableSend=true), or let the broker block them instead.",
+    ),
+    "full_drops": Kind(
+        "warning",
+        "When space runs out, messages are lost",
+        "Use PAGE or BLOCK, or FAIL with synchronous senders, unless these messages may be lost.",
+    ),
+    "failures_discarded": Kind(
+        "warning",
+        "Failed messages are thrown away",
+        "Send them to a dead-letter queue, with an expiration if it must not grow.",
+    ),
+    "no_dead_letter_queue": Kind(
+        "warning",
+        "Failed messages have no queue to go to",
+        "Set dead-letter-address, and declare a queue on that address or set "
+        "auto-create-dead-letter-resources.",
+    ),
+    "unlimited_delivery": Kind(
+        "warning",
+        "A poison message is redelivered for ever",
+        "Set max-delivery-attempts above 0, with a dead-letter-address.",
+    ),
+    "policy_not_inherited": Kind(
+        "warning",
+        "A policy entry does not inherit from a wider one",
+        "Classic applies only the closest entry. Repeat the settings in it, or state the values "
+        "that you want.",
+    ),
+    "advisories_off": Kind(
+        "warning",
+        "Advisories are off",
+        'Remove advisorySupport="false" from <broker>.',
+    ),
+    "statistics_off": Kind(
+        "warning",
+        "Statistics are off",
+        'Remove enableStatistics="false" from <broker>.',
+    ),
+    "jmx_off": Kind(
+        "warning",
+        "JMX is off",
+        "Set useJmx (Classic) or jmx-management-enabled (Artemis) to true.",
+    ),
+    "value_invalid": Kind(
+        "warning",
+        "A value cannot be understood",
+        "Correct it. Sizes are whole numbers with kb, mb or gb.",
+    ),
+    "config_unreadable": Kind(
+        "warning",
+        "The broker's configuration file cannot be audited",
+        "Point broker_config_file at a readable copy of this broker's activemq.xml or broker.xml.",
+    ),
+    "full_blocks": Kind(
+        "info",
+        "When space runs out, producers block",
+        "Alert on usage, and give producers a send timeout if they must not hang.",
+    ),
+    "full_pages": Kind(
+        "info",
+        "When memory runs out, messages go to disk",
+        "Alert on paging and on the disk, and keep max-disk-usage set.",
+    ),
+    "pending_limit_discards": Kind(
+        "info",
+        "Slow subscribers lose messages",
+        "Use durable subscriptions or virtual topics for messages that must arrive.",
+    ),
+    "flush_discards": Kind(
+        "info",
+        "A temp store that fills during a flush loses messages",
+        "Keep the temp store's free space above memoryUsage, and make messages that matter "
+        "persistent.",
+    ),
+    "non_persistent_failures_vanish": Kind(
+        "info",
+        "Failed non-persistent messages vanish",
+        'Set processNonPersistent="true" on the entry\'s dead-letter strategy.',
+    ),
+    "shared_dlq": Kind(
+        "info",
+        "Queues share one dead-letter queue",
+        "Use individualDeadLetterStrategy (Classic) or auto-create-dead-letter-resources "
+        "(Artemis), so that each owner can replay or purge alone.",
+    ),
+    "dlq_never_expires": Kind(
+        "info",
+        "Dead letters never expire",
+        "Empty the DLQs as a routine, or set expiration on the strategy and give the DLQs an "
+        'entry of their own with processExpired="false".',
+    ),
+    "value_unknown": Kind(
+        "info",
+        "A value is not known, so what depends on it was not judged",
+        "Audit a copy with the values filled in. For limits, --broker.url reads the real ones.",
+    ),
+}
+
+STATE = {
+    "several_active": Kind(
+        "critical",
+        "A failover group has more than one active broker",
+        "Stop all but one, then check the store's lock or the quorum.",
+    ),
+    "temp_full": Kind(
+        "critical",
+        "The temp store is full",
+        "Restore the consumers of what is spilling. A restart loses the spilled messages.",
+    ),
+    "store_full": Kind(
+        "critical",
+        "The persistent store is full",
+        "Consume or purge the largest backlogs, DLQs and offline durable subscriptions, or add "
+        "space.",
+    ),
+    "messages_lost": Kind(
+        "critical",
+        "A queue has lost messages that it still counts",
+        "Have the producers send them again, restore the consumers and raise tempUsage.",
+    ),
+    "producers_blocked": Kind(
+        "critical",
+        "Producers are blocked",
+        "Free the memory or store that is full by restoring consumption.",
+    ),
+    "address_full": Kind(
+        "critical",
+        "An address is full",
+        "Restore its consumers, or raise its max-size-bytes or page limit.",
+    ),
+    "temp_high": Kind(
+        "warning",
+        "The temp store is filling",
+        "Restore the consumers of what is spilling, and slow its producers.",
+    ),
+    "store_high": Kind(
+        "warning",
+        "The persistent store is filling",
+        "Look for backlogs, DLQs and offline durable subscriptions.",
+    ),
+    "memory_full": Kind(
+        "warning",
+        "Message memory is full",
+        "Restore consumption, or give the largest destinations limits of their own.",
+    ),
+    "spilling": Kind(
+        "warning",
+        "Messages overflow to disk",
+        "Restore or add consumers, and slow the producers. A restart loses the non-persistent "
+        "messages.",
+    ),
+    "consumers_retrying": Kind(
+        "warning",
+        "Consumers retry and complete nothing",
+        "Find the error in the consumer's log. Limit redeliveries, so that a poison message goes "
+        "to the DLQ.",
+    ),
+    "consumers_hung": Kind(
+        "warning",
+        "Consumers are hung, or very slow",
+        "Take a thread dump of the consumer, then restart it; its messages are redelivered.",
+    ),
+    "consumers_stalled": Kind(
+        "warning",
+        "Consumers hold messages and acknowledge none",
+        "Read the consumer's log: repeated errors mean retries, and silence means a hang.",
+    ),
+    "queue_paused": Kind("warning", "A paused queue holds messages", "Resume it in the console."),
+    "dead_letters": Kind(
+        "warning",
+        "A dead-letter queue holds messages",
+        "Fix the source's consumer, then replay the messages. Inspect them before any purge.",
+    ),
+    "messages_discarded": Kind(
+        "warning",
+        "A topic is discarding messages",
+        "Speed up or disconnect the slow subscriber, or make it durable.",
+    ),
+    "collector_failed": Kind(
+        "warning",
+        "Part of the broker cannot be read",
+        "Let the login read it (jolokia-access.xml, management.xml), or switch the collector off.",
+    ),
+    "messages_discarded_earlier": Kind(
+        "info",
+        "A topic has discarded messages",
+        "Speed up the slow subscriber, or make it durable.",
+    ),
+    "no_consumers": Kind(
+        "info",
+        "Messages wait with no consumer",
+        "Start the consumer, or remove the queue or subscription if it is no longer used.",
+    ),
+    "standby": Kind(
+        "info",
+        "The broker is a standby",
+        "Look at the active broker. List both under one ha_group to have them judged together.",
+    ),
+    "signal_missing": Kind("info", "Signals that are not available", "None: the broker lacks it."),
+}
+
+KINDS = CONFIGURATION | STATE
+
+
+def finding(
+    name: str, subject: str | None, evidence: str, line: int | None = None, fix: str | None = None
+) -> Finding:
+    kind = KINDS[name]
+    return Finding(name, kind.severity, kind.title, evidence, fix or kind.fix, subject, line)
+
+
+def grouped(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """One list for each id, the gravest first."""
+    groups: dict[str, list[Finding]] = {}
+    for found in findings:
+        groups.setdefault(found.id, []).append(found)
+    return sorted(groups.values(), key=lambda group: SEVERITIES.index(group[0].severity))

@@ -1,0 +1,43 @@
+"""Numbers and lists as people read them."""
+
+from collections.abc import Mapping, Sequence
+
+from amq_exporter.snapshot import Snapshot, Usage
+
+_MOST_LISTED = 5
+
+
+def size(amount: float) -> str:
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if amount < 1024:
+            return f"{round(amount, 1):g} {unit}"
+        amount /= 1024
+    return f"{round(amount, 1):g} TiB"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def commonest(counts: Mapping[str, int]) -> str:
+    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    return listed([f"{name} ({number:,})" for name, number in ranked])
+
+
+def share(usage: Usage) -> str:
+    limit = size(usage.limit_bytes) if usage.limit_bytes else "its limit"
+    return f"{usage.ratio:.0%} of {limit}"
+
+
+def usages(snapshot: Snapshot) -> dict[str, Usage]:
+    """Those that are known, by name."""
+    broker, jvm = snapshot.broker, snapshot.jvm
+    found = {"memory": broker.memory, "store": broker.store, "temp": broker.temp} if broker else {}
+    if jvm and jvm.heap_used_bytes is not None and jvm.heap_max_bytes:
+        found["heap"] = Usage(jvm.heap_used_bytes / jvm.heap_max_bytes, jvm.heap_max_bytes)
+    return {name: usage for name, usage in found.items() if usage.ratio is not None}

@@ -1,0 +1,79 @@
+"""Gives each scrape its findings, at no cost to the broker."""
+
+import asyncio
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from amq_exporter.findings.baseline import Baseline
+from amq_exporter.findings.configuration import Loaded, judge_loaded, load
+from amq_exporter.snapshot import Snapshot
+from amq_exporter.web.fleet import Target
+
+# Consumers count as stalled, and counters as rising, over at least this many seconds.
+WINDOW = 60.0
+# How long a scrape waits for the file once the broker has been read.
+_FILE_WAIT = 0.1
+
+
+class ConfigFile:
+    """Parsed again only when it has changed, and never on the event loop."""
+
+    def __init__(self, path: Path) -> None:
+        self.loaded: Loaded = ()
+        self._path = path
+        self._stamp: tuple[int, ...] | None = None
+        self._refreshing: asyncio.Task[None] | None = None
+
+    def refresh(self) -> asyncio.Task[None]:
+        # A hung mount must hold one thread, not one more for each scrape.
+        if not self._refreshing or self._refreshing.done():
+            self._refreshing = asyncio.create_task(asyncio.to_thread(self._load_if_changed))
+        return self._refreshing
+
+    def _load_if_changed(self) -> None:
+        try:
+            status = self._path.stat()
+            stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        except OSError:
+            stamp = None
+        if stamp is None or stamp != self._stamp:
+            self.loaded, self._stamp = load(self._path), stamp
+
+
+class History:
+    """Two baselines of one broker, so that one of them is always old enough to compare with."""
+
+    def __init__(self) -> None:
+        self.older: Baseline | None = None
+        self._newer: Baseline | None = None
+
+    def record(self, snapshot: Snapshot) -> None:
+        if snapshot.failure or not (snapshot.broker and snapshot.broker.active):
+            self.older = self._newer = None
+        elif not self._newer or snapshot.taken_at - self._newer.taken_at >= WINDOW:
+            self.older, self._newer = self._newer, Baseline(snapshot)
+
+
+class Findings:
+    def __init__(self) -> None:
+        self._files: dict[Path, ConfigFile] = {}
+        self._histories: WeakKeyDictionary[Target, dict[str, History]] = WeakKeyDictionary()
+
+    async def read(self, target: Target, seconds: float) -> list[Snapshot]:
+        """The target's snapshots, with the findings about its configuration filled in."""
+        path = target.settings.broker_config_file
+        file = self._files.setdefault(path, ConfigFile(path)) if path else None
+        refreshing = file.refresh() if file else None
+        snapshots = await target.read(seconds)
+        if refreshing and not refreshing.done():
+            await asyncio.wait([refreshing], timeout=_FILE_WAIT)
+        known = self._histories.get(target, {})
+        histories = {s.label: known.get(s.label) or History() for s in snapshots}
+        self._histories[target] = histories
+        for snapshot in snapshots:
+            snapshot.findings = judge_loaded(snapshot, file.loaded if file else ())
+            histories[snapshot.label].record(snapshot)
+        return snapshots
+
+    def baselines(self, target: Target) -> dict[str, Baseline | None]:
+        return {label: history.older for label, history in self._histories.get(target, {}).items()}
