@@ -17,6 +17,9 @@ from amq_exporter.snapshot import Failure, Snapshot
 
 log = structlog.get_logger()
 
+# No later stage builds on these, so one that hangs need not hold the others up.
+_STAND_ALONE = frozenset(["jvm", "filesystem", "store", "connections", "temporary"])
+
 
 def failure_of(error: Exception) -> Failure:
     if isinstance(error, JolokiaError | BrokerError):
@@ -65,18 +68,21 @@ class Survey:
             snapshot.failure = failure_of(error)
             return
         collectors = [*(self._reader.collectors() if active else []), *extra]
-        for stage in Stage:
-            await asyncio.gather(
-                *(
-                    run_collector(collector, self._transport, snapshot, deadline)
-                    for collector in collectors
-                    if collector.stage is stage and self._settings.collects(collector.name)
-                )
-            )
-            if stage is Stage.DESTINATIONS:
-                self._selection.mark_stuck(snapshot.queues)
-            elif stage is Stage.CLIENTS and active:
-                self._selection.apply(snapshot)
+        collectors = [each for each in collectors if self._settings.collects(each.name)]
+        async with asyncio.TaskGroup() as running:
+            for stage in Stage:
+                tasks = {
+                    each.name: running.create_task(
+                        run_collector(each, self._transport, snapshot, deadline)
+                    )
+                    for each in collectors
+                    if each.stage is stage
+                }
+                await asyncio.gather(*(t for name, t in tasks.items() if name not in _STAND_ALONE))
+                if stage is Stage.DESTINATIONS:
+                    self._selection.mark_stuck(snapshot.queues)
+                elif stage is Stage.CLIENTS and active:
+                    self._selection.apply(snapshot)
         snapshot.alerts = alert_settings(self._settings, snapshot)
 
     async def _read_broker(self, snapshot: Snapshot) -> bool:

@@ -9,18 +9,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 import aiohttp
 
 from amq_exporter import __version__
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.login import Login
-from amq_exporter.jolokia.replies import Item, decode
+from amq_exporter.jolokia.replies import COMPLETE_REPLIES, Item, decode
 
-# The zeros lift the agent's own limits, which would cut replies without saying so.
-OPTIONS = (
-    "?ignoreErrors=true&maxCollectionSize=0&maxDepth=0&maxObjects=0"
-    "&includeRequest=false&includeStackTrace=false&serializeLong=number"
+OPTIONS = "?" + urlencode(
+    COMPLETE_REPLIES | {"includeRequest": "false", "includeStackTrace": "false"}
 )
 # How long a request that nobody waits for any more keeps its slot.
 ABANDON_AFTER = 60.0
@@ -61,7 +60,7 @@ class Client:
         self._tls_context: ssl.SSLContext | None = None
         self._server_name = server_name
         self._slots = asyncio.Semaphore(limits.max_requests)
-        self._running: set[asyncio.Task[bytearray]] = set()
+        self._running: dict[asyncio.Task[bytearray], bytes] = {}
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE),
             timeout=aiohttp.ClientTimeout(total=ABANDON_AFTER, connect=_CONNECT_TIMEOUT),
@@ -74,14 +73,18 @@ class Client:
 
         Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
         """
+        body = json.dumps(payload).encode()
+        # A getter that hangs is not called again meanwhile, so it holds one slot and not all.
+        if same := [task for task, sent in self._running.items() if sent == body]:
+            await asyncio.wait(same)
         await self._slots.acquire()
         try:
             await self._limits.overall.acquire()
         except asyncio.CancelledError:
             self._slots.release()
             raise
-        task = asyncio.create_task(self._exchange(json.dumps(payload).encode()))
-        self._running.add(task)
+        task = asyncio.create_task(self._exchange(body))
+        self._running[task] = body
         self.traffic.in_flight += 1
         task.add_done_callback(self._finished)
         # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
@@ -96,7 +99,7 @@ class Client:
         await self._session.close()
 
     def _finished(self, task: asyncio.Task[bytearray]) -> None:
-        self._running.discard(task)
+        del self._running[task]
         self.traffic.in_flight -= 1
         self._slots.release()
         self._limits.overall.release()

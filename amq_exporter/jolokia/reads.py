@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from amq_exporter.jolokia.errors import ItemError, Reason
-from amq_exporter.jolokia.replies import Item
+from amq_exporter.jolokia.replies import COMPLETE_REPLIES, Item
 
 Attributes = dict[str, Any]
 Beans = dict[str, Attributes]
@@ -149,11 +149,15 @@ def _is_marker(attribute: str, value: object) -> bool:
 
 
 def _payload(request: Request) -> dict[str, Any]:
+    if isinstance(request, Read):
+        return {"type": "read", "mbean": request.mbean, "attribute": request.attributes}
+    # The URL has these options too, but some proxies drop its query, and these answers are long.
+    common = {"mbean": request[0], "config": COMPLETE_REPLIES}
     match request:
-        case Search(pattern):
-            return {"type": "search", "mbean": pattern}
-        case Exec(mbean, operation, arguments, path):
-            call = {"type": "exec", "mbean": mbean, "operation": operation, "arguments": arguments}
+        case Search():
+            return {"type": "search", **common}
+        case ReadAll(_, attributes):
+            return {"type": "read", "attribute": attributes, **common}
+        case Exec(_, operation, arguments, path):
+            call = {"type": "exec", "operation": operation, "arguments": arguments, **common}
             return {**call, "path": path} if path else call
-        case _:
-            return {"type": "read", "mbean": request[0], "attribute": request[1]}

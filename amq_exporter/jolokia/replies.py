@@ -8,6 +8,15 @@ import msgspec
 
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 
+# The zeros lift the agent's own limits, which would cut replies without saying so.
+COMPLETE_REPLIES = {
+    "ignoreErrors": "true",
+    "maxCollectionSize": "0",
+    "maxDepth": "0",
+    "maxObjects": "0",
+    "serializeLong": "number",
+}
+
 _JAVA_CLASS = re.compile(r"[a-z]+(\.[\w$]+)+(Exception|Error)", re.ASCII)
 _ESCAPE = re.compile(r"\\(?:u00([01])([:-?])|u([0-9a-fA-F]{4})|.)", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -83,7 +83,8 @@ def parse_url_pattern(value: object) -> BrokerUrl:
         host, port = url.raw_host, url.port if scheme else url.explicit_port
     except (ValueError, IndexError):
         host = port = None
-    if not isinstance(value, str) or not host or not _HOST.fullmatch(host) or port == 0:
+    mistyped = host in ("http", "https") or port == 0
+    if not isinstance(value, str) or not host or not _HOST.fullmatch(host) or mistyped:
         raise ValueError("not a URL; write it like host:8161, [::1]:8161 or https://host/path")
     return BrokerUrl(
         url.scheme, host, port or DEFAULT_BROKER_PORT, url.raw_path.rstrip("/"), url.user

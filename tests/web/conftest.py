@@ -1,0 +1,1 @@
+from tests.faults.fixtures import broker, own, proxy, start  # noqa: F401

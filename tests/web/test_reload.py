@@ -1,0 +1,72 @@
+"""SIGHUP: validate, then swap."""
+
+import signal
+
+import yaml
+
+from tests.faults.fixtures import DEPTHS, depths, reason
+from tests.faults.proxy import Exchange, Proxy, answer
+from tests.lab.processes import wait_until
+from tests.web.requests import reply_to, send_scrape
+
+RELOAD_OK = "amq_exporter_config_last_reload_successful"
+
+
+def reload(exporter, config=None):
+    def outcomes():
+        log = exporter.process.output()
+        return log.count("reload refused") + log.count('"configuration reloaded')
+
+    if config is not None:
+        text = config if isinstance(config, str) else yaml.safe_dump(config)
+        exporter.config_file.write_text(text)
+    before = outcomes()
+    exporter.process.child.send_signal(signal.SIGHUP)
+    wait_until(lambda: outcomes() > before, "the reload")
+
+
+def test_a_good_file_is_swapped_in_and_a_bad_one_is_not(broker, proxy, start):
+    first, second = {"name": "a", "url": proxy.address}, {"name": "b", "url": broker.address}
+    exporter = start(config={"brokers": [first]})
+    sent = exporter.scrape().get("amq_exporter_broker_requests_total")
+
+    for bad in (
+        "brokers: [",
+        {"brokers": [second], "max_destination": 1},
+        "include: a{9999999999}",
+    ):
+        reload(exporter, bad)
+        metrics = exporter.scrape()
+        assert (metrics.get(RELOAD_OK), metrics.by("broker", "activemq_up")) == (0, {"a": 1})
+    assert "did you mean 'max_destinations'" in exporter.process.output()
+
+    reload(exporter, {"brokers": [first, second | {"include": "orders"}]})
+    metrics = exporter.scrape()
+    assert metrics.get(RELOAD_OK) == 1
+    assert (depths(metrics, broker="a"), depths(metrics, broker="b")) == (DEPTHS, {"orders": 3})
+    # The unchanged broker has kept its counters and its connections.
+    assert metrics.get("amq_exporter_broker_requests_total", broker="a") > 3 * sent
+    assert proxy.connections <= 2
+    assert "Traceback" not in exporter.process.output()
+
+
+def test_a_scrape_under_way_finishes_with_the_old_brokers(broker, own, proxy, start):
+    exporter = start(config={"brokers": [proxy.address]})
+    proxy.fail(Exchange.hang)
+    scrape = send_scrape(exporter)
+    other = own(Proxy(broker))
+    reload(exporter, {"brokers": [other.address]})
+    proxy.heal()
+    assert depths(reply_to(scrape), broker=proxy.address) == DEPTHS
+    assert exporter.scrape().by("broker", "activemq_up") == {other.address: 1}
+
+
+def test_a_reload_tries_a_refused_login_again(proxy, start):
+    proxy.fail(answer(401))
+    exporter = start(f"--broker.url={proxy.address}")
+    assert reason(exporter.scrape()) == "unauthorized"
+    proxy.heal()
+    assert reason(exporter.scrape()) == "unauthorized"
+    reload(exporter)
+    assert depths(exporter.scrape()) == DEPTHS
+    assert "broker recovered" in exporter.process.output()
