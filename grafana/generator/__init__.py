@@ -1,0 +1,1 @@
+"""Builds the dashboards in grafana/dashboards. Run by `make generate`."""

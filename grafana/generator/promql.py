@@ -1,0 +1,83 @@
+"""Pieces of PromQL that follow the variables and keep brokers apart."""
+
+# Sidecars all call their broker localhost:8161, so `broker` alone identifies nothing.
+BROKER = ("cluster", "namespace", "instance", "broker")
+DESTINATION = (*BROKER, "destination")
+LINES = 10
+ROWS = 50
+
+
+def select(metric: str, labels: tuple[str, ...], *matchers: str) -> str:
+    chosen = (f'{label}=~"${label}"' for label in labels)
+    return f"{metric}{{{', '.join([*matchers, *chosen])}}}"
+
+
+def of_broker(metric: str, *matchers: str) -> str:
+    return select(metric, BROKER, *matchers)
+
+
+def of_destination(metric: str) -> str:
+    return select(metric, DESTINATION)
+
+
+def queue(name: str) -> str:
+    return of_destination(f"activemq_queue_{name}")
+
+
+def topic(name: str) -> str:
+    return of_destination(f"activemq_topic_{name}")
+
+
+def labelled(expression: str, label: str, value: str) -> str:
+    return f'label_replace({expression}, "{label}", "{value}", "", "")'
+
+
+def either(for_queues: str, for_topics: str) -> str:
+    """A queue and a topic may share a name, so `kind` tells them apart."""
+    return f"({labelled(for_queues, 'kind', 'queue')} or {labelled(for_topics, 'kind', 'topic')})"
+
+
+def both(name: str, shape: str = "{}") -> str:
+    """A metric that queues and topics have, each put into `shape`."""
+    return either(shape.format(queue(name)), shape.format(topic(name)))
+
+
+def rate(selector: str, window: str = "$__rate_interval") -> str:
+    return f"rate({selector}[{window}])"
+
+
+def by(aggregation: str, labels: tuple[str, ...], expression: str) -> str:
+    return f"{aggregation} by ({', '.join(labels)}) ({expression})"
+
+
+def peak(selector: str) -> str:
+    return f"max_over_time({selector}[$__range] @ end())"
+
+
+def growth(selector: str) -> str:
+    return f"increase({selector}[$__range] @ end())"
+
+
+def leaders(expression: str, ranking: str) -> str:
+    """Ranked once for the whole range: topk() at each step would draw far more than LINES."""
+    return f"({expression}) and topk({LINES}, {ranking})"
+
+
+def highest(selector: str) -> str:
+    return leaders(selector, peak(selector))
+
+
+def firing(*matchers: str, labels: tuple[str, ...] = BROKER) -> str:
+    """An alert that lacks a label, as one about a failover group does, is shown for any choice."""
+    chosen = (f'{label}=~"${label}|"' for label in labels)
+    return select(
+        "ALERTS", (), 'alertname=~"ActiveMQ.*"', 'alertstate="firing"', *matchers, *chosen
+    )
+
+
+# Stands in for a count of nothing. Without the rules it is absent, so no false 0 is shown.
+ZERO_IF_RULES_RUN = f"0 * {of_broker('activemq:threshold:temp_high_ratio')}"
+
+
+def count_from_rules(expression: str) -> str:
+    return f"count({expression}) or max({ZERO_IF_RULES_RUN})"

@@ -1,0 +1,211 @@
+"""Are consumers finishing what they are given?"""
+
+from grafana_foundation_sdk.builders.dashboard import Dashboard
+from grafana_foundation_sdk.models import units
+
+from grafana.generator import links
+from grafana.generator.frame import frame
+from grafana.generator.panels import (
+    ANY_IS_SUSPECT,
+    PER_BROKER,
+    PER_DESTINATION,
+    Column,
+    Panel,
+    graph,
+    listing,
+    number,
+    stacked,
+)
+from grafana.generator.promql import (
+    BROKER,
+    DESTINATION,
+    LINES,
+    ROWS,
+    by,
+    count_from_rules,
+    growth,
+    highest,
+    leaders,
+    of_broker,
+    of_destination,
+    peak,
+    queue,
+    rate,
+)
+from grafana.generator.shared import (
+    COMPLETED,
+    DEAD_LETTERS,
+    DEQUEUES_HELP,
+    EXPIRED,
+    FAILED,
+    REDISPATCHED,
+)
+
+REDISPATCHING = of_destination("activemq:queue_redispatching:rate5m")
+STALLED = of_destination("activemq:queue_stalled:messages")
+AGE = queue("oldest_message_age_seconds")
+# DLQs ignore the destination variable: whoever picks a source queue still wants to see them.
+IS_DLQ = f"{of_broker('activemq_queue_dlq')} == 1"
+WAS_DLQ = f"{peak(of_broker('activemq_queue_dlq'))} == 1"
+DEPTH = of_broker("activemq_queue_messages")
+
+
+def build() -> Dashboard:
+    return frame(
+        links.REDELIVERY,
+        "Redelivery and dead letters",
+        "Are consumers finishing what they are given?",
+        {
+            "Are messages failing?": [_headlines(), [_suspects()]],
+            "Does dispatch turn into completion?": [_flow(), _holding()],
+            "Where do the dead letters come from?": [_dead_letters()],
+            "Retrying, hung or gone?": [_consumers()],
+        },
+    )
+
+
+def _headlines() -> list[Panel]:
+    return [
+        number(
+            "Queues re-dispatching (estimate)",
+            "Queues above the re-dispatch threshold of ActiveMQRedeliveryDivergence.",
+            count_from_rules(REDISPATCHING),
+            levels=ANY_IS_SUSPECT,
+        ),
+        number(
+            "Queues stalled",
+            "Their consumers hold messages and have acknowledged none for 5 minutes. On Classic, "
+            "a rollback loop inside the client looks like this and moves no counter.",
+            count_from_rules(STALLED),
+            levels=ANY_IS_SUSPECT,
+        ),
+        number(
+            "Dead letters in 10 min",
+            "Messages that the chosen brokers' DLQs received, from any source.",
+            f"sum({of_broker('activemq:queue_dlq_received:increase10m')})",
+            levels=ANY_IS_SUSPECT,
+        ),
+        number(
+            "Messages in DLQs",
+            "Messages in the chosen brokers' DLQs. Classic has none until its first dead letter.",
+            f"sum({DEPTH} and {IS_DLQ})",
+        ),
+    ]
+
+
+def _suspects() -> Panel:
+    per_second = units.MessagesPerSecond
+    return listing(
+        "Queues in trouble",
+        f"The {ROWS} deepest that are stalled, re-dispatching or dead-lettering. One points to a "
+        "poison message; many at once, to something that their consumers share.",
+        DESTINATION,
+        Column("Messages", queue("messages")),
+        Column("In flight", queue("inflight_messages")),
+        Column("Consumers", queue("consumers")),
+        Column("Completed", COMPLETED, per_second),
+        Column("Re-dispatched (estimate)", REDISPATCHED, per_second),
+        Column("Dead letters", DEAD_LETTERS, per_second),
+        Column("Oldest", AGE, units.Seconds),
+        ranking=f"{queue('messages')} and ({STALLED} or {REDISPATCHING} or {DEAD_LETTERS} > 0)",
+    )
+
+
+def _flow() -> list[Panel]:
+    dispatched = " or ".join(
+        rate(queue(name), "5m") for name in ("dispatched_total", "acknowledge_attempts_total")
+    )
+    return [
+        graph(
+            "Dispatch against completion",
+            "Summed over the chosen queues, over 5 minutes. A lasting gap is work done again or "
+            "thrown away. On Artemis, acknowledgement attempts stand in for dispatches.",
+            units.MessagesPerSecond,
+            PER_BROKER,
+            dispatched=by("sum", BROKER, dispatched),
+            completed=by("sum", BROKER, COMPLETED),
+        ),
+        stacked(
+            graph(
+                "How messages left",
+                DEQUEUES_HELP,
+                units.MessagesPerSecond,
+                PER_BROKER,
+                completed=by("sum", BROKER, COMPLETED),
+                dead_lettered=by("sum", BROKER, FAILED),
+                expired=by("sum", BROKER, EXPIRED),
+            )
+        ),
+    ]
+
+
+def _holding() -> list[Panel]:
+    in_flight = queue("inflight_messages")
+    holding_most = f"{peak(in_flight)} > 0"
+    return [
+        graph(
+            "Re-dispatch by queue (estimate)",
+            "Deliveries that neither left the queue nor stayed in flight. A healthy consumer that "
+            "reconnects for each message shows here too.",
+            units.MessagesPerSecond,
+            PER_DESTINATION,
+            redispatched=leaders(REDISPATCHED, f"{peak(REDISPATCHED)} > 0"),
+        ),
+        graph(
+            "In flight against prefetch",
+            f"The {LINES} queues with the most in flight. Pinned at the prefetch, which only "
+            "Classic reports, consumers receive without finishing.",
+            units.Short,
+            PER_DESTINATION,
+            in_flight=leaders(in_flight, holding_most),
+            prefetch=leaders(queue("prefetch_capacity_messages"), holding_most),
+        ),
+    ]
+
+
+def _dead_letters() -> list[Panel]:
+    by_source = queue("dead_lettered_total")
+    return [
+        graph(
+            "Dead letters by source",
+            "Classic includes expired persistent messages and needs advisories; Artemis includes "
+            "purges.",
+            units.MessagesPerSecond,
+            PER_DESTINATION,
+            dead_letters=leaders(rate(by_source), f"{growth(by_source)} > 0"),
+        ),
+        graph(
+            "DLQ depth",
+            f"The {LINES} deepest DLQs of the chosen brokers. Inspect one before you purge it.",
+            units.Short,
+            PER_DESTINATION,
+            messages=leaders(DEPTH, f"{peak(DEPTH)} and {WAS_DLQ}"),
+        ),
+    ]
+
+
+def _consumers() -> list[Panel]:
+    return [
+        graph(
+            "Oldest message",
+            f"The {LINES} oldest outside DLQs, among the queues whose age the exporter reads.",
+            units.Seconds,
+            PER_DESTINATION,
+            age=leaders(AGE, f"{peak(AGE)} unless {WAS_DLQ}"),
+        ),
+        graph(
+            "Oldest transaction (Classic)",
+            "On stalled queues. Near 0, the consumers are retrying; growing, they are hung.",
+            units.Seconds,
+            PER_DESTINATION,
+            age=highest(queue("oldest_transaction_age_seconds")),
+        ),
+        graph(
+            "Consumers",
+            f"On the {LINES} deepest queues that are not DLQs. Churn with a burst of re-dispatch "
+            "points to a deployment.",
+            units.Short,
+            PER_DESTINATION,
+            consumers=leaders(queue("consumers"), f"{peak(queue('messages'))} unless {WAS_DLQ}"),
+        ).decimals(0),
+    ]
