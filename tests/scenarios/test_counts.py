@@ -69,7 +69,9 @@ def test_classic_figures_of_consumers_store_and_connectors(broker, exporter):
     broker.execute(broker.queue_mbean("stale"), "pause")
 
     exporter.wait_for("activemq_queue_inflight_messages", "orders", value=20)
-    metrics = exporter.scrape()
+    # The broker marks a consumer as slow when it next finds it full.
+    broker.send("orders", size=1000)
+    metrics = exporter.wait_for("activemq_queue_slow_consumers", "orders", value=2)
 
     assert metrics.get("activemq_queue_expired_total", "stale") == 4
     assert metrics.get("activemq_queue_dead_lettered_total", "stale") == 4
@@ -82,7 +84,6 @@ def test_classic_figures_of_consumers_store_and_connectors(broker, exporter):
     assert metrics.get("activemq_queue_producers", "orders") == 1
     assert metrics.get("activemq_queue_prefetch_capacity_messages", "orders") == 20
     assert metrics.get("activemq_queue_prefetch_saturation_ratio", "orders") == 1
-    assert metrics.get("activemq_queue_slow_consumers", "orders") == 2
     assert 30_000 < metrics.get("activemq_queue_stored_bytes", "orders") < 45_000
     assert metrics.get("activemq_broker_memory_limit_bytes") == 32 << 20
     assert metrics.get("activemq_connector_connections", connector="openwire") == 3
@@ -152,3 +153,30 @@ def test_without_advisories_dead_letters_by_source_are_unknown(broker, exporter)
 
     assert metrics.get("activemq_queue_messages", broker.dlq) == 1
     assert not metrics.select("activemq_queue_dead_lettered_total")
+
+
+@pytest.mark.brokers("classic")
+@pytest.mark.xml(attributes='enableStatistics="false"')
+def test_without_statistics_counts_are_unknown_and_not_zero(broker, exporter):
+    broker.send("orders", 5)
+
+    metrics = exporter.scrape()
+
+    assert metrics.get("activemq_scrape_collector_success", collector="queues") == 0
+    assert metrics.get("activemq_queue_memory_bytes", "orders") > 0
+    for name in ("messages", "consumers", "enqueued_total", "dead_lettered_total"):
+        assert metrics.get(f"activemq_queue_{name}", "orders") is None
+
+
+@pytest.mark.brokers("classic")
+@pytest.mark.xml(attributes='schedulerSupport="true"')
+def test_the_scheduler_store_has_a_ratio_once_it_has_a_limit(broker, exporter):
+    assert exporter.scrape().get("activemq_broker_scheduler_usage_ratio") is None
+
+    broker.jolokia(
+        type="write", mbean=broker.mbean, attribute="JobSchedulerStoreLimit", value=100_000
+    )
+    metrics = exporter.scrape()
+
+    assert metrics.get("activemq_broker_scheduler_limit_bytes") == 100_000
+    assert metrics.get("activemq_broker_scheduler_usage_ratio") > 0

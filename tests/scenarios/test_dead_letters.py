@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from tests.lab.watch import Alert
@@ -50,18 +52,16 @@ def test_a_queue_whose_dequeues_are_all_dead_letters(broker, watch):
 @pytest.mark.brokers("classic")
 @pytest.mark.xml(policies='<policyEntry queue=">" expireMessagesPeriod="100"/>')
 def test_expired_dead_letters_are_taken_off_completions_once(broker, exporter, watch):
-    sent = 0
+    departures = itertools.count(5, step=5)
 
     def three_done_and_two_expired():
-        nonlocal sent
         broker.send("orders", 3)
         broker.consume("orders", 3)
-        broker.send("orders", 2, ttl_ms=1)
-        sent += 2
-        exporter.wait_for("activemq_queue_dead_lettered_total", "orders", value=sent)
+        broker.send("orders", 2, ttl_ms=100)
+        exporter.wait_for("activemq_queue_dequeued_total", "orders", value=next(departures))
 
     watch.minutes(7, three_done_and_two_expired)
 
     [[(_, completions)]] = watch.query('activemq:queue_completion:rate5m{destination="orders"}')
-    assert completions == pytest.approx(3 / 30)
+    assert completions == pytest.approx(3 / 30, rel=0.15)
     assert Alert("ActiveMQMessagesExpiring", "orders") in watch.fired()

@@ -51,6 +51,7 @@ async def read_broker(context: Context, reads: Reads) -> Broker:
     broker.statistics_enabled = flag(bean.get("StatisticsEnabled"))
     broker.advisories_enabled = any(advisories) or (None if reads.problem else False)
     context.kahadb = any("KahaDB" in name for name in stores)
+    context.statistics = broker.statistics_enabled is not False
     context.persistent = broker.persistent is not False
     return broker
 

@@ -32,6 +32,9 @@ DESTINATION_ATTRIBUTES = (
     "MinMessageSize",
     "AverageMessageSize",
 )
+# With enableStatistics="false" these read 0 whatever the truth.
+_STATISTICS = ("Count", "Size", "Time")
+_NOT_STATISTICS = ("MemoryUsageByteCount", "StoreMessageSize")
 
 
 def encode(name: str) -> str:
@@ -68,6 +71,16 @@ class Context:
     # Other stores may report every queue's stored size as 0.
     kahadb: bool = False
     persistent: bool = True
+    statistics: bool = True
+
+    def trusted(self, destination: Attributes) -> Attributes:
+        if self.statistics:
+            return destination
+        return {
+            name: value
+            for name, value in destination.items()
+            if name in _NOT_STATISTICS or not name.endswith(_STATISTICS)
+        }
 
     def mbean(self, keys: str) -> str:
         return f"{self.bean.mbean},{keys}"

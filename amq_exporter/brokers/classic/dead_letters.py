@@ -9,7 +9,7 @@ _PREFIX = f"{ADVISORY_PREFIX}MessageDLQd."
 
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    if not (snapshot.broker and snapshot.broker.advisories_enabled):
+    if not (context.statistics and snapshot.broker and snapshot.broker.advisories_enabled):
         return
     pattern = context.destinations("Topic", f"{_PREFIX}*")
     beans = await reads.one(ReadAll(pattern, ("Name", "EnqueueCount")))

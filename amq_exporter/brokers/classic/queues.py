@@ -33,10 +33,11 @@ class Queues:
             snapshot.omitted["hidden"] = hidden
         if hidden and not queues:
             reads.note(f"the broker has {hidden} queues and shows none")
-        if snapshot.broker and snapshot.broker.statistics_enabled is False:
+        if not self._context.statistics:
             reads.note("the broker keeps no statistics (enableStatistics is false)")
 
     def _queue(self, mbean: str, bean: Attributes) -> Queue:
+        bean = self._context.trusted(bean)
         name = text(bean.get("Name")) or objectname.key(mbean, "destinationName")
         queue = Queue(
             name,

@@ -20,7 +20,7 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     topics = (
         Topic(
             text(bean.get("Name")) or objectname.key(mbean, "destinationName"),
-            **destination_fields(bean),
+            **destination_fields(context.trusted(bean)),
         )
         for mbean, bean in zip(real, beans, strict=True)
         if bean
