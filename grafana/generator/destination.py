@@ -59,7 +59,7 @@ def build() -> Dashboard:
 
 
 def _either(name: str, topic_name: str | None = None, shape: str = "{}") -> str:
-    """Bounded, since a link from another dashboard can set the variable to All."""
+    """Bounded, since any number of brokers and destinations can be chosen."""
     selectors = queue(name), topic(topic_name or name)
     return leaders(either(*map(shape.format, selectors)), either(*map(peak, selectors)))
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
@@ -14,10 +15,20 @@ def render() -> dict[str, str]:
     files = {}
     for module in (fleet, spill, redelivery, destination):
         document = json.loads(JSONEncoder().encode(module.build().build()))
-        # The SDK writes these for every kind of variable; only interval variables have them.
-        for variable in document["templating"]["list"]:
-            for key in ("auto", "auto_count", "auto_min"):
-                variable.pop(key, None)
+        _drop_sdk_defaults(document)
         text = json.dumps(document, indent=2, sort_keys=True, ensure_ascii=False)
         files[f"{document['uid']}.json"] = text + "\n"
     return files
+
+
+def _drop_sdk_defaults(document: dict[str, Any]) -> None:
+    # Only interval variables have these.
+    for variable in document["templating"]["list"]:
+        for key in ("auto", "auto_count", "auto_min"):
+            variable.pop(key, None)
+    # Grafana no longer has this table option.
+    for panel in document["panels"]:
+        panel.get("options", {}).pop("footer", None)
+    # It would hide the navigation and the alert switches in a menu.
+    for control in document["links"] + document["annotations"]["list"]:
+        del control["placement"]
