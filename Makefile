@@ -22,6 +22,8 @@ soak: setup
 
 generate: .venv/ready  ## rewrite the files that are derived from others
 	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md
+	$(PYTHON) -m grafana.generator
+	$(PYTHON) -m deploy.generate
 
 lock:  ## needs uv
 	uv pip compile -q --universal --python-version 3.11 --generate-hashes --no-header \

@@ -1,0 +1,25 @@
+# Any Debian-like image with Python 3.11 or later and its venv module will do.
+ARG BASE=docker.io/library/python:3.11-slim-bookworm
+
+FROM ${BASE} AS build
+WORKDIR /source
+COPY requirements/runtime.lock ./
+RUN python3 -m venv /opt/amq-exporter \
+    && /opt/amq-exporter/bin/pip install --no-cache-dir --require-hashes --only-binary :all: \
+        -r runtime.lock
+COPY pyproject.toml README.md LICENSE ./
+COPY amq_exporter amq_exporter
+RUN /opt/amq-exporter/bin/pip install --no-cache-dir --no-deps . \
+    && /opt/amq-exporter/bin/pip uninstall --yes pip setuptools
+
+FROM ${BASE}
+LABEL org.opencontainers.image.title="amq-exporter" \
+      org.opencontainers.image.description="Prometheus exporter for Apache ActiveMQ" \
+      org.opencontainers.image.licenses="Apache-2.0"
+COPY --from=build /opt/amq-exporter /opt/amq-exporter
+ENV PATH=/opt/amq-exporter/bin:/usr/local/bin:/usr/bin:/bin \
+    PYTHONUNBUFFERED=1
+# A number, so that Kubernetes can verify runAsNonRoot.
+USER 65532:65532
+EXPOSE 19161
+ENTRYPOINT ["amq-exporter"]

@@ -1,0 +1,16 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - broker.yaml
+components:
+  - ../sidecar
+  # The rest are optional.
+  - ../data-mount
+  - ../config-mount
+  - ../pod-monitor
+  - ../rules
+  - ../../../grafana
+images:
+  - name: amq-exporter
+    newName: registry.example.com/amq-exporter
+    newTag: latest

@@ -1,0 +1,17 @@
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: any
+spec:
+  template:
+    metadata:
+      labels:
+        amq-exporter/sidecar: "true"
+    spec:
+      volumes:
+        - name: amq-exporter-login
+          secret:
+            secretName: amq-exporter-login
+            items:
+              - key: password
+                path: password

@@ -1,0 +1,83 @@
+"""A real kube-apiserver, without nodes, whose default namespace is restricted."""
+
+import json
+import secrets
+
+import trustme
+
+from tests.deploy.tools import CommandError, conda_tool, run
+from tests.lab.processes import Process, free_port
+
+OPERATOR_KINDS = ("PodMonitor", "ServiceMonitor", "PrometheusRule")
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        etcd, peers = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+        port, token = free_port(), secrets.token_hex()
+        (folder / "tokens.csv").write_text(f"{token},admin,1,system:masters\n")
+        authority = trustme.CA(key_type=trustme.KeyType.RSA)
+        authority.cert_pem.write_to_path(folder / "ca.pem")
+        certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+        certificate.cert_chain_pems[0].write_to_path(folder / "cert.pem")
+        certificate.private_key_pem.write_to_path(folder / "key.pem")
+        commands = {
+            "etcd": f"--listen-client-urls={etcd} --advertise-client-urls={etcd}"
+            f" --listen-peer-urls={peers}",
+            "kube-apiserver": f"--etcd-servers={etcd} --secure-port={port}"
+            " --bind-address=127.0.0.1 --advertise-address=127.0.0.1"
+            " --tls-cert-file=cert.pem --tls-private-key-file=key.pem --token-auth-file=tokens.csv"
+            " --service-account-key-file=key.pem --service-account-signing-key-file=key.pem"
+            " --service-account-issuer=lab --service-cluster-ip-range=10.0.0.0/24"
+            " --endpoint-reconciler-type=none --disable-admission-plugins=ServiceAccount",
+        }
+        for name, flags in commands.items():
+            server = Process([conda_tool(name), *flags.split()], folder / f"{name}.log", cwd=folder)
+            stack.callback(server.kill)
+        (folder / "kubeconfig").touch()
+        self._flags = (
+            f"--kubeconfig={folder / 'kubeconfig'}",
+            f"--cache-dir={folder / 'cache'}",
+            f"--server=https://127.0.0.1:{port}",
+            f"--certificate-authority={folder / 'ca.pem'}",
+            f"--token={token}",
+        )
+        server.wait_until(self._restrict, "kube-apiserver")
+        for kind in OPERATOR_KINDS:
+            self.kubectl("create", "-f", "-", input=json.dumps(_definition(kind)))
+        self.kubectl("wait", "--for=condition=Established", "crd", "--all")
+
+    def _restrict(self):
+        levels = (f"pod-security.kubernetes.io/{mode}=restricted" for mode in ("enforce", "warn"))
+        try:
+            self.kubectl("get", "--raw=/readyz")
+            return self.kubectl("label", "namespace", "default", *levels)
+        except CommandError:
+            return None
+
+    def kubectl(self, *arguments, **options):
+        return run(conda_tool("kubectl"), *self._flags, *arguments, **options)
+
+    def admit(self, objects):
+        """The kinds admitted. A workload that breaks Pod Security draws only a warning."""
+        listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
+        flags = ("--dry-run=server", "--warnings-as-errors", "--validate=strict", "-o", "name")
+        names = self.kubectl("apply", *flags, "-f", "-", input=listed)
+        return {name.split("/")[0].split(".")[0] for name in names.split()}
+
+
+def _definition(kind):
+    """Takes any content: the operator's own schemas are applied by type_check instead."""
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{plural}.monitoring.coreos.com"},
+        "spec": {
+            "group": "monitoring.coreos.com",
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+        },
+    }
