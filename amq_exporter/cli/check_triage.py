@@ -66,10 +66,10 @@ def triage(visit: Visit, peers: Sequence[str], ignored: Sequence[str]) -> Triage
 
 def _configuration(visit: Visit) -> list[Finding]:
     file = visit.settings.broker_config_file
-    running = judge_running(visit.inspection.address_settings)
-    better_known = {(found.id, found.subject) for found in running}
+    running = judge_running(visit.now, visit.inspection.address_settings)
+    better_known = {found.id for found in running}
     others = judge_loaded(visit.now, load(file) if file else ())
-    return running + [found for found in others if (found.id, found.subject) not in better_known]
+    return running + [found for found in others if found.id not in better_known]
 
 
 def _gaps(inspection: Inspection) -> Iterator[Finding]:

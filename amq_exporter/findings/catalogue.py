@@ -52,6 +52,11 @@ CONFIGURATION = {
         "Make every producer send synchronously (Classic: jms.alwaysSyncSend=true; Artemis: "
         "blockOnNonDurableSend=true), or let the broker block them instead.",
     ),
+    "send_fail_ignored": Kind(
+        "warning",
+        "An entry's sendFailIfNoSpace is ignored",
+        "Set it on <systemUsage>, or use the default cursor.",
+    ),
     "full_drops": Kind(
         "warning",
         "When space runs out, messages are lost",
@@ -232,7 +237,8 @@ STATE = {
     "collector_failed": Kind(
         "warning",
         "Part of the broker cannot be read",
-        "Let the login read it (jolokia-access.xml, management.xml), or switch the collector off.",
+        "Grant the access that it lacks (jolokia-access.xml, management.xml, the data directory), "
+        "or switch the collector off.",
     ),
     "messages_discarded_earlier": Kind(
         "info",

@@ -61,7 +61,8 @@ def _pressure(now: Snapshot) -> Iterator[Finding]:
             yield finding("producers_blocked", destination.name, counted(blocked, "producer"))
     for queue in now.queues:
         if queue.missing_messages:
-            evidence = f"at least {queue.missing_messages:,} were discarded by a full temp store"
+            missing = counted(queue.missing_messages, "message")
+            evidence = f"{missing} that a full temp store discarded, or refused while writing"
             yield finding("messages_lost", queue.name, evidence)
     for address in now.addresses:
         if address.full_policy:

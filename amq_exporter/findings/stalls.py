@@ -27,7 +27,7 @@ def judge_stalls(now: Snapshot, before: Baseline) -> Iterator[Finding]:
             name = "consumers_retrying"
             reason = f"{writes:,} journal writes on an otherwise idle broker point to rollbacks"
         held = counted(queue.messages or 0, "message")
-        yield finding(name, queue.name, f"none of {held} left in {seconds:.0f} s; {reason}")
+        yield finding(name, queue.name, f"{held}, none completed in {seconds:.0f} s; {reason}")
 
 
 def _verdict(queue: Queue, earlier: Backlog, seconds: float) -> tuple[str, str] | None:

@@ -9,8 +9,8 @@ _OUTCOMES = {
     "DROP": ("full_drops", "every send returns, the message is dropped, and no counter says so"),
     "FAIL": (
         "full_fails_or_loses",
-        "a synchronous send gets an exception, but an asynchronous one (the default for "
-        "non-durable messages) returns and its message is lost",
+        "a synchronous send gets an exception, but asynchronous ones (the default for "
+        "non-durable messages) can return and be lost",
     ),
     "BLOCK": ("full_blocks", "producers wait until there is room"),
 }

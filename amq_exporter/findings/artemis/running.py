@@ -7,7 +7,7 @@ from amq_exporter.findings.artemis.addresses import Surroundings, judge_address
 from amq_exporter.findings.values import Audit
 from amq_exporter.findings.wording import listed
 from amq_exporter.findings.xml_file import Node
-from amq_exporter.snapshot import Finding
+from amq_exporter.snapshot import Finding, Snapshot
 
 _ELEMENTS = {
     "addressFullMessagePolicy": "address-full-policy",
@@ -16,12 +16,17 @@ _ELEMENTS = {
     "pageLimitBytes": "page-limit-bytes",
     "pageLimitMessages": "page-limit-messages",
     "maxDeliveryAttempts": "max-delivery-attempts",
+    "autoCreateDeadLetterResources": "auto-create-dead-letter-resources",
     "deadLetterAddress": "dead-letter-address",
     "DLA": "dead-letter-address",  # Up to 2.31.
 }
 
 
-def judge_running(by_address: Mapping[str, Mapping[str, object]]) -> list[Finding]:
+def judge_running(
+    snapshot: Snapshot, by_address: Mapping[str, Mapping[str, object]]
+) -> list[Finding]:
+    bound = {queue.address or "" for queue in snapshot.queues}
+    around = Surroundings(bound=None if any(snapshot.omitted.values()) else bound)
     alike = defaultdict(list)
     for address, settings in sorted(by_address.items()):
         given = tuple(
@@ -33,6 +38,6 @@ def judge_running(by_address: Mapping[str, Mapping[str, object]]) -> list[Findin
     audit = Audit()
     for given, addresses in alike.items():
         merged = Node("", 0, children=[Node(name, 0, text=text) for name, text in given])
-        judge_address(audit, listed(addresses), merged, Surroundings())
+        judge_address(audit, listed(addresses), merged, around)
     # The harmless outcomes depend on the disk's limit, which is not among these settings.
     return [found for found in audit.findings if found.severity != "info"]

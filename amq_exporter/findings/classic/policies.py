@@ -40,7 +40,7 @@ def read_policies(audit: Audit, document: Node, broker: Node) -> list[Policy]:
     for kind in ("queue", "topic"):
         own = [policy for entry in entries for policy in _policies(audit, entry, kind)]
         policies += own
-        if default and not any(policy.pattern == ">" for policy in own):
+        if default and not any((policy.kind, policy.pattern) == (kind, ">") for policy in own):
             policies.append(Policy(kind, ">", f"{'other' if own else 'all'} {kind}s", default))
     return policies
 

@@ -17,14 +17,21 @@ def judge_space(
     entry, is_queue = policy.entry, policy.kind.lower().endswith("queue")
     discards = False if is_queue else _judge_pending_limit(audit, document, policy)
     flow_control = audit.attribute(entry, "producerFlowControl", flag, True)
-    fails = _fail_setting(audit, entry, usage)
     cursor_property = "pendingQueuePolicy" if is_queue else "pendingSubscriberPolicy"
     cursor = bean(audit, document, entry, cursor_property)
-    if discards is not False or fails is None or not cursor or None in (flow_control, persistent):
+    if discards is not False or not cursor or None in (flow_control, persistent):
         return
-    in_memory = not persistent or policy.kind.startswith("temp") or cursor.name[:2].lower() == "vm"
-    name, evidence = _outcome(is_queue, in_memory, bool(flow_control), fails)
+    memory_cursor = policy.kind.startswith("temp") or cursor.name[:2].lower() == "vm"
+    # Such a queue swaps its own usage settings for the broker's when it starts.
+    overruled = is_queue and memory_cursor
+    fails = _fail_setting(audit, None if overruled else entry, usage)
+    if fails is None:
+        return
+    name, evidence = _outcome(is_queue, memory_cursor or not persistent, bool(flow_control), fails)
     audit.report(name, policy.subject, evidence, entry)
+    if overruled and not fails and (own := _fail_setting(audit, entry, usage)):
+        evidence = f"{own} has no effect on a queue with a memory cursor"
+        audit.report("send_fail_ignored", policy.subject, evidence, entry)
 
 
 def _outcome(is_queue: bool, in_memory: bool, flow_control: bool, fails: str) -> tuple[str, str]:
@@ -36,7 +43,7 @@ def _outcome(is_queue: bool, in_memory: bool, flow_control: bool, fails: str) ->
     if fails and (is_queue or (in_memory and flow_control)):
         return "full_fails_or_loses", f"with {fails}, {_FAILS}"
     if not is_queue:
-        despite = f", despite {fails}" if fails else ""
+        despite = f"; {fails} makes only persistent sends fail, on a full store" if fails else ""
         return "full_blocks", f"one stuck subscriber blocks the topic's producers{despite}"
     if not flow_control:
         return "flow_control_off", (
@@ -46,11 +53,11 @@ def _outcome(is_queue: bool, in_memory: bool, flow_control: bool, fails: str) ->
     return "full_blocks", "producers wait until consumers make room"
 
 
-def _fail_setting(audit: Audit, entry: Node, usage: Node | None) -> str | None:
+def _fail_setting(audit: Audit, entry: Node | None, usage: Node | None) -> str | None:
     """The setting that makes sends fail, "" if none does, or None if that is unknown."""
     unknown = False
     for name, parse in (("sendFailIfNoSpace", flag), ("sendFailIfNoSpaceAfterTimeout", whole)):
-        owner = entry if name in entry.attributes else usage
+        owner = entry if entry and name in entry.attributes else usage
         value = audit.attribute(owner, name, parse, 0) if owner else None
         if owner and value and value > 0:
             return name if owner is entry else f"{name} on line {owner.line}"

@@ -1,0 +1,1 @@
+"""check, audit, the findings metric and the status page."""
