@@ -91,7 +91,11 @@ class Client:
         await asyncio.wait([task])
         if task.cancelled():
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
-        return decode(task.result(), len(payload))
+        reply = task.result()
+        try:
+            return decode(reply, len(payload))
+        finally:
+            reply.clear()  # See _read.
 
     async def close(self) -> None:
         for task in self._running:
@@ -150,14 +154,18 @@ class Client:
     async def _read(self, response: aiohttp.ClientResponse) -> bytearray:
         limit = self._limits.max_reply_bytes
         body = bytearray()
-        if (response.content_length or 0) <= limit:
-            while len(body) <= limit:
-                chunk = await response.content.readany()
-                if not chunk:
+        try:
+            while max(len(body), response.content_length or 0) <= limit:
+                before = len(body)
+                body += await response.content.readany()
+                if len(body) == before:
                     return body
-                body += chunk
-                self.traffic.reply_bytes += len(chunk)
-        raise JolokiaError(Reason.REPLY_TOO_LARGE, f"the reply is larger than {limit} bytes")
+                self.traffic.reply_bytes += len(body) - before
+            raise JolokiaError(Reason.REPLY_TOO_LARGE, f"the reply is larger than {limit} bytes")
+        except BaseException:
+            # The error's traceback would keep the bytes until the next full garbage collection.
+            body.clear()
+            raise
 
     async def _status_error(self, response: aiohttp.ClientResponse) -> JolokiaError:
         status = response.status

@@ -38,11 +38,13 @@ _TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("^<<$"),
 
 def read_yaml(file: Path) -> dict[str, Any]:
     try:
-        document = yaml.load(file.read_bytes(), _TextLoader)
+        content = file.read_bytes()
+        document = yaml.load(content, _TextLoader)
     except OSError as error:
         raise SettingsError(f"{file}: cannot read it: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
-        raise SettingsError(f"{file}: {_describe(error)}") from None
+        pasted = "; the file holds a no-break space" if "\xa0".encode() in content else ""
+        raise SettingsError(f"{file}: {_describe(error)}{pasted}") from None
     except yaml.YAMLError:
         raise SettingsError(f"{file}: not UTF-8 text, or holds a control character") from None
     except (RecursionError, ValueError):

@@ -42,6 +42,8 @@ class Gate:
         self._passwords = Passwords({})
         self._context: ssl.SSLContext | None = None
         self._load(starting=True)
+        if file and not any(_protection(self._config)):
+            log.warning("the web configuration sets neither TLS nor users", file=str(file))
 
     def listening_context(self) -> ssl.SSLContext | None:
         if not self._context:

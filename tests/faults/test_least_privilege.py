@@ -13,7 +13,7 @@ from tests.lab.processes import ROOT, free_port
 from tests.settings.pages import example, page
 from tests.web.requests import basic
 
-MONITOR = {"username": "exporter", "password": "only-reads"}
+MONITOR = {"username": "exporter", "password": "pä$s#1"}
 
 
 def documented_operations():
@@ -77,10 +77,7 @@ def add_monitor_role(etc):
     def edit(name, change):
         (etc / name).write_text(change((etc / name).read_text()))
 
-    edit(
-        "artemis-users.properties",
-        lambda text: text + "\n{username} = {password}\n".format(**MONITOR),
-    )
+    edit("artemis-users.properties", lambda text: text + "\nexporter = p\\u00e4$s#1\n")
     edit("artemis-roles.properties", lambda text: text + "\nmonitor = exporter\n")
     edit("artemis.profile", lambda text: text.replace("ROLES='amq'", "ROLES='amq,monitor'"))
     readers = r'(method="(?:list|get|is)\*" roles="amq)"'

@@ -1,8 +1,10 @@
 """Each way in which a reply can go wrong has its reason, and ends by itself."""
 
+import gc
 import gzip
 import json
 import socket
+import tracemalloc
 
 import pytest
 
@@ -138,6 +140,31 @@ async def test_a_getter_that_hangs_for_many_scrapes_holds_one_slot(proxy, reader
     for _ in range(3):
         assert depths(await exporter.scrape(1.5)) == DEPTHS
     assert sum(request.asks_for("MemoryPool") for request in proxy.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        endless,
+        answer(200, PAGE + b" " * (LIMIT // 2)),
+        answer(200, b"[" + b" " * (LIMIT // 2)),
+        lambda e: (answer(200, b" " * (LIMIT // 2), {"Content-Length": LIMIT})(e), close(e)),
+    ],
+    ids=["endless", "HTML", "invalid JSON", "cut body"],
+)
+async def test_bad_replies_do_not_pile_up_until_the_next_garbage_collection(proxy, reader, fault):
+    proxy.fail(fault)
+    exporter = reader(proxy.address, max_reply_bytes=LIMIT)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        for _ in range(10):
+            assert reason(await exporter.scrape())
+        ours = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/jolokia/*")])
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert sum(trace.size for trace in ours.traces) < LIMIT
 
 
 async def test_a_broker_whose_queues_cannot_be_fetched_is_down(proxy, reader):

@@ -38,6 +38,7 @@ SECRET = "hunter2"
         ("name: !!timestamp 2t", "line 1: could not determine a constructor for the tag"),
         ("name: !!bool maybe", "line 1: could not determine a constructor for the tag"),
         ("brokers: [http//mq:8161]", "brokers[0].url: not a URL"),
+        ("name:\xa0a\nurl: b", "line 2: mapping values are not allowed here; the file holds a no-"),
         ("- a", "must be a mapping"),
         ("password: pä".encode("latin-1"), "not UTF-8 text"),
     ],
