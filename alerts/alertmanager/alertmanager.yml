@@ -6,7 +6,7 @@ templates:
 route:
   receiver: nobody
   # Sidecars all call their broker localhost:8161, so the target's labels tell them apart.
-  group_by: [namespace, pod, instance, broker, ha_group]
+  group_by: [cluster, namespace, pod, instance, broker, ha_group]
   routes:
     - matchers: [alertname =~ "ActiveMQ.*", severity = critical]
       receiver: activemq-page
@@ -23,10 +23,10 @@ route:
 inhibit_rules:
   - source_matchers: [alertname = ActiveMQBrokerDown]
     target_matchers: [alertname =~ "ActiveMQ.*", alertname != ActiveMQBrokerDown]
-    equal: &broker [namespace, pod, instance, broker]
+    equal: &broker [cluster, namespace, pod, instance, broker]
   - source_matchers: [alertname = ActiveMQNoActiveBroker]
     target_matchers: [alertname = ActiveMQStandbyUnreadable]
-    equal: [namespace, ha_group]
+    equal: [cluster, namespace, ha_group]
 
   - source_matchers: [alertname = ActiveMQTempStoreFull]
     target_matchers:
@@ -46,7 +46,7 @@ inhibit_rules:
 
   - source_matchers: [alertname =~ "ActiveMQ(CriticalQueueFailing|AddressFull|ProducersBlocked)"]
     target_matchers: [alertname =~ "ActiveMQ.*", severity != critical]
-    equal: &destination [namespace, pod, instance, broker, destination]
+    equal: &destination [cluster, namespace, pod, instance, broker, destination]
   - source_matchers: [alertname = ActiveMQRedeliveryDivergence]
     target_matchers: [alertname =~ "ActiveMQ(ConsumersStalled|DeadLetterRatioHigh)"]
     equal: *destination
