@@ -42,13 +42,11 @@ def assert_drops(broker, name):
 
 
 def assert_fails_or_loses(broker, name):
-    # Opened first, because a producer that is refused credit does hear of it.
+    # What is lost is sent on credit that was granted before the address filled.
     with broker.producer(name, sync=False) as unaware:
-        unaware.send(1, persistent=False)
-        assert broker.producer(name).send(30, tolerate_refusal=True, **LARGE)["send_errors"] > 0
-        held = depth(broker, name)
-        assert unaware.send(3, persistent=False)["sent"] == 4
-    assert depth(broker, name) == held
+        counts = unaware.send(2000, size=1000, persistent=False, tolerate_refusal=True)
+    assert depth(broker, name) < counts["sent"]
+    assert broker.send(name, 3, tolerate_refusal=True, **LARGE)["send_errors"] == 3
 
 
 def assert_blocks(broker, name, log_code):
