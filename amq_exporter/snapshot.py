@@ -86,6 +86,7 @@ class Queue(Destination, gc=False):
     cursor_full: bool | None = None
     missing_messages: int | None = None
     oldest_message_age_seconds: float | None = None
+    oldest_message_age_partial: bool | None = None
     oldest_transaction_age_seconds: float | None = None
     # Holds messages, and none has left since the previous read (or there was no such read).
     stuck: bool = False
@@ -186,10 +187,17 @@ class Jvm(Struct):
 
 
 class Directory(Struct):
-    store: Literal["temp", "kahadb", "journal", "paging"]
+    store: Literal["temp", "kahadb", "scheduler", "journal", "paging"]
     size_bytes: int
     filesystem_free_bytes: int
     filesystem_size_bytes: int
+
+
+class Sample(Struct):
+    """Counts over the messages at the head of a DLQ."""
+
+    sources: dict[str, int]
+    causes: dict[str, int]
 
 
 class HaMember(Struct):

@@ -59,7 +59,7 @@ def run(lab):
     shop, cramped = lab.broker(name="shop"), lab.broker(name="cramped", temp="64 mb")
     exporter, prometheus = start_monitoring(lab, shop=shop, cramped=cramped)
 
-    cramped.producer("telemetry", sync=False).send(1000, background=True, **FLOOD)
+    cramped.producer("telemetry", sync=False).send(5000, background=True, **FLOOD)
     shop.send("ticks", 400, **FLOOD)
     shop.send("invoices")
     producer, consumer = shop.producer("orders"), shop.consumer("orders")

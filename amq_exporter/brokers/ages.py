@@ -7,12 +7,19 @@ from typing import NamedTuple
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue
 
-# For each queue, its oldest message's epoch seconds, or None if that cannot be told.
-Look = Callable[[list[Queue]], Awaitable[list[float | None]]]
+
+class Sighting(NamedTuple):
+    # Epoch seconds of the oldest message seen, or None if that cannot be told.
+    sent_at: float | None
+    # Older messages may have been out of sight.
+    partial: bool = False
+
+
+Look = Callable[[list[Queue]], Awaitable[list[Sighting]]]
 
 
 class _Head(NamedTuple):
-    sent_at: float | None
+    sighting: Sighting
     departures: tuple[int | None, int]
     seen_at: float
 
@@ -53,13 +60,16 @@ class Ages:
         ]
         chosen = sorted(due, key=self._priority)[: self._settings.inspect_queues]
         try:
-            for queue, sent_at in zip(chosen, await look(chosen), strict=True):
-                self._heads[queue.name] = _Head(sent_at, _departures(queue), time.monotonic())
+            for queue, sighting in zip(chosen, await look(chosen), strict=True):
+                earlier = self._heads.get(queue.name)
+                best = earlier.sighting if earlier and sighting.partial else sighting
+                self._heads[queue.name] = _Head(best, _departures(queue), time.monotonic())
         finally:
             now = time.time()
             for queue in holding:
-                if (head := self._heads.get(queue.name)) and head.sent_at:
-                    queue.oldest_message_age_seconds = round(max(now - head.sent_at, 0), 3)
+                if (head := self._heads.get(queue.name)) and head.sighting.sent_at:
+                    queue.oldest_message_age_seconds = round(max(now - head.sighting.sent_at, 0), 3)
+                    queue.oldest_message_age_partial = head.sighting.partial or None
 
     def _priority(self, queue: Queue) -> tuple[bool, bool, bool, bool, int]:
         return (

@@ -10,13 +10,14 @@ from typing import Literal
 from amq_exporter.jolokia.reads import Reads
 from amq_exporter.snapshot import Directory, Snapshot
 
-StoreName = Literal["temp", "kahadb", "journal", "paging"]
+StoreName = Literal["temp", "kahadb", "scheduler", "journal", "paging"]
 Measured = tuple[list[Directory], bool | None]
 
 # Classic keeps some stores in a folder named after the broker.
 _FOLDERS: dict[StoreName, tuple[str, ...]] = {
     "temp": ("{broker}/tmp_storage", "tmp_storage"),
     "kahadb": ("kahadb", "{broker}/KahaDB", "KahaDB"),
+    "scheduler": ("{broker}/scheduler", "scheduler"),
     "journal": ("journal",),
     "paging": ("paging",),
 }
@@ -54,7 +55,7 @@ def measure(root: Path, broker_name: str) -> Measured:
     for store, folder in found.items():
         usage = shutil.disk_usage(folder)
         directories.append(Directory(store, _size(folder), usage.free, usage.total))
-    devices = [folder.stat().st_dev for folder in found.values()]
+    devices = [folder.stat().st_dev for store, folder in found.items() if store != "scheduler"]
     return directories, len(set(devices)) == 1 if len(devices) > 1 else None
 
 

@@ -5,9 +5,9 @@ import asyncio
 import sys
 from collections.abc import Sequence
 
+from amq_exporter.brokers.inspection import InspectedSource
 from amq_exporter.cli import report
 from amq_exporter.cli.arguments import new_parser, parse
-from amq_exporter.cli.check_inspection import InspectedSource
 from amq_exporter.cli.check_triage import Visit, triage, triage_lines
 from amq_exporter.findings.availability import active_peers
 from amq_exporter.findings.baseline import Baseline

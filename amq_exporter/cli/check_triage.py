@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from amq_exporter.brokers.inspection import Inspection
 from amq_exporter.cli import report
-from amq_exporter.cli.check_inspection import Inspection
 from amq_exporter.findings.artemis.running import judge_running
 from amq_exporter.findings.availability import judge_availability
 from amq_exporter.findings.baseline import Baseline

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from amq_exporter.findings.baseline import Baseline
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.dead_letters import Sample, judge_dead_letters
+from amq_exporter.findings.dead_letters import judge_dead_letters
 from amq_exporter.findings.stalls import judge_stalls
 from amq_exporter.findings.wording import counted, share, size
-from amq_exporter.snapshot import Broker, Finding, Queue, Snapshot
+from amq_exporter.snapshot import Broker, Finding, Queue, Sample, Snapshot
 
 # The same as in alerts/thresholds.rules.yml.
 DEFAULT_THRESHOLDS = {"temp_high_ratio": 0.5, "store_high_ratio": 0.8}

@@ -43,7 +43,10 @@ class Routes:
         return web.Response(text=page, content_type="text/html", headers=HEADERS)
 
     async def metrics(self, request: web.Request) -> web.StreamResponse:
-        seconds, targets = self._seconds(request), self._fleet.targets.values()
+        seconds, targets = self._seconds(request), list(self._fleet.targets.values())
+        # For a sharded fleet, whose brokers are read through /probe.
+        if request.query.get("brokers") == "none":
+            targets = []
         results = await asyncio.gather(*(self._findings.read(t, seconds) for t in targets))
         snapshots = [snapshot for result in results for snapshot in result]
         return await respond(request, snapshots, self._own.registry)

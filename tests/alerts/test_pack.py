@@ -26,7 +26,8 @@ TEST_FILES = sorted((ROOT / "alerts/tests").glob("*.test.yml"))
 # Each check of an alert: its name, whether it should fire, the check, its test and its file.
 CHECKS = [
     (found[1], bool(check.get("exp_samples")), check, test, document)
-    for document in (yaml.safe_load(file.read_text()) for file in TEST_FILES)
+    # As text, since promtool's 0x30 is no hexadecimal number.
+    for document in (yaml.load(file.read_text(), yaml.BaseLoader) for file in TEST_FILES)
     for test in document["tests"]
     for check in test.get("promql_expr_test", [])
     if (found := re.search(r'ALERTS\{alertname="(\w+)", ?alertstate="firing"', check["expr"]))
@@ -94,7 +95,7 @@ def test_rules_and_docs_name_only_metrics_that_exist():
     pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     text = "\n".join(file.read_text() for file in (*rule_files(), *pages))
 
-    used = set(re.findall(r"\b(?:activemq[_:]|amq_exporter_)[\w:]*[a-z0-9](?![\w:*(])", text))
+    used = set(re.findall(r"(?<![\w.])(?:activemq[_:]|amq_exporter_)[\w:]*[a-z0-9](?![\w:*(])", text))
 
     assert len(used) > 100
     assert used - known == set()

@@ -6,6 +6,7 @@ import re
 import yaml
 
 from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms
+from tests.lab.classic import NO_SWEEP
 from tests.lab.jars import jars
 from tests.lab.processes import free_port
 
@@ -48,8 +49,7 @@ class QueueBench:
         [agent] = jars("jmx-exporter").glob("*.jar")
         java = ["-Xms4g", "-Xmx4g", f"-javaagent:{agent}={self._jmx_address}:{config}"]
         # The expiry sweep would charge its CPU to whichever read it overlapped.
-        no_sweep = '<policyEntry queue=">" expireMessagesPeriod="0"/>'
-        self._broker = lab.new_broker(java_options=java).configure(memory="2 gb", policies=no_sweep)
+        self._broker = lab.new_broker(java_options=java).configure(memory="2 gb", policies=NO_SWEEP)
         self._broker.start()
         for first in range(0, queues, 1000):
             self._broker.create_queues(f"app.{n}" for n in range(first, min(first + 1000, queues)))

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from amq_exporter.brokers.classic.causes import cause_of
 from amq_exporter.findings.catalogue import KINDS
-from amq_exporter.findings.dead_letters import cause_of
 from tests.diagnosis.commands import Audit, run
 from tests.lab.processes import ROOT, free_port
 

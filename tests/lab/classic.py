@@ -2,6 +2,8 @@
 
 from tests.lab.broker import Broker
 
+# The sweep pages 400 messages back in every 30 s, which frees temp space in the middle of a test.
+NO_SWEEP = '<policyEntry queue=">" expireMessagesPeriod="0"/>'
 TEMPLATE = """<beans xmlns="http://www.springframework.org/schema/beans"
   xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
   xsi:schemaLocation="http://www.springframework.org/schema/beans

@@ -109,6 +109,22 @@ def test_age_is_that_of_the_oldest_message_even_when_it_is_in_flight(lab, broker
     assert ("heavy" in ages) == (broker.flavor == "artemis")
 
 
+@pytest.mark.brokers("classic")
+def test_a_deep_queue_that_hides_its_message_in_flight_says_so(lab, broker):
+    flags = ["--collector.settings-max-age=0"]
+    witness = lab.exporter(broker, flags=flags)
+    broker.send("orders")
+    broker.consumer("orders", prefetch=1).receive(then="hold")
+    witness.wait_for("activemq_queue_oldest_message_age_seconds", "orders", value=lambda s: s > 3)
+    broker.send("orders", 1000)
+
+    late, early = lab.exporter(broker).scrape(), witness.scrape()
+
+    age, partial = (f"activemq_queue_oldest_message_age_{end}" for end in ("seconds", "partial"))
+    assert (late.get(partial, "orders"), early.get(partial, "orders")) == (1, None)
+    assert early.get(age, "orders") > late.get(age, "orders") + 1
+
+
 def test_an_offline_durable_subscribers_backlog_is_exact(broker, exporter):
     labels = {"destination": "prices", "client_id": "shop.eu", "subscription": "ticker"}
     with broker.consumer("prices", "topic", durable="ticker", client_id="shop.eu") as subscriber:
@@ -168,7 +184,8 @@ def test_without_statistics_counts_are_unknown_and_not_zero(broker, exporter):
 
 @pytest.mark.brokers("classic")
 @pytest.mark.xml(attributes='schedulerSupport="true"')
-def test_the_scheduler_store_has_a_ratio_once_it_has_a_limit(broker, exporter):
+def test_the_scheduler_store_has_a_ratio_once_it_has_a_limit(lab, broker):
+    exporter = lab.exporter(broker, flags=[f"--broker.data-directory={broker.data}"])
     assert exporter.scrape().get("activemq_broker_scheduler_usage_ratio") is None
 
     broker.jolokia(
@@ -178,3 +195,4 @@ def test_the_scheduler_store_has_a_ratio_once_it_has_a_limit(broker, exporter):
 
     assert metrics.get("activemq_broker_scheduler_limit_bytes") == 100_000
     assert metrics.get("activemq_broker_scheduler_usage_ratio") > 0
+    assert metrics.get("activemq_directory_size_bytes", store="scheduler") > 0

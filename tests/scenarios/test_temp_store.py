@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lab.classic import NO_SWEEP
 from tests.lab.watch import Alert
 
 pytestmark = pytest.mark.brokers("classic")
@@ -17,9 +18,9 @@ def wait_until_full(exporter):
     return exporter.wait_for("activemq_broker_temp_usage_ratio", value=lambda ratio: ratio >= 1)
 
 
-@pytest.mark.xml(temp="64 mb")
+@pytest.mark.xml(temp="64 mb", policies=NO_SWEEP)
 def test_a_full_temp_store_pages_and_blocks_the_producer(broker, exporter, watch):
-    broker.producer("ticks", sync=False).send(1000, background=True, **FLOOD)
+    broker.producer("ticks", sync=False).send(3000, background=True, **FLOOD)
     wait_until_full(exporter)
     metrics = exporter.wait_for("activemq_queue_blocked_producers", "ticks", value=1)
     watch.minutes(8)
@@ -33,7 +34,7 @@ def test_a_full_temp_store_pages_and_blocks_the_producer(broker, exporter, watch
 @pytest.mark.xml(
     temp="64 mb",
     usage_attributes='sendFailIfNoSpace="true"',
-    policies='<policyEntry queue=">" producerFlowControl="false"/>',
+    policies='<policyEntry queue=">" producerFlowControl="false" expireMessagesPeriod="0"/>',
 )
 def test_asynchronous_sends_are_lost_without_an_error(broker, exporter, watch):
     broker.producer("idle")
@@ -46,17 +47,17 @@ def test_asynchronous_sends_are_lost_without_an_error(broker, exporter, watch):
     assert watch.fired() == {FULL, HIGH, SPILL, Alert("ActiveMQProbableSilentLoss", "ticks")}
 
 
-@pytest.mark.xml(temp="64 mb")
+@pytest.mark.xml(temp="64 mb", policies=NO_SWEEP)
 def test_a_stuck_subscriber_blocks_a_producer_that_the_broker_calls_free(broker, exporter, watch):
     broker.consumer("ticks", "topic", prefetch=10)
-    broker.producer("ticks", "topic", sync=False).send(1000, background=True, **FLOOD)
+    broker.producer("ticks", "topic", sync=False).send(3000, background=True, **FLOOD)
     wait_until_full(exporter)
     watch.minutes(8)
 
     assert watch.fired() == {FULL, HIGH, SPILL, BLOCKED}
 
 
-@pytest.mark.xml(temp="40 mb")
+@pytest.mark.xml(temp="40 mb", policies=NO_SWEEP)
 def test_messages_that_do_not_fit_during_a_flush(lab, broker):
     """Recent brokers discard them and go on counting them; older ones overrun the limit."""
     exporter = lab.exporter(broker, flags=["--no-collector.age"])

@@ -1,6 +1,6 @@
 """Age of the oldest message. FirstMessageTimestamp misses those in flight, so they are listed."""
 
-from amq_exporter.brokers.ages import Ages, earliest
+from amq_exporter.brokers.ages import Ages, Sighting, earliest
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.jolokia.reads import Exec, Read, Reads, Request
 from amq_exporter.jolokia.values import number
@@ -15,7 +15,7 @@ class Age:
         self._ages = Ages(context.settings)
 
     async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
-        async def look(queues: list[Queue]) -> list[float | None]:
+        async def look(queues: list[Queue]) -> list[Sighting]:
             requests: list[Request] = []
             for queue in queues:
                 mbean = self._context.queue_mbeans[queue.name]
@@ -36,11 +36,11 @@ class Age:
         )
 
 
-def _oldest(waiting: object, by_consumer: object) -> float | None:
+def _oldest(waiting: object, by_consumer: object) -> Sighting:
     if not isinstance(waiting, dict) or not isinstance(by_consumer, dict):
-        return None
+        return Sighting(None)
     first = waiting.get("FirstMessageTimestamp")
     stamps = [] if first is None else [first]
     for held in by_consumer.values():
         stamps += held if isinstance(held, list) else [None]
-    return earliest(number(stamp, per=1000) for stamp in stamps)
+    return Sighting(earliest(number(stamp, per=1000) for stamp in stamps))

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from amq_exporter.brokers.ages import Ages, earliest
+from amq_exporter.brokers.ages import Ages, Sighting, earliest
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.jolokia.reads import Exec, Reads
 from amq_exporter.snapshot import Queue, Snapshot
@@ -30,17 +30,25 @@ class Age:
                 and 0 < each * min(messages, BROWSE_PAGE) <= self._context.settings.browse_max_bytes
             )
 
-        async def browse(queues: list[Queue]) -> list[float | None]:
+        async def browse(queues: list[Queue]) -> list[Sighting]:
             pages = await reads.bulk(
                 *(
                     Exec(self._context.queue(q.name), "browse()", path="*/JMSTimestamp")
                     for q in queues
                 )
             )
-            # Messages in flight come last, so the first row is not the oldest.
-            return [earliest(map(_epoch, p)) if isinstance(p, list) else None for p in pages]
+            return [_sighting(queue, page) for queue, page in zip(queues, pages, strict=True)]
 
         await self._ages.fill(snapshot.queues, affordable, browse)
+
+
+def _sighting(queue: Queue, page: object) -> Sighting:
+    """Messages in flight come last, so the first row is not the oldest and they can be cut off."""
+    if not isinstance(page, list) or not page:
+        return Sighting(None)
+    oldest = earliest(map(_epoch, page))
+    cut = BROWSE_PAGE <= len(page) < (queue.messages or 0) and queue.inflight != 0
+    return Sighting(oldest, partial=cut and oldest == _epoch(page[0]))
 
 
 def _epoch(value: object) -> float | None:

@@ -274,9 +274,10 @@ spec:
               enqueuing. With sendFailIfNoSpace, asynchronous sends are dropped without an error.
             runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
+        # A refused send can leave one message counted.
         - alert: ActiveMQSpilledMessagesLost
           expr: |
-            activemq_queue_missing_messages > 0
+            activemq_queue_missing_messages > 1
             unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQSpilledMessagesLost"}
           for: 2m
           labels:
@@ -284,7 +285,7 @@ spec:
           annotations:
             summary: The broker discarded messages that it could not spill.
             description: >-
-              {{ $labels.destination }} on {{ $labels.broker }} counts at least
+              {{ $labels.destination }} on {{ $labels.broker }} counts
               {{ $value | printf "%.0f" }} messages that it no longer has.
             runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
 

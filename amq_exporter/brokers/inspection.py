@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from amq_exporter.brokers.classic.age import BROWSE_PAGE
+from amq_exporter.brokers.classic.causes import cause_of
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.source import BrokerSource
 from amq_exporter.brokers.survey import failure_of
-from amq_exporter.findings.dead_letters import Sample, cause_of
 from amq_exporter.jolokia.errors import JolokiaError
 from amq_exporter.jolokia.reads import Exec, Reads
-from amq_exporter.snapshot import Queue, Snapshot
+from amq_exporter.snapshot import Queue, Sample, Snapshot
 
 MOST_ADDRESSES = 500
 _ARTEMIS_PAGE = 100

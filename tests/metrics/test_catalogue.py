@@ -1,0 +1,54 @@
+"""The golden file holds every name, label, type and source. UPDATE_GOLDEN=1 rewrites it."""
+
+import os
+import subprocess
+import types
+import typing
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from amq_exporter.metrics.catalogue import CATALOGUE
+from amq_exporter.metrics.reference import reference
+from amq_exporter.metrics.render import render
+from amq_exporter.snapshot import Snapshot
+from tests.lab.exporter import Metrics
+from tests.lab.processes import ROOT
+from tests.lab.prometheus import tool
+
+GOLDEN = Path(__file__).parent / "golden.prom"
+
+
+def example(kind, name):
+    """A value of any snapshot type with nothing unknown. A field's name decides its value."""
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (types.UnionType, typing.Union):
+        return example(arguments[0], name)
+    if origin is typing.Literal:
+        return arguments[0]
+    if origin in (list, tuple):
+        return origin(example(argument, name) for argument in arguments)
+    if origin is dict:
+        return {name: example(arguments[1], name)}
+    if issubclass(kind, msgspec.Struct):
+        return kind(**{f.name: example(f.type, f.name) for f in msgspec.structs.fields(kind)})
+    number = zlib.crc32(name.encode()) % 10_000
+    return {str: name, bool: True, int: number, float: number / 4}[kind]
+
+
+def test_the_golden_file_is_current_complete_and_clean():
+    text = b"".join(render([example(Snapshot, "snapshot")])).decode()
+    if os.environ.get("UPDATE_GOLDEN"):
+        GOLDEN.write_text(text)
+    lint = subprocess.run(
+        [tool("promtool"), "check", "metrics"], input=text, text=True, capture_output=True
+    )
+
+    assert text == GOLDEN.read_text()
+    assert {sample.name for sample in Metrics(text).samples} == {m.name for m in CATALOGUE}
+    assert (lint.returncode, lint.stdout + lint.stderr) == (0, "")
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs/metrics.md").read_text() == reference() + "\n", "run `make generate`"
