@@ -8,7 +8,7 @@ from collections import deque
 
 LIVE_QUEUES = 8
 # Enough for Classic's reader to rely on what it remembers of idle queues.
-IDLE_QUEUES = 250
+IDLE_QUEUES = {"classic": 250, "artemis": 20}
 _STEP_SECONDS = 0.1
 
 
@@ -24,8 +24,17 @@ class Churn:
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._error = None
+        # All made now: a broker that grows during the soak would look like a leak.
+        self._idle = [f"idle.{number}" for number in range(IDLE_QUEUES[broker.flavor])]
         if broker.flavor == "classic":
-            broker.create_queues([f"idle.{number}" for number in range(IDLE_QUEUES)])
+            broker.create_queues(self._idle)
+        else:
+            for name in self._idle:
+                self._pass_a_message(name)
+
+    def _pass_a_message(self, name):
+        self._broker.send(name)
+        self._broker.consume(name)
 
     def step(self):
         """A new queue with a consumer, traffic on an old one, and the oldest queue removed."""
@@ -35,9 +44,7 @@ class Churn:
         consumer = self._broker.consumer(name, prefetch=1)
         consumer.receive(self._random.randint(1, sent))
         self._live.append((name, consumer))
-        idle = f"idle.{self._random.randrange(IDLE_QUEUES)}"
-        self._broker.send(idle)
-        self._broker.consume(idle)
+        self._pass_a_message(self._random.choice(self._idle))
         if len(self._live) > LIVE_QUEUES:
             self._remove(*self._live.popleft())
         self.steps += 1
