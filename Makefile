@@ -13,6 +13,7 @@ lint: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/mypy --explicit-package-bases grafana/generator deploy/generate.py
 
 bench: setup
 	$(PYTHON) -m tests.bench $(BENCH_ARGS)

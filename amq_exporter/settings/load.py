@@ -17,6 +17,8 @@ from amq_exporter.settings.options import CONFIG_FILE, OPTIONS, PREFIX, Option
 from amq_exporter.settings.values import home_expanded
 from amq_exporter.settings.yaml_file import read_yaml
 
+# These beat a broker's own keys too. Its login, TLS and the like say which broker it is, and stay.
+_FOR_EVERY_BROKER = ("collector.", "alerts.")
 _PASSWORD_KEYS = ("password", "password_file")
 
 
@@ -41,6 +43,12 @@ def load_settings(flags: argparse.Namespace) -> Settings:
         for key, part in _entries(option, value):
             _put(document, key, part)
             places[key] = place
+            if option.name.startswith(_FOR_EVERY_BROKER) and isinstance(
+                document.get("brokers"), list
+            ):
+                for entry in document["brokers"]:
+                    if isinstance(entry, dict) and key[0] in entry:
+                        _put(entry, key, part)
 
     def place_of(key: Key) -> str:
         for length in range(len(key), 0, -1):

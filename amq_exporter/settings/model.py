@@ -133,7 +133,7 @@ class BrokerOptions(Section):
     exclude: NamePatterns = Patterns()
     dlq_patterns: NamePatterns = DEFAULT_DLQ_PATTERNS
     max_destinations: NonNegativeInt = 0
-    settings_max_age: Duration = 600
+    settings_max_age: Duration = 1800
     inspect_queues: NonNegativeInt = 10
     browse_max_bytes: Size = ByteSize(4 << 20)
     max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(128 << 20)

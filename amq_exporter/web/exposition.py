@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from aiohttp import hdrs, web
+from isal import isal_zlib
 from prometheus_client import CollectorRegistry, exposition
 from prometheus_client.openmetrics import exposition as openmetrics_exposition
 
@@ -55,7 +55,8 @@ async def respond(
 
 
 def _gzip(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    compressor = zlib.compressobj(level=1, wbits=zlib.MAX_WBITS | 16)
+    # At 10,000 queues, zlib would take longer than rendering does.
+    compressor = isal_zlib.compressobj(level=1, wbits=isal_zlib.MAX_WBITS | 16)
     for chunk in chunks:
         yield compressor.compress(chunk)
     yield compressor.flush()

@@ -89,10 +89,6 @@ class Fleet:
             self._retire(target)
         self._guests = {}
 
-    async def read_all(self, seconds: float) -> list[Snapshot]:
-        results = await asyncio.gather(*(t.read(seconds) for t in self.targets.values()))
-        return [snapshot for snapshots in results for snapshot in snapshots]
-
     def find(self, name: str) -> Target | None:
         """A configured broker by name or address, or a target that probe.allow admits."""
         if name in self.targets:

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from amq_exporter.findings.baseline import Baseline
 from amq_exporter.findings.configuration import Loaded, judge_loaded, load
+from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.snapshot import Snapshot
 from amq_exporter.web.fleet import Target
 
@@ -21,7 +22,7 @@ class ConfigFile:
     def __init__(self, path: Path) -> None:
         self.loaded: Loaded = ()
         self._path = path
-        self._stamp: tuple[int, ...] | None = None
+        self._stamp: Stamp | None = None
         self._refreshing: asyncio.Task[None] | None = None
 
     def refresh(self) -> asyncio.Task[None]:
@@ -31,13 +32,9 @@ class ConfigFile:
         return self._refreshing
 
     def _load_if_changed(self) -> None:
-        try:
-            status = self._path.stat()
-            stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        except OSError:
-            stamp = None
-        if stamp is None or stamp != self._stamp:
-            self.loaded, self._stamp = load(self._path), stamp
+        now = stamp([self._path])
+        if now != self._stamp:
+            self.loaded, self._stamp = load(self._path), now
 
 
 class History:

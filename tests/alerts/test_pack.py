@@ -95,7 +95,9 @@ def test_rules_and_docs_name_only_metrics_that_exist():
     pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
     text = "\n".join(file.read_text() for file in (*rule_files(), *pages))
 
-    used = set(re.findall(r"(?<![\w.])(?:activemq[_:]|amq_exporter_)[\w:]*[a-z0-9](?![\w:*(])", text))
+    used = set(
+        re.findall(r"(?<![\w.])(?:activemq[_:]|amq_exporter_)[\w:]*[a-z0-9](?![\w:*(])", text)
+    )
 
     assert len(used) > 100
     assert used - known == set()

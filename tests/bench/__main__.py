@@ -32,7 +32,7 @@ def main():
     parser.add_argument("--release", choices=classic, default=classic[0])
     parser.add_argument("--queues", type=int, nargs="*", default=[100, 1000, 10_000, 25_000])
     parser.add_argument("--brokers", type=int, nargs="*", default=[1, 30, 200])
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
 
     print(options.release)

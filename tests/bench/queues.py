@@ -10,7 +10,7 @@ from tests.lab.classic import NO_SWEEP
 from tests.lab.jars import jars
 from tests.lab.processes import free_port
 
-WARM_UP_ROUNDS = 4
+WARM_UP_ROUNDS = 3
 COLUMNS = (
     "Queues",
     "Case",

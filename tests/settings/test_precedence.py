@@ -41,6 +41,12 @@ def test_a_brokers_own_key_beats_the_default_for_all(load):
     assert logins == [("all", "ours"), ("own", "its")]
 
 
+def test_a_collector_flag_beats_a_brokers_own_key(load):
+    file = "brokers: [{url: a, max_destinations: 9, collectors: {age: on, jvm: off}}]"
+    (broker,) = load("--no-collector.age", file=file, COLLECTOR_MAX_DESTINATIONS="2").targets()
+    assert (broker.max_destinations, broker.collectors) == (2, {"age": False, "jvm": False})
+
+
 def test_a_flag_does_not_reach_a_broker_through_a_yaml_alias(load):
     file = "tls: &tls {server_name: x}\nbrokers: [a, {url: b, tls: *tls}]"
     brokers = load("--broker.tls.insecure-skip-verify", file=file).targets()

@@ -25,7 +25,7 @@ _ADVISORIES = ("MasterBroker", "Connection", "Queue")
 async def read_broker(context: Context, reads: Reads) -> Broker:
     bean, stores, *advisories = await reads.bulk(
         Read(context.bean.mbean, _ATTRIBUTES),
-        Search(context.stores),
+        Search(context.having("service=PersistenceAdapter")),
         *(Read(context.destinations("Topic", ADVISORY_PREFIX + a), ("Name",)) for a in _ADVISORIES),
     )
     standby = flag((bean or {}).get("Slave"))
@@ -50,7 +50,8 @@ async def read_broker(context: Context, reads: Reads) -> Broker:
     broker.persistent = flag(bean.get("Persistent"))
     broker.statistics_enabled = flag(bean.get("StatisticsEnabled"))
     broker.advisories_enabled = any(advisories) or (None if reads.problem else False)
-    context.kahadb = any("KahaDB" in name for name in stores)
+    # mKahaDB has a bean of its own, whose size is the sum of the others.
+    context.kahadb = tuple(s for s in stores if "instanceName=KahaDB" in s)
     context.statistics = broker.statistics_enabled is not False
     context.persistent = broker.persistent is not False
     return broker

@@ -68,8 +68,8 @@ def destination_fields(bean: Attributes) -> dict[str, Any]:
 class Context:
     bean: BrokerBean
     settings: BrokerSettings
-    # Other stores may report every queue's stored size as 0.
-    kahadb: bool = False
+    # The KahaDB instances' MBeans. Other stores may report every queue's stored size as 0.
+    kahadb: tuple[str, ...] = ()
     persistent: bool = True
     statistics: bool = True
 
@@ -91,10 +91,15 @@ class Context:
     def queue(self, name: str) -> str:
         return self.destinations("Queue", encode(name))
 
-    def consumers(self, kind: str, destination: str = "*", consumer: str = "*") -> str:
-        keys = f"endpoint=Consumer,clientId=*,consumerId={consumer}"
-        return f"{self.destinations(kind, destination)},{keys}"
+    def having(self, keys: str) -> str:
+        """A pattern for beans with at least these keys.
 
-    @property
-    def stores(self) -> str:
-        return self.mbean("service=PersistenceAdapter,instanceName=*")
+        Every pattern makes the broker go through all its beans, but an open one like this takes a
+        third of the time of one that lists every key.
+        """
+        return self.mbean(f"{keys},*")
+
+    def consumers(self, kind: str, destination: str = "*") -> str:
+        return self.having(
+            f"destinationType={kind},destinationName={destination},endpoint=Consumer"
+        )

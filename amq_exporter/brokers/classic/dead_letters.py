@@ -11,9 +11,13 @@ _PREFIX = f"{ADVISORY_PREFIX}MessageDLQd."
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     if not (context.statistics and snapshot.broker and snapshot.broker.advisories_enabled):
         return
-    pattern = context.destinations("Topic", f"{_PREFIX}*")
+    pattern = context.having(f"destinationType=Topic,destinationName={_PREFIX}*")
     beans = await reads.one(ReadAll(pattern, ("Name", "EnqueueCount")))
-    counts = {text(bean.get("Name")): count(bean.get("EnqueueCount")) for bean in beans.values()}
+    counts = {
+        text(bean.get("Name")): count(bean.get("EnqueueCount"))
+        for mbean, bean in beans.items()
+        if "endpoint=" not in mbean
+    }
     # The topic is born with the first dead letter; one whose name we missed could be anyone's.
     default = None if None in counts else 0
     for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):

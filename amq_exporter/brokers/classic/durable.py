@@ -10,7 +10,7 @@ _ATTRIBUTES = (*_NAMES, "Active", "PendingQueueSize", "DispatchedQueueSize")
 
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    beans = await reads.one(ReadAll(context.consumers("Topic", consumer="Durable(*"), _ATTRIBUTES))
+    beans = await reads.one(ReadAll(context.having("consumerId=Durable(*"), _ATTRIBUTES))
     found = {}
     for bean in beans.values():
         topic, client_id, name = (text(bean.get(key)) for key in _NAMES)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import Attributes, ReadAll, Reads, Search
+from amq_exporter.jolokia.reads import Attributes, Read, Reads, Search
 from amq_exporter.jolokia.values import text, total
 from amq_exporter.snapshot import Link, LinkTraffic, Snapshot
 
@@ -14,10 +14,13 @@ _BRIDGE = ("RemoteBrokerName", "DequeueCounter", "ReceivedCounter")
 
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    connectors, bridges = await reads.bulk(
-        Search(context.mbean("connector=networkConnectors,networkConnectorName=*")),
-        ReadAll(context.mbean("connector=*,networkConnectorName=*,networkBridge=*"), _BRIDGE),
-    )
+    names = await reads.one(Search(context.having("networkConnectorName=*")))
+    # Bridges also have a bean for each destination that they carry.
+    names = [name for name in names if "destinationName=" not in name]
+    bridge_names = [name for name in names if "networkBridge=" in name]
+    connectors = [n for n in names if "connector=networkConnectors" in n and n not in bridge_names]
+    found = await reads.bulk(*(Read(name, _BRIDGE) for name in bridge_names))
+    bridges = {name: bridge for name, bridge in zip(bridge_names, found, strict=True) if bridge}
     grouped: dict[tuple[str, str, str], list[Attributes]] = defaultdict(list)
     for mbean, bridge in bridges.items():
         if peer := text(bridge.get("RemoteBrokerName")):

@@ -10,7 +10,7 @@ from amq_exporter.snapshot import Snapshot
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     # The pattern covers anonymous producers too, whose endpoint is dynamicProducer.
-    beans = await reads.one(ReadAll(context.mbean("endpoint=*Producer,*"), ("ProducerBlocked",)))
+    beans = await reads.one(ReadAll(context.having("endpoint=*Producer"), ("ProducerBlocked",)))
     blocked = await reads.bulk(
         *(
             Read(name, ("DestinationName", "DestinationQueue"))

@@ -49,7 +49,9 @@ class Queues:
             **destination_fields(bean),
         )
         if self._context.persistent:
-            self._spill.judge(queue, count(bean.get("MaxMessageSize")) or 0, self._context.kahadb)
+            self._spill.judge(
+                queue, count(bean.get("MaxMessageSize")) or 0, bool(self._context.kahadb)
+            )
         else:  # Such a broker has no temp store.
             queue.spilling, queue.spilled_bytes = False, 0
         return queue

@@ -23,8 +23,9 @@ NARROW = ("QueueSize", "DequeueCount", "ConsumerCount", "ProducerCount")
 # Below this many queues, or above this share of busy ones, one full read is cheaper.
 FEW_QUEUES = 200
 BUSY_SHARE = 0.5
-# Each scrape also renews at least this share of the idle queues.
-RENEWED_SHARE = 0.05
+# Each scrape also renews at least this share of the idle queues: what the default age needs at
+# a 30 s interval.
+RENEWED_SHARE = 1 / 60
 
 _narrow_values = itemgetter(*NARROW)
 

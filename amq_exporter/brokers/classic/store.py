@@ -4,18 +4,16 @@ import json
 from typing import Any
 
 from amq_exporter.brokers.classic.context import Context
-from amq_exporter.jolokia.reads import Attributes, ReadAll, Reads
+from amq_exporter.jolokia.reads import Attributes, Read, Reads
 from amq_exporter.jolokia.values import number, total
 from amq_exporter.snapshot import Snapshot, Store
 
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    if not context.kahadb:
-        return
-    beans = await reads.one(ReadAll(context.stores, ("Size", "Data", "Statistics")))
-    # mKahaDB has a bean of its own, whose size is the sum of the others.
-    stores = [bean for name, bean in beans.items() if "MultiKahaDB" not in name]
-    if not stores:
+    stores = await reads.bulk(
+        *(Read(name, ("Size", "Data", "Statistics")) for name in context.kahadb)
+    )
+    if not stores or not all(stores):
         return
 
     def statistic(timer: str, part: str) -> int | None:

@@ -29,12 +29,13 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
 
 
 async def collect_temporary(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    queues, topics = await reads.bulk(
-        ReadAll(context.destinations("TempQueue"), ("QueueSize",)),
-        Search(context.destinations("TempTopic")),
-    )
-    messages = total(bean.get("QueueSize") for bean in queues.values())
+    beans = await reads.one(ReadAll(context.having("destinationType=Temp*"), ("QueueSize",)))
+    # The pattern also matches their consumers and producers, which have no QueueSize.
+    sizes = {name: bean["QueueSize"] for name, bean in beans.items() if "QueueSize" in bean}
+    if reads.problem:
+        return
+    queues = [size for name, size in sizes.items() if "destinationType=TempQueue" in name]
     snapshot.temporary = [
-        TemporaryDestinations("queue", len(queues), messages),
-        TemporaryDestinations("topic", len(topics), None),
+        TemporaryDestinations("queue", len(queues), total(queues) if context.statistics else None),
+        TemporaryDestinations("topic", len(sizes) - len(queues), None),
     ]

@@ -7,9 +7,6 @@ from amq_exporter.jolokia.values import number
 from amq_exporter.snapshot import Snapshot
 
 _AGE = "OldestActiveTransactionDuration"
-_CONNECTIONS = (
-    "connector=clientConnectors,connectorName=*,connectionViewType=clientId,connectionName=*"
-)
 
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
@@ -20,7 +17,7 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     if not stalled:
         return
     connections, *consumers = await reads.bulk(
-        ReadAll(context.mbean(_CONNECTIONS), (_AGE,)),
+        ReadAll(context.having("connectionViewType=clientId"), (_AGE,)),
         *(Search(context.consumers("Queue", encode(queue.name))) for queue in stalled),
     )
     ages = {
