@@ -41,14 +41,9 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     places: dict[Key, str] = {}
     for option, place, value in _given(flags, variables):
         for key, part in _entries(option, value):
-            _put(document, key, part)
+            for section in _sections(document, option):
+                _put(section, key, part)
             places[key] = place
-            if option.name.startswith(_FOR_EVERY_BROKER) and isinstance(
-                document.get("brokers"), list
-            ):
-                for entry in document["brokers"]:
-                    if isinstance(entry, dict) and key[0] in entry:
-                        _put(entry, key, part)
 
     def place_of(key: Key) -> str:
         for length in range(len(key), 0, -1):
@@ -102,6 +97,14 @@ def _entries(option: Option, value: Any) -> Iterator[tuple[Key, Any]]:
         yield key, home_expanded(value).absolute()
     else:
         yield key, value
+
+
+def _sections(document: dict[str, Any], option: Option) -> list[dict[str, Any]]:
+    entries = document.get("brokers")
+    if option.name.startswith(_FOR_EVERY_BROKER) and isinstance(entries, list):
+        key = option.key.partition(".")[0]
+        return [document, *(entry for entry in entries if isinstance(entry, dict) and key in entry)]
+    return [document]
 
 
 def _put(document: dict[Any, Any], key: Key, value: object) -> None:

@@ -15,6 +15,7 @@ from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.settings import Settings, SettingsError
 from amq_exporter.web.fleet import Fleet
 from amq_exporter.web.gate import Gate
+from amq_exporter.web.heap import keep_trimmed
 from amq_exporter.web.routes import Routes
 
 log = structlog.get_logger()
@@ -60,6 +61,7 @@ class Server:
         await runner.setup()
         try:
             await self._listen(runner)
+            keep_trimmed()
             await stop.wait()
             log.info("stopping")
         finally:
