@@ -21,6 +21,7 @@ from tests.dashboards.incidents import (
     SIDECAR_BROKER,
     stage,
 )
+from tests.lab.classic import NO_SWEEP
 from tests.lab.lab import Lab
 from tests.lab.watch import INTERVAL
 
@@ -121,13 +122,14 @@ def test_blocked_producers_and_discards_are_named(incident):
 
 @pytest.mark.brokers("classic-6.3")
 def test_messages_lost_in_a_spill_are_counted(lab):
-    broker = lab.broker(temp="40 mb")
+    broker = lab.broker(temp="40 mb", policies=NO_SWEEP)
     exporter = lab.exporter(broker, flags=["--no-collector.age"])
     flood = {"size": 100_000, "persistent": False}
     broker.send("earlier", 240, **flood)
     broker.producer("ticks", sync=False).send(240, background=True, **flood)
-    blocked = exporter.wait_for("activemq_queue_blocked_producers", "ticks", value=1)
-    accepted = int(blocked.get("activemq_queue_enqueued_total", "ticks"))
+    exporter.wait_for("activemq_queue_blocked_producers", "ticks", value=1)
+    # That scrape read the queue before the producer, so its count may be from before the block.
+    accepted = int(exporter.scrape().get("activemq_queue_enqueued_total", "ticks"))
     delivered = broker.consumer("ticks").receive(accepted, timeout_ms=2000)["completed"]
     exporter.wait_for("activemq_queue_missing_messages", "ticks", value=bool)
     recording = Recording(lab.folder, exporter)

@@ -5,7 +5,7 @@ from statistics import median
 from typing import NamedTuple
 
 # The allocator's own drift. A leak of 1 kB a scrape is more than this.
-MEMORY_SLACK_MB = 2.0
+MEMORY_SLACK_MB = 1
 WARM_UP_SHARE = 0.2
 
 
