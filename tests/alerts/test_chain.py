@@ -66,6 +66,7 @@ def start_alertmanager(lab, webhook):
     return address
 
 
+@pytest.mark.heavy
 @pytest.mark.brokers("classic-6.3")
 def test_a_full_temp_store_is_one_page(lab, webhook):
     broker = lab.broker(temp="64 mb", policies=NO_SWEEP)

@@ -25,6 +25,7 @@ from tests.lab.classic import NO_SWEEP
 from tests.lab.lab import Lab
 from tests.lab.watch import INTERVAL
 
+pytestmark = pytest.mark.heavy
 # Empty on the other flavour, as is every panel that names a flavour in its title.
 CLASSIC_ONLY = {
     "fleet/Brokers/temp",
