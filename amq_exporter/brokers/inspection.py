@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from amq_exporter.brokers.classic.age import BROWSE_PAGE
+from amq_exporter.brokers.classic.age import BROWSE_PAGE, message_bytes, room_to_browse
 from amq_exporter.brokers.classic.causes import cause_of
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.discovery import BrokerBean
@@ -20,7 +20,6 @@ from amq_exporter.snapshot import Queue, Sample, Snapshot
 
 MOST_ADDRESSES = 500
 _ARTEMIS_PAGE = 100
-_MEMORY_TOO_FULL = 0.9
 # Each path makes Jolokia return that one field of each message, so no body is sent.
 _CAUSE = "*/StringProperties/dlqDeliveryFailureCause"
 _SOURCE = {"classic": "*/OriginalDestination", "artemis": "*/StringProperties/_AMQ_ORIG_QUEUE"}
@@ -78,17 +77,12 @@ class InspectedSource(BrokerSource):
 
     def _browse(self, bean: BrokerBean, queue: Queue, memory: float) -> Exec | None:
         """The request for the queue's head, unless that would weigh on the broker."""
-        messages = queue.messages or 1
-        held = max(queue.memory_bytes or 0, queue.stored_bytes or 0)
-        each = max(queue.average_message_bytes or 1, held / messages)
-        affordable = int(self.settings.browse_max_bytes // each)
+        affordable = int(self.settings.browse_max_bytes // max(message_bytes(queue), 1))
         if bean.flavor == "artemis":
             page = [1, min(affordable, _ARTEMIS_PAGE)]
             return Exec(_artemis_queue(bean, queue), "browse(int,int)", page) if page[1] else None
         # Classic has one page size, and pages the messages into memory.
-        if affordable < min(messages, BROWSE_PAGE) or (
-            not queue.cache_enabled and memory >= _MEMORY_TOO_FULL
-        ):
+        if affordable < min(queue.messages or 1, BROWSE_PAGE) or not room_to_browse(queue, memory):
             return None
         return Exec(Context(bean, self.settings).queue(queue.name), "browse()")
 

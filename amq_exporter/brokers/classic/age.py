@@ -12,6 +12,16 @@ BROWSE_PAGE = 400
 _MEMORY_TOO_FULL = 0.9
 
 
+def message_bytes(queue: Queue) -> float:
+    """A message's likely size. The average misses messages that were recovered at start-up."""
+    held = max(queue.memory_bytes or 0, queue.stored_bytes or 0)
+    return max(queue.average_message_bytes or 0, held / (queue.messages or 1))
+
+
+def room_to_browse(queue: Queue, memory_ratio: float) -> bool:
+    return bool(queue.cache_enabled) or memory_ratio < _MEMORY_TOO_FULL
+
+
 class Age:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -21,13 +31,11 @@ class Age:
         memory = (snapshot.broker and snapshot.broker.memory.ratio) or 0
 
         def affordable(queue: Queue) -> bool:
-            messages = queue.messages or 1
-            held = max(queue.memory_bytes or 0, queue.stored_bytes or 0)
-            each = max(queue.average_message_bytes or 0, held / messages)
+            page_bytes = message_bytes(queue) * min(queue.messages or 1, BROWSE_PAGE)
             return (
                 not queue.spilling
-                and (bool(queue.cache_enabled) or memory < _MEMORY_TOO_FULL)
-                and 0 < each * min(messages, BROWSE_PAGE) <= self._context.settings.browse_max_bytes
+                and room_to_browse(queue, memory)
+                and 0 < page_bytes <= self._context.settings.browse_max_bytes
             )
 
         async def browse(queues: list[Queue]) -> list[Sighting]:
