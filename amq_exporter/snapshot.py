@@ -28,6 +28,13 @@ class Finding(Struct, frozen=True):
     line: int | None = None
 
 
+class Period(Struct, frozen=True):
+    """By the monotonic clock."""
+
+    start: float
+    end: float
+
+
 class Usage(Struct):
     ratio: float | None = None
     limit_bytes: int | None = None
@@ -98,6 +105,14 @@ class Queue(Destination, gc=False):
     acknowledged: int | None = None
     acknowledge_attempts: int | None = None
     killed: int | None = None
+    # Changes when the queue is deleted and made again.
+    broker_id: int | None = None
+    # Evidence for the age, and for whether a browse is safe.
+    prioritized: bool | None = None
+    has_selector: bool | None = None
+    largest_message_bytes: int | None = None
+    browsed_age_seconds: float | None = None
+    browsed_age_partial: bool | None = None
 
     @property
     def stalled(self) -> bool:
@@ -241,6 +256,8 @@ class Snapshot(Struct):
     alerts: AlertSettings = field(default_factory=AlertSettings)
     # About the broker's configuration. Incidents have metrics of their own.
     findings: list[Finding] = []
+    # When the queues were read, or None if they were not.
+    queues_read: Period | None = None
 
     @property
     def up(self) -> bool:

@@ -92,6 +92,27 @@ tests:
         eval_time: 13m
         exp_samples: [{labels: '{destination="orders"}', value: 1}]
 
+  - name: an age that starts again with the exporter does not end the page, and a low exact one holds it
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="orders"}', values: 5x40}
+      - {series: 'activemq_queue_inflight_messages{broker="b",destination="orders"}', values: 1x40}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="orders"}', values: 9x40}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="orders"}', values: 0x40}
+      - {series: 'activemq_destination_critical{broker="b",destination="orders"}', values: 1x40}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="orders"}', values: 0+60x19 0+60x9 0x10}
+      - {series: 'activemq_queue_oldest_message_age_partial{broker="b",destination="orders"}', values: _x20 1x9 stale}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[599s])
+        eval_time: 29m
+        exp_samples:
+          - labels: '{alertname="ActiveMQCriticalQueueFailing",alertstate="firing",broker="b",destination="orders",severity="critical"}'
+            value: 10
+      - expr: ALERTS{alertname="ActiveMQCriticalQueueFailing"}
+        eval_time: 38m
+        exp_samples: []
+
   - name: two failing queues are not many, and three are
     interval: 1m
     input_series:

@@ -1,11 +1,14 @@
-"""Age of each queue's oldest message, within a budget of queues for each scrape."""
+"""Ages by browsing, for a few queues in each scrape and only with `--collector.browse`."""
 
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from itertools import islice
 from typing import NamedTuple
 
+from amq_exporter.brokers.browse_guard import BrowseGuard
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import Queue
+from amq_exporter.snapshot import Queue, Snapshot
 
 
 class Sighting(NamedTuple):
@@ -15,18 +18,23 @@ class Sighting(NamedTuple):
     partial: bool = False
 
 
-Look = Callable[[list[Queue]], Awaitable[list[Sighting]]]
+# Gives None for a queue that it left alone after all.
+Look = Callable[[list[Queue]], Awaitable[list[Sighting | None]]]
 
 
 class _Head(NamedTuple):
     sighting: Sighting
-    departures: tuple[int | None, int]
+    departures: tuple[object, ...]
     seen_at: float
 
 
-def _departures(queue: Queue) -> tuple[int | None, int]:
-    """Unchanged while no message leaves. The second part notices a statistics reset."""
-    return queue.dequeued, (queue.enqueued or 0) - (queue.messages or 0)
+class _Heads(dict[str, _Head]):
+    """A queue that no message has left keeps its oldest one, so it needs no second look."""
+
+
+def _departures(queue: Queue) -> tuple[object, ...]:
+    """Unchanged while no message leaves. The other parts notice a reset and a new queue."""
+    return queue.dequeued, (queue.enqueued or 0) - (queue.messages or 0), queue.broker_id
 
 
 def earliest(timestamps: Iterable[float | None]) -> float | None:
@@ -36,46 +44,44 @@ def earliest(timestamps: Iterable[float | None]) -> float | None:
 
 
 class Ages:
-    """A queue that no message has left keeps its oldest one, so it needs no second look."""
-
-    def __init__(self, settings: BrokerSettings) -> None:
+    def __init__(self, settings: BrokerSettings, memory: Memory | None = None) -> None:
         self._settings = settings
-        self._heads: dict[str, _Head] = {}
+        self._memory = memory or Memory()
+
+    async def fill_guarded(self, snapshot: Snapshot, look: Look) -> None:
+        broker, budget = snapshot.broker, self._settings.browse_max_bytes
+        if broker and snapshot.queues_read:
+            guard = self._memory.recall(BrowseGuard)
+            guard.observe(snapshot.queues)
+            await self.fill(snapshot.queues, lambda q: not guard.admit(q, broker, budget), look)
 
     async def fill(
         self, queues: list[Queue], affordable: Callable[[Queue], bool], look: Look
     ) -> None:
         holding = [queue for queue in queues if queue.messages]
-        self._heads = {
-            queue.name: head
-            for queue in holding
-            if (head := self._heads.get(queue.name)) and head.departures == _departures(queue)
-        }
+        heads = self._memory.recall(_Heads)
+        current = {queue.name: _departures(queue) for queue in holding}
+        for name in [name for name, head in heads.items() if head.departures != current.get(name)]:
+            del heads[name]
         stale_before = time.monotonic() - self._settings.settings_max_age
-        due = [
-            queue
-            for queue in holding
-            if (queue.name not in self._heads or self._heads[queue.name].seen_at <= stale_before)
-            and affordable(queue)
-        ]
-        chosen = sorted(due, key=self._priority)[: self._settings.inspect_queues]
+        due = [q for q in holding if q.name not in heads or heads[q.name].seen_at <= stale_before]
+        admitted = filter(affordable, sorted(due, key=lambda q: self._priority(q, heads)))
+        chosen = list(islice(admitted, self._settings.inspect_queues))
         try:
             for queue, sighting in zip(chosen, await look(chosen), strict=True):
-                earlier = self._heads.get(queue.name)
-                best = earlier.sighting if earlier and sighting.partial else sighting
-                self._heads[queue.name] = _Head(best, _departures(queue), time.monotonic())
+                if sighting:
+                    heads[queue.name] = _Head(sighting, current[queue.name], time.monotonic())
         finally:
             now = time.time()
             for queue in holding:
-                if (head := self._heads.get(queue.name)) and head.sighting.sent_at:
-                    queue.oldest_message_age_seconds = round(max(now - head.sighting.sent_at, 0), 3)
-                    queue.oldest_message_age_partial = head.sighting.partial or None
+                if (head := heads.get(queue.name)) and head.sighting.sent_at:
+                    queue.browsed_age_seconds = round(max(now - head.sighting.sent_at, 0), 3)
+                    queue.browsed_age_partial = head.sighting.partial
 
-    def _priority(self, queue: Queue) -> tuple[bool, bool, bool, bool, int]:
+    def _priority(self, queue: Queue, heads: _Heads) -> tuple[bool, bool, bool, int]:
         return (
-            queue.name in self._heads,
-            not queue.stalled,
+            queue.name in heads,
             not self._settings.critical.match(queue.name),
-            not queue.stuck,
+            not queue.oldest_message_age_partial,
             -(queue.messages or 0),
         )

@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from amq_exporter.brokers.classic.age import BROWSE_PAGE, message_bytes, room_to_browse
+from amq_exporter.brokers.browse_guard import BrowseGuard, Refusal, message_bytes
+from amq_exporter.brokers.classic.age import still_quiet
 from amq_exporter.brokers.classic.causes import cause_of
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.discovery import BrokerBean
@@ -16,6 +17,7 @@ from amq_exporter.brokers.source import BrokerSource
 from amq_exporter.brokers.survey import failure_of
 from amq_exporter.jolokia.errors import JolokiaError
 from amq_exporter.jolokia.reads import Exec, Reads
+from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Sample, Snapshot
 
 MOST_ADDRESSES = 500
@@ -32,9 +34,23 @@ class Inspection:
     address_settings: dict[str, dict[str, Any]] = field(default_factory=dict)
     unread_addresses: int = 0
     problem: str | None = None
+    # Why each of the unsampled queues was skipped.
+    refusals: dict[str, Refusal] = field(default_factory=dict)
 
 
 class InspectedSource(BrokerSource):
+    def __init__(self, settings: BrokerSettings, overall: asyncio.Semaphore) -> None:
+        # The whole budget goes to the DLQs.
+        collectors = settings.collectors | {"browse": False}
+        super().__init__(settings.model_copy(update={"collectors": collectors}), overall)
+        self._guards: dict[str, BrowseGuard] = defaultdict(BrowseGuard)
+
+    async def read(self, seconds: float) -> list[Snapshot]:
+        snapshots = await super().read(seconds)
+        for snapshot in snapshots:
+            self._guards[snapshot.label].observe(snapshot.queues)
+        return snapshots
+
     @property
     def origin(self) -> str:
         return self._client.origin
@@ -59,14 +75,16 @@ class InspectedSource(BrokerSource):
     async def _sample_dlqs(
         self, reads: Reads, bean: BrokerBean, snapshot: Snapshot, inspection: Inspection
     ) -> None:
-        memory = (snapshot.broker and snapshot.broker.memory.ratio) or 0
         dlqs = (queue for queue in snapshot.queues if queue.dlq and queue.messages)
         for queue in sorted(dlqs, key=lambda queue: -(queue.messages or 0)):
-            within_budget = len(inspection.samples) < self.settings.inspect_queues
-            browse = self._browse(bean, queue, memory) if within_budget else None
-            if not browse:
+            refusal: Refusal | None = Refusal.TOO_MANY
+            if len(inspection.samples) < self.settings.inspect_queues:
+                refusal = await self._refusal(reads, bean, snapshot, queue)
+            if refusal:
                 inspection.unsampled.append(queue.name)
+                inspection.refusals[queue.name] = refusal
                 continue
+            browse = self._browse(bean, queue)
             sources, causes = await reads.bulk(
                 browse._replace(path=_SOURCE[bean.flavor]), browse._replace(path=_CAUSE)
             )
@@ -75,16 +93,23 @@ class InspectedSource(BrokerSource):
                 Counter(map(cause_of, _texts(causes))),
             )
 
-    def _browse(self, bean: BrokerBean, queue: Queue, memory: float) -> Exec | None:
-        """The request for the queue's head, unless that would weigh on the broker."""
+    async def _refusal(
+        self, reads: Reads, bean: BrokerBean, snapshot: Snapshot, queue: Queue
+    ) -> Refusal | None:
+        assert snapshot.broker
+        guard = self._guards[snapshot.label]
+        refusal = guard.admit(queue, snapshot.broker, self.settings.browse_max_bytes)
+        if refusal or bean.flavor == "artemis":
+            return refusal
+        quiet = await still_quiet(Context(bean, self.settings), reads, [queue])
+        return None if quiet else Refusal.DISPATCHING
+
+    def _browse(self, bean: BrokerBean, queue: Queue) -> Exec:
+        if bean.flavor == "classic":  # It has one page size.
+            return Exec(Context(bean, self.settings).queue(queue.name), "browse()")
         affordable = int(self.settings.browse_max_bytes // max(message_bytes(queue), 1))
-        if bean.flavor == "artemis":
-            page = [1, min(affordable, _ARTEMIS_PAGE)]
-            return Exec(_artemis_queue(bean, queue), "browse(int,int)", page) if page[1] else None
-        # Classic has one page size, and pages the messages into memory.
-        if affordable < min(queue.messages or 1, BROWSE_PAGE) or not room_to_browse(queue, memory):
-            return None
-        return Exec(Context(bean, self.settings).queue(queue.name), "browse()")
+        page = [1, min(affordable, _ARTEMIS_PAGE)]
+        return Exec(_artemis_queue(bean, queue), "browse(int,int)", page)
 
 
 async def _read_address_settings(

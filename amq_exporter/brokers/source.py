@@ -9,6 +9,7 @@ from amq_exporter.brokers import jvm
 from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.faults import FaultLog
 from amq_exporter.brokers.filesystem import Filesystem
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.reader import Collector, Stage
 from amq_exporter.brokers.survey import Survey, failure_of, run_collector
 from amq_exporter.jolokia.client import Client, Limits, Traffic
@@ -18,11 +19,21 @@ from amq_exporter.settings.files import read_password
 from amq_exporter.snapshot import HaMember, Snapshot
 
 
+class Memories:
+    """Of the brokers behind one URL. A reload hands them on."""
+
+    def __init__(self) -> None:
+        self.by_broker: dict[BrokerBean, Memory] = {}
+
+
 class BrokerSource:
     """Create it inside the event loop, and call `read` one at a time."""
 
-    def __init__(self, settings: BrokerSettings, overall: asyncio.Semaphore) -> None:
+    def __init__(
+        self, settings: BrokerSettings, overall: asyncio.Semaphore, memories: Memories | None = None
+    ) -> None:
         self.settings = settings
+        self.memories = memories or Memories()
         self._login = Login(settings.login_name, self._password)
         self._client = Client(
             self._login,
@@ -50,6 +61,8 @@ class BrokerSource:
         loop = asyncio.get_running_loop()
         started = loop.time()
         snapshots = [self.blank()]
+        for memory in self.memories.by_broker.values():
+            memory.attempts += 1
         try:
             async with asyncio.timeout_at(started + seconds):
                 beans = await self._discovery.brokers()
@@ -79,8 +92,12 @@ class BrokerSource:
     async def _survey(
         self, beans: list[BrokerBean], own: Snapshot, deadline: float
     ) -> list[Snapshot]:
+        memories = self.memories.by_broker = {
+            bean: self.memories.by_broker.get(bean) or Memory() for bean in beans
+        }
         self._surveys = {
-            bean: self._surveys.get(bean) or Survey(bean, self.settings, self._client)
+            bean: self._surveys.get(bean)
+            or Survey(bean, self.settings, self._client, memories[bean])
             for bean in beans
         }
         if len(beans) == 1:

@@ -8,8 +8,10 @@ from amq_exporter.brokers.artemis import ArtemisReader
 from amq_exporter.brokers.classic import ClassicReader
 from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.failures import INTERNAL_ERROR, BrokerError, failure
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.reader import Collector, Reader, Stage
 from amq_exporter.brokers.selection import Selection, alert_settings
+from amq_exporter.brokers.verdicts import settle
 from amq_exporter.jolokia.errors import ItemError, JolokiaError, Reason
 from amq_exporter.jolokia.reads import Reads, Transport
 from amq_exporter.settings import BrokerSettings
@@ -47,7 +49,14 @@ async def run_collector(
 
 
 class Survey:
-    def __init__(self, bean: BrokerBean, settings: BrokerSettings, transport: Transport) -> None:
+    def __init__(
+        self,
+        bean: BrokerBean,
+        settings: BrokerSettings,
+        transport: Transport,
+        memory: Memory | None = None,
+    ) -> None:
+        self.memory = memory or Memory()
         self._bean = bean
         self._settings = settings
         self._transport = transport
@@ -57,7 +66,7 @@ class Survey:
 
     def _new_reader(self) -> Reader:
         flavor = ClassicReader if self._bean.flavor == "classic" else ArtemisReader
-        return flavor(self._bean, self._settings)
+        return flavor(self._bean, self._settings, self.memory)
 
     async def fill(self, snapshot: Snapshot, deadline: float, extra: list[Collector]) -> None:
         """`extra` collectors are about the process, so they run on a standby too."""
@@ -83,6 +92,7 @@ class Survey:
                     self._selection.mark_stuck(snapshot.queues)
                 elif stage is Stage.CLIENTS and active:
                     self._selection.apply(snapshot)
+        settle(snapshot)
         snapshot.alerts = alert_settings(self._settings, snapshot)
 
     async def _read_broker(self, snapshot: Snapshot) -> bool:
@@ -96,6 +106,10 @@ class Survey:
                 self._reader = self._new_reader()
                 broker = await self._reader.broker(reads)
             self._started_at = asyncio.get_running_loop().time() - (broker.uptime_seconds or 0)
+            now = asyncio.get_running_loop().time()
+            self.memory.note_start(earliest, now - (broker.uptime_seconds or 0))
+        if not broker.active:
+            self.memory.forget()
         snapshot.broker = broker
         # A standby's getters throw by design.
         snapshot.collectors["broker"] = reads.problem if broker.active else None

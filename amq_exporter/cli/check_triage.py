@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from amq_exporter.brokers.browse_guard import Refusal
 from amq_exporter.brokers.inspection import Inspection
 from amq_exporter.cli import report
 from amq_exporter.findings.artemis.running import judge_running
@@ -19,6 +20,11 @@ from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Finding, Flavor, Snapshot, Usage
 
 _MOST_PLACES = 10
+_SKIP_FIXES = {
+    Refusal.TOO_HEAVY: "Raise --collector.browse-max-bytes if the broker has memory to spare.",
+    Refusal.TOO_MANY: "Raise --collector.inspect-queues.",
+}
+_ELSEWHERE = "A browse could harm the broker, so look for the causes in the consumers' logs."
 _RESULTS = {"ok": "ok", "failed": "FAILED", "unknown": "-"}
 
 
@@ -77,8 +83,11 @@ def _gaps(inspection: Inspection) -> Iterator[Finding]:
         fix = "Let the login call browse and getAddressSettingsAsJSON, or raise --scrape.timeout."
         yield finding("signal_missing", "DLQ samples and policies", inspection.problem, fix=fix)
     if inspection.unsampled:
-        evidence = f"too heavy or too many to browse: {listed(inspection.unsampled)}"
-        fix = "Raise --collector.browse-max-bytes or --collector.inspect-queues."
+        by_reason: dict[Refusal, list[str]] = {}
+        for name, reason in inspection.refusals.items():
+            by_reason.setdefault(reason, []).append(name)
+        evidence = "; ".join(f"skipped {listed(names)}: {why}" for why, names in by_reason.items())
+        fix = " ".join(dict.fromkeys(_SKIP_FIXES.get(why, _ELSEWHERE) for why in by_reason))
         yield finding("signal_missing", "DLQ samples", evidence, fix=fix)
     if inspection.unread_addresses:
         evidence = f"not read for {inspection.unread_addresses:,} addresses"

@@ -21,7 +21,7 @@ def _of_settings(settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
     if not settings.data_directory:
         yield "bytes on disk", "JMX gives only a percentage", "Give --broker.data-directory."
     for name, wanted in settings.collectors.items():
-        if not wanted:
+        if not wanted and name != "browse":
             yield name, "the collector is switched off", f"Give --collector.{name}."
 
 
@@ -29,12 +29,7 @@ def _of_broker(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[tuple[s
     holding = [queue for queue in snapshot.queues if queue.messages]
     ageless = [queue.name for queue in holding if queue.oldest_message_age_seconds is None]
     if ageless and settings.collects("age"):
-        yield (
-            "message age",
-            f"unknown for {listed(ageless)}",
-            "Keep producers' timestamps on, and raise --collector.browse-max-bytes or "
-            "--collector.inspect-queues. A spilling Classic queue is never browsed.",
-        )
+        yield "message age", f"unknown for {listed(ageless)}", "Let the login read the counters."
     if unjudged := [queue.name for queue in holding if queue.spilling is None]:
         yield "spill", f"unknown for {listed(unjudged)}", "On Classic, use KahaDB."
     for reason, number in snapshot.omitted.items():

@@ -44,7 +44,12 @@ COLLECTORS = {
     "durable": "durable subscriptions",
     "producers": "blocked producers",
     "cursors": "messages that a spilling queue counts but no longer has",
-    "age": "age of the oldest message",
+    "age": "age of the oldest message, from counters",
+    "browse": (
+        "exact ages by browsing idle queues. Off by default: a browse holds messages in the "
+        "broker's memory, expires stale ones, and can corrupt a delivery to a consumer that "
+        "connects at that moment"
+    ),
     "transactions": "transaction age on stalled queues",
     "store": "KahaDB size and latency",
     "connections": "connections by connector",
@@ -171,7 +176,7 @@ class BrokerSettings(BrokerOptions):
         return self.url.username or self.username
 
     def collects(self, collector: str) -> bool:
-        return self.collectors.get(collector, True)
+        return self.collectors.get(collector, collector != "browse")
 
     def inherit(self, defaults: BrokerOptions) -> Self:
         """This broker, with the defaults for the keys that it does not set."""

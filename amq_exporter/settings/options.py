@@ -57,7 +57,7 @@ OPTIONS = (
     Option("collector.max-destinations", "max_destinations", "destinations exported for each broker (default: 0, all)", "N"),
     Option("collector.settings-max-age", "settings_max_age", "how old an idle queue's settings may be (default: 30m)", "DURATION"),
     Option("collector.inspect-queues", "inspect_queues", "queues that each costly collector inspects in a scrape (default: 10)", "N"),
-    Option("collector.browse-max-bytes", "browse_max_bytes", "heaviest queue head that is browsed for age (default: 4MiB)", "SIZE"),
+    Option("collector.browse-max-bytes", "browse_max_bytes", "message memory that browsing may take on a broker, in all (default: 4MiB)", "SIZE"),
     *(Option(f"collector.{name}", f"collectors.{name}", text, switch=True) for name, text in COLLECTORS.items()),
     Option("alerts.critical", "critical", "queues whose failure pages", "REGEX", repeatable=True),
     Option("alerts.exempt", "exempt.all", "destinations that raise no alert", "REGEX", repeatable=True),

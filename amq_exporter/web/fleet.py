@@ -6,7 +6,7 @@ import re
 import time
 from dataclasses import replace
 
-from amq_exporter.brokers.source import BrokerSource
+from amq_exporter.brokers.source import BrokerSource, Memories
 from amq_exporter.brokers.survey import failure_of
 from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import BrokerUrl, parse_url
@@ -20,9 +20,11 @@ _CLOCK_SLACK = 0.001
 
 
 class Target:
-    def __init__(self, settings: BrokerSettings, overall: asyncio.Semaphore) -> None:
+    def __init__(
+        self, settings: BrokerSettings, overall: asyncio.Semaphore, memories: Memories | None = None
+    ) -> None:
         self.settings = settings
-        self.source = BrokerSource(settings, overall)
+        self.source = BrokerSource(settings, overall, memories)
         # The newest snapshots, for showing without troubling the broker.
         self.latest: list[Snapshot] = []
         self._reading: asyncio.Task[list[Snapshot]] | None = None
@@ -76,6 +78,7 @@ class Fleet:
         if settings.scrape.max_requests != self.settings.scrape.max_requests:
             self._overall = asyncio.Semaphore(settings.scrape.max_requests)
             reusable = {}
+        memories = {target.settings.url: target.source.memories for target in old.values()}
         self.settings = settings
         self.targets = {}
         for broker in settings.targets():
@@ -84,7 +87,9 @@ class Fleet:
                 kept.source.retry_login()
                 self.targets[broker.label] = kept
             else:
-                self.targets[broker.label] = Target(broker, self._overall)
+                self.targets[broker.label] = Target(
+                    broker, self._overall, memories.pop(broker.url, None)
+                )
         for target in {*old.values(), *self._guests.values()} - set(self.targets.values()):
             self._retire(target)
         self._guests = {}

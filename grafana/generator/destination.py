@@ -40,7 +40,7 @@ from grafana.generator.shared import (
 )
 
 AGE = queue("oldest_message_age_seconds")
-AGE_HELP = "By its producer's clock. Unknown for a queue that is empty or was not browsed."
+AGE_HELP = "A lower bound, from the queue's counters. Absent for an empty queue."
 
 
 def build() -> Dashboard:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from amq_exporter.brokers.discovery import BrokerBean
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.settings import BrokerSettings
 
 _INTERNAL_PREFIXES = (
@@ -26,6 +27,7 @@ class Context:
     # Whether the broker is one half of a primary and backup pair.
     paired: bool = False
     queue_mbeans: dict[str, str] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
 
     def components(self, kind: str) -> str:
         return f"{self.bean.mbean},component={kind},name=*"

@@ -1,6 +1,7 @@
 """Queues, and with them the addresses and topics that come from the same read."""
 
 import asyncio
+import time
 from collections import defaultdict
 
 from amq_exporter.brokers.artemis import addresses
@@ -8,9 +9,11 @@ from amq_exporter.brokers.artemis.context import Context, is_internal
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll, Reads
 from amq_exporter.jolokia.values import count, flag, text, total
-from amq_exporter.snapshot import Queue, Snapshot, TemporaryDestinations
+from amq_exporter.snapshot import Period, Queue, Snapshot, TemporaryDestinations
 
 _ATTRIBUTES = (
+    "ID",
+    # Before MessagesAdded, so that a message that arrives between the two cannot pass for old.
     "MessageCount",
     "DeliveringCount",
     "ScheduledCount",
@@ -31,12 +34,14 @@ _DEPARTURES = ("MessagesAcknowledged", "MessagesExpired", "MessagesKilled")
 
 async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     census = Read(context.bean.mbean, ("QueueCount",))
+    asked_at = time.monotonic()
     before, queue_beans, after, address_beans = await reads.bulk(
         census,
         ReadAll(context.queues(), _ATTRIBUTES),
         census,
         ReadAll(context.addresses, addresses.ATTRIBUTES),
     )
+    answered_at = time.monotonic()
     stated = count(before.get("QueueCount")) if before and before == after else None
     if stated and not queue_beans:
         reads.note(f"the broker has {stated} queues and shows none to this login")
@@ -46,6 +51,7 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
 
     queues, temporary, mbeans = await asyncio.to_thread(_queues, context, queue_beans)
     snapshot.queues, context.queue_mbeans = queues, mbeans
+    snapshot.queues_read = Period(asked_at, answered_at)
     by_address = defaultdict(list)
     for queue in (*queues, *temporary):
         by_address[queue.address or ""].append(queue)
@@ -101,6 +107,7 @@ def _queue(keys: dict[str, str], bean: Attributes) -> Queue:
         objectname.unquote(keys.get("queue", "")),
         address=objectname.unquote(keys.get("address", "")),
         routing_type=objectname.unquote(keys.get("routing-type", "")),
+        broker_id=count(get("ID")),
         messages=count(get("MessageCount")),
         inflight=count(get("DeliveringCount")),
         scheduled=count(get("ScheduledCount")),

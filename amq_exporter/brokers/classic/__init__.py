@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from amq_exporter.brokers import counter_age
 from amq_exporter.brokers.classic import (
     connections,
     cursors,
@@ -19,6 +20,7 @@ from amq_exporter.brokers.classic.consumers import Consumers
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.classic.queues import Queues
 from amq_exporter.brokers.discovery import BrokerBean
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.reader import Collector, Stage
 from amq_exporter.jolokia.reads import Reads
 from amq_exporter.settings import BrokerSettings
@@ -26,8 +28,10 @@ from amq_exporter.snapshot import Broker
 
 
 class ClassicReader:
-    def __init__(self, bean: BrokerBean, settings: BrokerSettings) -> None:
-        context = self._context = Context(bean, settings)
+    def __init__(
+        self, bean: BrokerBean, settings: BrokerSettings, memory: Memory | None = None
+    ) -> None:
+        context = self._context = Context(bean, settings, memory=memory or Memory())
         self._collectors = [
             Collector("queues", Stage.DESTINATIONS, Queues(context).collect),
             Collector("topics", Stage.DESTINATIONS, partial(topics.collect, context)),
@@ -41,7 +45,10 @@ class ClassicReader:
             Collector("producers", Stage.CLIENTS, partial(producers.collect, context)),
             Collector("cursors", Stage.INSPECTION, partial(cursors.collect, context)),
             Collector("transactions", Stage.INSPECTION, partial(transactions.collect, context)),
-            Collector("age", Stage.INSPECTION, Age(context).collect),
+            Collector(
+                "age", Stage.CLIENTS, lambda _, s: counter_age.collect(context.memory, settings, s)
+            ),
+            Collector("browse", Stage.INSPECTION, Age(context).collect),
         ]
 
     async def broker(self, reads: Reads) -> Broker:

@@ -25,7 +25,9 @@ class Consumers:
     async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
         requests = {}
         if any(queue.consumers for queue in snapshot.queues):
-            requests["queue"] = ReadAll(self._context.consumers("Queue"), _ATTRIBUTES)
+            requests["queue"] = ReadAll(
+                self._context.consumers("Queue"), (*_ATTRIBUTES, "Selector")
+            )
         if snapshot.topics:
             attributes = (*_ATTRIBUTES, "DiscardedCount")
             requests["topic"] = ReadAll(self._context.consumers("Topic"), attributes)
@@ -34,7 +36,9 @@ class Consumers:
         by_queue = _by_destination(found.get("queue", {}))
         for queue in snapshot.queues:
             if queue.name in by_queue:
-                _sum_up(queue, list(by_queue[queue.name].values()))
+                consumers = list(by_queue[queue.name].values())
+                _sum_up(queue, consumers)
+                queue.has_selector = any(text(c.get("Selector")) for c in consumers)
         if snapshot.topics:
             self._fill_topics(snapshot, _by_destination(found["topic"]), not reads.problem)
 

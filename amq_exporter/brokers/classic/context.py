@@ -1,9 +1,10 @@
 """What one Classic broker's collectors share: MBean names and the settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from amq_exporter.brokers.discovery import BrokerBean
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.jolokia.reads import Attributes
 from amq_exporter.jolokia.values import count, flag, number
 from amq_exporter.settings import BrokerSettings
@@ -72,6 +73,7 @@ class Context:
     kahadb: tuple[str, ...] = ()
     persistent: bool = True
     statistics: bool = True
+    memory: Memory = field(default_factory=Memory)
 
     def trusted(self, destination: Attributes) -> Attributes:
         if self.statistics:

@@ -1,21 +1,25 @@
 """Queues."""
 
+import time
+
 from amq_exporter.brokers.classic.context import DESTINATION_ATTRIBUTES, Context, destination_fields
 from amq_exporter.brokers.classic.scan import Scan
 from amq_exporter.brokers.classic.spill import Spill
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.reads import Attributes, Reads
 from amq_exporter.jolokia.values import count, flag, text
-from amq_exporter.snapshot import Queue, Snapshot
+from amq_exporter.snapshot import Period, Queue, Snapshot
 
 _ATTRIBUTES = (
-    *DESTINATION_ATTRIBUTES,
+    # Before EnqueueCount, so that a message that arrives between the two cannot pass for old.
     "QueueSize",
+    *DESTINATION_ATTRIBUTES,
     "DLQ",
     "Paused",
     "CacheEnabled",
     "CursorFull",
     "MaxMessageSize",
+    "PrioritizedMessages",
 )
 
 
@@ -26,7 +30,9 @@ class Queues:
         self._spill = Spill()
 
     async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
+        asked_at = time.monotonic()
         queues, hidden = await self._scan.read(reads)
+        snapshot.queues_read = Period(asked_at, time.monotonic())
         snapshot.queues = list({queue.name: queue for queue in queues}.values())
         self._spill.keep_only(snapshot.queues)
         if hidden is not None:
@@ -46,12 +52,12 @@ class Queues:
             paused=flag(bean.get("Paused")),
             cache_enabled=flag(bean.get("CacheEnabled")),
             cursor_full=flag(bean.get("CursorFull")),
+            prioritized=flag(bean.get("PrioritizedMessages")),
+            largest_message_bytes=count(bean.get("MaxMessageSize")),
             **destination_fields(bean),
         )
         if self._context.persistent:
-            self._spill.judge(
-                queue, count(bean.get("MaxMessageSize")) or 0, bool(self._context.kahadb)
-            )
+            self._spill.judge(queue, queue.largest_message_bytes or 0, bool(self._context.kahadb))
         else:  # Such a broker has no temp store.
             queue.spilling, queue.spilled_bytes = False, 0
         return queue

@@ -1,5 +1,5 @@
 apiVersion: v2
 name: amq-exporter
 description: One Prometheus exporter for many Apache ActiveMQ brokers
-version: 0.1.0
-appVersion: "0.1.0"
+version: 0.2.0
+appVersion: "0.2.0"

@@ -615,14 +615,17 @@ spec:
               message(s).
             runbook_url: docs/runbooks/ActiveMQDLQNotEmpty.md
 
-        # An age that is unknown does not hold the page back; one that is not rising does.
+        # An age that is not rising holds the page back, unless it may be too low.
         - alert: ActiveMQCriticalQueueFailing
           expr: |
             activemq_queue_messages
             and activemq_destination_critical
             and (activemq:queue_redispatching:rate5m or activemq:queue_stalled:messages)
             and activemq:queue_collapsed:bool
-            unless delta(activemq_queue_oldest_message_age_seconds[5m]) <= 0
+            unless (
+              delta(activemq_queue_oldest_message_age_seconds[5m]) <= 0
+              unless max_over_time(activemq_queue_oldest_message_age_partial[5m])
+            )
             unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQCriticalQueueFailing"}
           for: 5m
           labels:
@@ -633,7 +636,7 @@ spec:
               {{ $labels.destination }} on {{ $labels.broker }} holds {{ $value | printf "%.0f" }}
               message(s). Its consumers retry or hang, and completions have collapsed.
               {{- range printf "activemq_queue_oldest_message_age_seconds{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query }}
-              The oldest is {{ .Value | humanizeDuration }} old.{{ end }}
+              The oldest has waited at least {{ .Value | humanizeDuration }}.{{ end }}
             runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
 
         - alert: ActiveMQManyQueuesFailing

@@ -1,0 +1,173 @@
+"""The age of every queue's oldest message, from counters that have been read anyway."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from statistics import median_high
+from typing import NamedTuple
+
+from amq_exporter.brokers.arrivals import Arrivals, is_coarse
+from amq_exporter.brokers.memory import Memory
+from amq_exporter.brokers.selection import wanted
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Period, Queue, Snapshot
+
+# A pause between scrapes up to this long, or twice the recent ones, is their ordinary spacing.
+_ORDINARY_PAUSE = 60.0
+# Attributes are read one after another, so they can disagree by a share of the traffic.
+_JITTER = 0.1
+
+
+class _Counters(NamedTuple):
+    messages: int
+    enqueued: int
+    dequeued: int
+
+    @property
+    def inherited(self) -> int:
+        """Messages that were there before the counters began, at a restart or a reset."""
+        return max(self.messages + self.dequeued - self.enqueued, 0)
+
+    def traffic_since(self, earlier: "_Counters") -> int:
+        return self.enqueued - earlier.enqueued + self.dequeued - earlier.dequeued
+
+
+class _Backlog:
+    """One queue, for as long as every scrape finds messages in it."""
+
+    __slots__ = ("arrivals", "counters", "out_of_order", "queue_id", "scrape", "spacing", "traffic")
+
+    def __init__(self, queue: Queue, counters: _Counters, epoch: float) -> None:
+        self.arrivals = Arrivals(epoch)
+        self.counters = counters
+        self.queue_id = queue.broker_id
+        self.scrape: _Scrape | None = None
+        self.spacing = 0.0
+        self.traffic = 0
+        self.out_of_order = False
+
+    def continues_in(self, queue: Queue, now: _Counters) -> bool:
+        before = self.counters
+        if now.enqueued < before.enqueued or now.dequeued < before.dequeued:
+            return False
+        # After a reset the counters can pass their old values before we look again.
+        traffic = self.traffic + now.traffic_since(before)
+        tolerance = 1 + _JITTER * traffic if traffic else 0
+        return queue.broker_id == self.queue_id and (
+            abs(now.inherited - before.inherited) <= tolerance
+        )
+
+    def was_replaced(self, queue: Queue, now: _Counters) -> bool:
+        """Whether the counters began anew on an empty queue, so that its messages are all new."""
+        anew = queue.broker_id != self.queue_id or now.enqueued < self.counters.enqueued
+        return anew and not now.inherited
+
+
+class _Scrape(NamedTuple):
+    attempt: int
+    answered_at: float
+
+
+class AgeHistory:
+    """At most `arrivals.MOST_MARKS` marks for each queue that holds messages."""
+
+    def __init__(self) -> None:
+        self._backlogs: dict[str, _Backlog] = {}
+        # The previous scrape. A queue that it did not find holding, or list here, was empty.
+        self._previous: _Scrape | None = None
+        self._unjudged: set[str] = set()
+        self._pauses: deque[float] = deque(maxlen=8)
+
+    def record(
+        self, queues: list[Queue], read: Period, attempt: int, wants: Callable[[str], bool]
+    ) -> None:
+        """Gives each queue that holds messages its age."""
+        scrape, previous = _Scrape(attempt, read.end), self._previous
+        spacing = self._spacing(scrape)
+        backlogs, unjudged = {}, set()
+        for queue in queues:
+            if queue.messages == 0:
+                continue
+            known = self._backlogs.get(queue.name)
+            counters = _counters(queue) if wants(queue.name) else None
+            if not counters:
+                unjudged.add(queue.name)
+                if known:
+                    backlogs[queue.name] = known
+                continue
+            if known and known.continues_in(queue, counters):
+                backlog, empty_at = known, None
+            else:
+                empty_at = self._last_seen_empty(queue, counters, known)
+                backlog = _Backlog(queue, counters, empty_at.answered_at if empty_at else read.end)
+                if empty_at:
+                    backlog.arrivals.mark(empty_at.answered_at, _departed(counters, counters))
+            if (backlog.scrape or empty_at) is previous:
+                backlog.spacing = max(backlog.spacing, spacing)
+            _advance(backlog, queue, counters, read)
+            backlog.scrape = scrape
+            backlogs[queue.name] = backlog
+        self._backlogs, self._unjudged, self._previous = backlogs, unjudged, scrape
+
+    def _last_seen_empty(
+        self, queue: Queue, counters: _Counters, known: _Backlog | None
+    ) -> _Scrape | None:
+        if known:
+            return known.scrape if known.was_replaced(queue, counters) else None
+        return None if queue.name in self._unjudged else self._previous
+
+    def _spacing(self, scrape: _Scrape) -> float:
+        """The time since the previous scrape, or 0 if scrapes have failed or stayed away."""
+        if not self._previous or scrape.attempt != self._previous.attempt + 1:
+            return 0
+        pause = scrape.answered_at - self._previous.answered_at
+        ordinary = pause <= max(_ORDINARY_PAUSE, 2 * median_high(self._pauses or [pause]))
+        self._pauses.append(pause)
+        return pause if ordinary else 0
+
+
+def _counters(queue: Queue) -> _Counters | None:
+    if queue.messages is None or queue.enqueued is None or queue.dequeued is None:
+        return None
+    return _Counters(queue.messages, queue.enqueued, queue.dequeued)
+
+
+def _departed(now: _Counters, before: _Counters) -> int:
+    """Two ways to count, and the one that makes the messages younger holds."""
+    return max(now.enqueued - now.messages, now.dequeued - before.inherited)
+
+
+def _advance(backlog: _Backlog, queue: Queue, now: _Counters, read: Period) -> None:
+    before = backlog.counters
+    departed = _departed(now, before)
+    backlog.arrivals.mark(read.end, now.enqueued)
+    bound = backlog.arrivals.age(departed, read.start)
+    # Counters cannot tell a queue that has turned over from one where a few messages stay behind.
+    turned_over = backlog.scrape is not None and departed >= before.enqueued
+    if now.dequeued > before.dequeued and _may_overtake(queue, turned_over):
+        backlog.out_of_order = True
+    backlog.counters, backlog.traffic = now, now.traffic_since(before)
+    queue.oldest_message_age_seconds = int(bound.seconds * 1000) / 1000
+    queue.oldest_message_age_partial = (
+        backlog.out_of_order or turned_over or is_coarse(bound, backlog.spacing) or None
+    )
+
+
+def _may_overtake(queue: Queue, turned_over: bool) -> bool:
+    """Whether the messages that have just left may have passed older ones."""
+    if queue.prioritized or queue.scheduled:
+        return True
+    if not queue.consumers:
+        return turned_over
+    # One of several consumers may sit on a message; idle ones do not want what is there.
+    return queue.consumers > 1 or not queue.inflight
+
+
+async def collect(memory: Memory, settings: BrokerSettings, snapshot: Snapshot) -> None:
+    if snapshot.queues_read:
+        record = memory.recall(AgeHistory).record
+        wants = partial(wanted, settings)
+        await asyncio.to_thread(
+            record, snapshot.queues, snapshot.queues_read, memory.attempts, wants
+        )

@@ -1,0 +1,21 @@
+"""Where two collectors have evidence on one question, this decides, once all have run."""
+
+from amq_exporter.snapshot import Queue, Snapshot
+
+
+def settle(snapshot: Snapshot) -> None:
+    for queue in snapshot.queues:
+        if queue.messages and (queue.missing_messages or 0) >= queue.messages:
+            queue.oldest_message_age_seconds = queue.oldest_message_age_partial = None
+        elif queue.messages:
+            _settle_age(queue)
+
+
+def _settle_age(queue: Queue) -> None:
+    counted, browsed = queue.oldest_message_age_seconds, queue.browsed_age_seconds
+    if counted is not None and queue.has_selector and queue.dequeued:
+        queue.oldest_message_age_partial = True
+    # The counters prove their bound, so a younger message is not the oldest or has a wrong clock.
+    if browsed is not None and browsed + 1 >= (counted or 0):
+        queue.oldest_message_age_seconds = max(browsed, counted or 0)
+        queue.oldest_message_age_partial = queue.browsed_age_partial or None
