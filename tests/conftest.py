@@ -28,6 +28,8 @@ def pytest_collection_modifyitems(config, items):
     def wanted(item):
         release = getattr(item, "callspec", None) and item.callspec.params.get("release")
         affordable = full or not item.get_closest_marker("heavy")
+        if item.get_closest_marker("by_chance"):
+            affordable = config.getoption("-m") == "by_chance"
         return affordable and (not release or release in releases)
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])

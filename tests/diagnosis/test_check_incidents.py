@@ -72,12 +72,14 @@ def test_check_names_each_queue_and_its_trouble(lab):
 @pytest.mark.brokers("classic")
 def test_on_a_busy_broker_check_says_what_it_can_and_cannot_tell(lab):
     broker = lab.broker()
-    broker.dead_letter("orders", size=10_000)
+    broker.dead_letter("orders", 2, size=10_000)
     broker.send("busy", 2000, persistent=False)
     broker.consumer("busy").receive(pause_ms=50, **FOR_EVER)
     broker.send("recovering", 1)
     recovering = broker.consumer("recovering", transacted=False, retries=-1)
     recovering.receive(then="recover", pause_ms=50, **FOR_EVER)
+    broker.send("DLQ.watched")
+    broker.consumer("DLQ.watched", prefetch=0)
     broker.send("held", 1)
     broker.execute(broker.queue_mbean("held"), "pause")
     wait_until(lambda: recovering.counts()["redelivered"], "a redelivery")
@@ -95,5 +97,9 @@ def test_on_a_busy_broker_check_says_what_it_can_and_cannot_tell(lab):
     assert found.about("recovering") == {"consumers_stalled"}
     assert found.about("busy") == set()
     assert found.about("held") == {"queue_paused"}
-    assert "since the start came from orders (1)" in found.one("dead_letters")["evidence"]
-    assert broker.dlq in found.one("signal_missing", "DLQ samples")["evidence"]
+    assert (
+        "since the start came from orders (2)" in found.one("dead_letters", broker.dlq)["evidence"]
+    )
+    skipped = found.one("signal_missing", "DLQ samples")["evidence"]
+    assert f"skipped {broker.dlq}: its messages are beyond the memory budget" in skipped
+    assert "skipped DLQ.watched: it has consumers" in skipped

@@ -17,7 +17,8 @@ MONITOR = {"username": "exporter", "password": "pä$s#1"}
 
 
 def documented_operations():
-    return set(re.findall(r"^\| `(\w+)` \| (?:Classic|Artemis|both) ", page("security.md"), re.M))
+    table = page("broker-calls.md").partition("## Attributes")[0]
+    return set(re.findall(r"^\| `(\w+)` \| (?:Classic|Artemis|both) ", table, re.M))
 
 
 def test_the_page_lists_every_operation_in_the_source():
@@ -57,11 +58,9 @@ async def test_the_jolokia_policy(lab, reader, tmp_path):
     link = f'<networkConnectors><networkConnector name="link" {peer}/></networkConnectors>'
     broker.configure(elements=link).start()
 
-    assert await operations_used(lab, broker, reader) == {
-        "connectionCount",
-        "cursorSize",
-        "browse()",
-    }
+    assert await operations_used(lab, broker, reader) == {"connectionCount", "cursorSize"}
+    with pytest.raises(RuntimeError, match="forbidden"):
+        broker.execute(broker.queue_mbean("held"), "browse()")
     with pytest.raises(RuntimeError, match="forbidden"):
         broker.purge("held")
     with pytest.raises(RuntimeError, match="forbidden"):
@@ -102,7 +101,7 @@ async def test_the_artemis_role(lab, reader):
     broker.start()
 
     used = await operations_used(lab, broker, reader, **MONITOR)
-    assert used == {"listDeliveringMessages", "getAddressSettingsAsJSON"}
+    assert used == {"getAddressSettingsAsJSON"}
     call = {"type": "exec", "mbean": broker.queue_mbean("held")}
     assert status_as_monitor(broker, operation="removeAllMessages()", **call) == 403
     assert status_as_monitor(broker, operation="browse()", **call) == 403

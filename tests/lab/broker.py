@@ -137,10 +137,12 @@ class Broker:
         client.command("produce", name=name, kind=kind)
         return client
 
-    def consumer(self, name, kind="queue", *, durable=None, transacted=True, **options):
+    def consumer(
+        self, name, kind="queue", *, durable=None, selector=None, transacted=True, **options
+    ):
         """Options: prefetch, retries (Classic; -1 is for ever), client_id."""
         client = self._connect(transacted=transacted, **options)
-        client.command("subscribe", name=name, kind=kind, durable=durable)
+        client.command("subscribe", name=name, kind=kind, durable=durable, selector=selector)
         return client
 
     def send(self, name, count=1, kind="queue", **options):

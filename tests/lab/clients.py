@@ -28,7 +28,12 @@ class ClientHost:
     def call(self, command):
         self._child.stdin.write(json.dumps(command) + "\n")
         self._child.stdin.flush()
-        reply = json.loads(self._child.stdout.readline())
+        try:
+            reply = json.loads(self._child.stdout.readline())
+        except BaseException:
+            # After a test's timeout, closing its clients would wait for the same stuck JVM.
+            self._child.kill()
+            raise
         if "failure" in reply:
             raise RuntimeError(f"{command['do']}: {reply['failure']}")
         return Counter(reply)
@@ -43,14 +48,16 @@ class Client:
 
     def __init__(self, host, number):
         self._host = host
-        self._number = number
+        self.number = number
 
     def command(self, action, **options):
         given = {key: value for key, value in options.items() if value is not None}
-        return self._host.call({"do": action, "id": self._number, **given})
+        return self._host.call({"do": action, "id": self.number, **given})
 
     def send(self, count=1, size=100, persistent=True, **options):
-        """Options: poison, ttl_ms, untimed, background, tolerate_refusal, each (a name format)."""
+        """Options: text, priority, poison, ttl_ms, untimed, background, tolerate_refusal, each (a
+        name format), and paced_by (a consumer's number) with backlog.
+        """
         return self.command("send", count=count, size=size, persistent=persistent, **options)
 
     def receive(self, count=1, then="ack", timeout_ms=10_000, **options):

@@ -1,7 +1,6 @@
 """/metrics against what the clients themselves counted."""
 
 import subprocess
-import time
 
 import pytest
 
@@ -87,42 +86,6 @@ def test_classic_figures_of_consumers_store_and_connectors(broker, exporter):
     assert metrics.get("activemq_connector_connections", connector="openwire") == 3
     assert metrics.get("activemq_store_journal_files") == 1
     assert metrics.get("activemq_store_writes_total") >= 34
-
-
-def test_age_is_that_of_the_oldest_message_even_when_it_is_in_flight(lab, broker, exporter):
-    before = time.time()
-    broker.send("orders")
-    after = time.time()
-    # Timestamps can be whole seconds, so the others must be clearly younger.
-    exporter.wait_for("activemq_queue_oldest_message_age_seconds", "orders", value=lambda s: s > 3)
-    broker.consumer("orders", prefetch=1).receive(then="hold")
-    broker.send("orders", 300)
-    broker.send("untimed", untimed=True)
-    broker.send("heavy", 12, size=400_000)
-    newcomer = lab.exporter(broker)
-
-    asked = time.time()
-    ages = newcomer.scrape().by("destination", "activemq_queue_oldest_message_age_seconds")
-
-    assert asked - after <= ages["orders"] <= time.time() - before + 1
-    assert "untimed" not in ages
-    assert ("heavy" in ages) == (broker.flavor == "artemis")
-
-
-@pytest.mark.brokers("classic")
-def test_a_deep_queue_that_hides_its_message_in_flight_says_so(lab, broker):
-    flags = ["--collector.settings-max-age=0"]
-    witness = lab.exporter(broker, flags=flags)
-    broker.send("orders")
-    broker.consumer("orders", prefetch=1).receive(then="hold")
-    witness.wait_for("activemq_queue_oldest_message_age_seconds", "orders", value=lambda s: s > 3)
-    broker.send("orders", 1000)
-
-    late, early = lab.exporter(broker).scrape(), witness.scrape()
-
-    age, partial = (f"activemq_queue_oldest_message_age_{end}" for end in ("seconds", "partial"))
-    assert (late.get(partial, "orders"), early.get(partial, "orders")) == (1, None)
-    assert early.get(age, "orders") > late.get(age, "orders") + 1
 
 
 def test_an_offline_durable_subscribers_backlog_is_exact(broker, exporter):

@@ -77,20 +77,6 @@ def test_a_collector_that_is_switched_off_exports_nothing(lab, broker):
     assert not {"age", "jvm"} & off.by("collector", "activemq_scrape_collector_success").keys()
 
 
-def test_the_age_budget_serves_stalled_queues_first_and_the_rest_in_turn(lab, broker):
-    exporter = lab.exporter(broker, flags=["--collector.inspect-queues=1"])
-    broker.send("deep", 20)
-    broker.send("stalled")
-    broker.consumer("stalled").receive(then="hold")
-
-    known = [
-        set(exporter.scrape().by("destination", "activemq_queue_oldest_message_age_seconds"))
-        for _ in range(2)
-    ]
-
-    assert known == [{"stalled"}, {"stalled", "deep"}]
-
-
 @classic
 def test_the_narrow_pass_is_exact_and_its_requests_do_not_grow(broker, exporter):
     attributes = {

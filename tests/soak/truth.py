@@ -17,12 +17,13 @@ _ARTEMIS = {
     "activemq_queue_acknowledged_total": "MessagesAcknowledged",
     "activemq_queue_inflight_messages": "DeliveringCount",
 }
-# What moves on a still broker: clocks, the JVM, and what a browse for message age pages in.
+# What moves on a still broker: clocks, the JVM, and what its expiry sweep pages in.
 _MOVING = re.compile(
     r"activemq_(jvm_.*|store_.*|.*_(age|uptime|duration)_seconds|.*memory_bytes|.*cache_enabled)"
 )
-# Looked up only for queues that stood still since the previous scrape, so it depends on history.
-_BY_HISTORY = {"classic": (), "artemis": ("activemq_queue_paused",)}
+_PARTIAL = "activemq_queue_oldest_message_age_partial"
+# Artemis is asked whether a queue is paused only if it stood still since the previous scrape.
+_BY_HISTORY = {"classic": (_PARTIAL,), "artemis": (_PARTIAL, "activemq_queue_paused")}
 
 
 def from_broker(broker):

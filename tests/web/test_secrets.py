@@ -46,9 +46,7 @@ def test_no_password_reaches_a_log_a_metric_or_a_page(proxy, start):
 
 @pytest.mark.parametrize("log_format", ["logfmt", "json"])
 def test_a_name_from_the_broker_stays_text(proxy, start, log_format):
-    # The broker has no queue of the new name to browse.
-    flags = f"--log.format={log_format}", "--no-collector.age"
-    exporter = start(f"--broker.url={proxy.address}", *flags)
+    exporter = start(f"--broker.url={proxy.address}", f"--log.format={log_format}")
 
     def rename(request, item):
         if request["mbean"].endswith("=Queue,destinationName=*"):

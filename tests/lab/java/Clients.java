@@ -4,14 +4,13 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.jms.*;
 
 /** JMS clients that count what they do. One JSON command a line in, one JSON reply a line out. */
 public final class Clients {
-  private static final Map<String, Client> clients = new HashMap<>();
+  private static final Map<String, Client> clients = new ConcurrentHashMap<>();
 
   public static void main(String[] args) throws Exception {
     Gson gson = new Gson();
@@ -58,6 +57,7 @@ public final class Clients {
     final Map<String, Integer> counts = new ConcurrentHashMap<>();
     final Connection connection;
     final Session session;
+    volatile boolean closed;
     MessageProducer producer;
     MessageConsumer consumer;
 
@@ -97,7 +97,10 @@ public final class Clients {
         case "subscribe" -> subscribe(command);
         case "send" -> send(command);
         case "receive" -> receive(command);
-        case "close" -> connection.close();
+        case "close" -> {
+          closed = true;
+          connection.close();
+        }
         default -> throw new IllegalArgumentException(command.toString());
       }
     }
@@ -115,24 +118,42 @@ public final class Clients {
       consumer =
           command.has("durable")
               ? session.createDurableSubscriber((Topic) source, text(command, "durable"))
-              : session.createConsumer(source);
+              : session.createConsumer(source, text(command, "selector"));
     }
 
-    void send(JsonObject command) throws JMSException {
-      byte[] body = "BODY".repeat(number(command, "size") / 4).getBytes(StandardCharsets.UTF_8);
+    Message newMessage(boolean asText, String body) throws JMSException {
+      if (asText) return session.createTextMessage(body);
+      BytesMessage message = session.createBytesMessage();
+      message.writeBytes(body.getBytes(StandardCharsets.UTF_8));
+      return message;
+    }
+
+    /** Keeps the backlog level: waits while this producer is too far ahead of a consumer. */
+    void keepPace(Client consumer, int backlog) throws InterruptedException {
+      while (counts.getOrDefault("sent", 0) - consumer.counts.getOrDefault("received", 0)
+          >= backlog) {
+        if (closed) return;
+        Thread.sleep(1);
+      }
+    }
+
+    void send(JsonObject command) throws Exception {
+      String body = "BODY".repeat(number(command, "size") / 4);
+      int priority = command.has("priority") ? number(command, "priority") : Message.DEFAULT_PRIORITY;
+      Client pacer = clients.get(text(command, "paced_by"));
       int mode = flag(command, "persistent") ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT;
       producer.setDisableMessageTimestamp(flag(command, "untimed"));
       for (int i = 0; i < number(command, "count"); i++) {
-        BytesMessage message = session.createBytesMessage();
-        message.writeBytes(body);
+        if (pacer != null) keepPace(pacer, number(command, "backlog"));
+        Message message = newMessage(flag(command, "text"), body);
         if (flag(command, "poison")) message.setBooleanProperty("poison", true);
         int ttl = number(command, "ttl_ms");
         try {
           if (command.has("each")) {
             Queue queue = session.createQueue(String.format(text(command, "each"), i));
-            producer.send(queue, message, mode, Message.DEFAULT_PRIORITY, ttl);
+            producer.send(queue, message, mode, priority, ttl);
           } else {
-            producer.send(message, mode, Message.DEFAULT_PRIORITY, ttl);
+            producer.send(message, mode, priority, ttl);
           }
           count("sent");
         } catch (JMSException refused) {
@@ -148,6 +169,8 @@ public final class Clients {
         Message message = consumer.receive(number(command, "timeout_ms"));
         if (message == null) return;
         count("received");
+        if (message instanceof TextMessage text && text.getText() == null) count("null_bodies");
+        if (message.getJMSPriority() == 9) counts.put("urgent_place", counts.get("received"));
         if (message.getJMSRedelivered()) count("redelivered");
         String then = text(command, "then");
         if (then.equals("ack") && message.propertyExists("poison")) then = "rollback";

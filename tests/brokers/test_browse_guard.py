@@ -1,0 +1,71 @@
+import pytest
+
+from amq_exporter.brokers import browse_guard
+from amq_exporter.brokers.browse_guard import BrowseGuard, Refusal
+from amq_exporter.snapshot import Broker, Queue, Usage
+
+MB = 1 << 20
+BUDGET = 4 * MB
+
+
+def classic(memory=0.0):
+    return Broker("classic", "b", memory=Usage(memory, 64 * MB))
+
+
+def idle(name="q", **fields):
+    """100 messages of 10 kB on disk."""
+    on_disk = {"messages": 100, "stored_bytes": MB, "memory_bytes": 0, "cache_enabled": False}
+    return Queue(name, **{**on_disk, "consumers": 0, "prioritized": False, **fields})
+
+
+def verdicts(queues, broker=None, guard=None):
+    guard = guard or BrowseGuard()
+    guard.observe(queues)
+    return [guard.admit(queue, broker or classic(), BUDGET) for queue in queues]
+
+
+@pytest.mark.parametrize(
+    ("fields", "refusal"),
+    [
+        ({}, None),
+        ({"consumers": 1}, Refusal.DISPATCHING),
+        ({"consumers": None}, Refusal.DISPATCHING),
+        ({"dispatched": 3}, Refusal.DISPATCHING),
+        ({"prioritized": True}, Refusal.PRIORITIES),
+        ({"prioritized": None}, Refusal.PRIORITIES),
+        ({"spilling": True}, Refusal.SPILLING),
+        ({"stored_bytes": 5 * MB}, Refusal.TOO_HEAVY),
+        ({"stored_bytes": 0}, Refusal.TOO_HEAVY),
+        ({"memory_limit_bytes": 2 * MB}, Refusal.MEMORY),
+        # Light on average, but its first messages could be all of the 100 MB.
+        ({"messages": 100_000, "stored_bytes": 100 * MB}, Refusal.MEMORY),
+    ],
+    ids=str,
+)
+def test_one_queue(fields, refusal):
+    assert verdicts([idle(**fields)]) == [refusal]
+
+
+def test_a_queue_is_browsed_once_it_has_been_seen_not_to_dispatch(monkeypatch):
+    guard, now = BrowseGuard(), [0.0]
+    monkeypatch.setattr(browse_guard.time, "monotonic", lambda: now[0])
+    seen = []
+    for dispatched in (1, 2, 2):
+        now[0] += 30
+        seen += verdicts([idle(dispatched=dispatched)], guard=guard)
+    assert seen == [Refusal.DISPATCHING, Refusal.DISPATCHING, None]
+
+
+@pytest.mark.parametrize(
+    "fields", [{}, {"cache_enabled": True, "stored_bytes": 0, "memory_bytes": MB + 102_400}]
+)
+def test_the_budget_is_cumulative_and_returns_when_a_queue_empties(fields):
+    guard, queues = BrowseGuard(), [idle(name, **fields) for name in "abcde"]
+    for _ in range(2):
+        assert verdicts(queues, guard=guard) == [None] * 4 + [Refusal.TOO_HEAVY]
+    assert verdicts(queues[1:], guard=guard) == [None] * 4
+
+
+def test_nothing_is_paged_into_a_broker_that_is_short_of_memory():
+    queues = [idle("a"), idle("b"), idle("cached", cache_enabled=True)]
+    assert verdicts(queues, classic(memory=0.28)) == [None, Refusal.MEMORY, None]

@@ -1,0 +1,55 @@
+"""What a default scrape may ask of a broker.
+
+Each entry was read in the source of Classic 5.17.2 and 6.3.1, or Artemis 2.19.1 and 2.40.0. None
+loads, converts, pages in or expires a message. Read the source before you add one, and say in
+docs/broker-calls.md what it costs.
+"""
+
+OPERATIONS = {"connectionCount", "cursorSize", "getAddressSettingsAsJSON"}
+
+_JVM = """
+    Type Usage CollectionUsage CollectionCount CollectionTime ThreadCount OpenFileDescriptorCount
+    MaxFileDescriptorCount ProcessCpuTime
+"""
+_CLASSIC = """
+    BrokerVersion Slave UptimeMillis Persistent StatisticsEnabled CurrentConnectionsCount
+    TotalConnectionsCount TotalQueuesCount TransportConnectors MemoryPercentUsage MemoryLimit
+    StorePercentUsage StoreLimit TempPercentUsage TempLimit JobSchedulerStorePercentUsage
+    JobSchedulerStoreLimit
+
+    Name QueueSize InFlightCount ConsumerCount ProducerCount EnqueueCount DispatchCount DequeueCount
+    ExpiredCount ForwardCount MemoryUsageByteCount StoreMessageSize ProducerFlowControl
+    TotalBlockedTime MinMessageSize AverageMessageSize MaxMessageSize DLQ Paused CacheEnabled
+    CursorFull PrioritizedMessages
+
+    DestinationName DestinationQueue ClientId SubscriptionName Active PrefetchSize Selector Network
+    DispatchedQueueSize PendingQueueSize SlowConsumer DiscardedCount ProducerBlocked
+    OldestActiveTransactionDuration
+
+    Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter
+"""
+_ARTEMIS = """
+    Started Active Version HAPolicy UptimeMillis PersistenceEnabled ConnectionCount
+    TotalConnectionCount AddressMemoryUsage GlobalMaxSize DiskStoreUsage MaxDiskUsage QueueCount
+
+    ID MessageCount DeliveringCount ScheduledCount ConsumerCount MessagesAdded MessagesAcknowledged
+    MessagesExpired MessagesKilled AcknowledgeAttempts PersistentSize Temporary InternalQueue
+    DeadLetterAddress ExpiryAddress Paused
+
+    RoutingTypes AddressSize AddressLimitPercent Paging NumberOfPages NumberOfBytesPerPage
+    RoutedMessageCount UnRoutedMessageCount Connected QueueName
+"""
+ATTRIBUTES = {"classic": {*(_JVM + _CLASSIC).split()}, "artemis": {*(_JVM + _ARTEMIS).split()}}
+
+
+def unreviewed(requests, flavor):
+    """The parts of these Jolokia requests that are on no list."""
+    found = set()
+    for request in requests:
+        if request["type"] == "exec":
+            found |= {request["operation"]} - OPERATIONS
+        elif request["type"] == "read":
+            found |= set(request.get("attribute") or ["every attribute"]) - ATTRIBUTES[flavor]
+        elif request["type"] != "search":
+            found.add(request["type"])
+    return found
