@@ -1,12 +1,12 @@
 """The status page: what the last scrapes showed."""
 
-import html
 import time
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
-from string import Template
 from typing import NamedTuple
 from urllib.parse import urlencode
+
+from jinja2 import Environment, StrictUndefined
 
 from amq_exporter import __version__
 from amq_exporter.findings.availability import active_peers, judge_availability
@@ -15,7 +15,7 @@ from amq_exporter.findings.catalogue import grouped
 from amq_exporter.findings.incidents import judge_incidents
 from amq_exporter.findings.wording import counted, share, usages
 from amq_exporter.logs import printable
-from amq_exporter.snapshot import Finding, Snapshot
+from amq_exporter.snapshot import Finding, Snapshot, Usage
 
 HEADERS = {
     # Destination names come from anyone who can reach the broker.
@@ -23,7 +23,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_TEMPLATE = Template(files(__package__).joinpath("status.html").read_text(encoding="utf-8"))
 _MOST_PLACES = 10
 _LONGEST_TEXT = 600
 
@@ -36,22 +35,37 @@ class Entry(NamedTuple):
     baselines: dict[str, Baseline | None]
 
 
+class _Card(NamedTuple):
+    label: str
+    target: str
+    state: str
+    tone: str
+    facts: str
+    # Puts brokers in trouble first.
+    rank: int
+    usages: Sequence[tuple[str, Usage]] = ()
+    urgent: Sequence[list[Finding]] = ()
+    notes: Sequence[list[Finding]] = ()
+
+    @property
+    def probe(self) -> str:
+        return f"probe?{urlencode({'target': self.target})}"
+
+
 def render_page(entries: Sequence[Entry]) -> str:
     everyone = [snapshot for entry in entries for snapshot in entry.snapshots]
     cards = []
     for entry in entries:
         if not entry.snapshots:
-            note = "<p class=facts>Brokers are read only when Prometheus, or you, open a probe.</p>"
-            cards.append((2, _card(entry.name, entry.name, "not scraped yet", "info", note)))
+            note = "Brokers are read only when Prometheus, or you, open a probe."
+            cards.append(_Card(entry.name, entry.name, "not scraped yet", "info", note, rank=2))
         for snapshot in entry.snapshots:
             cards.append(_scraped(entry, snapshot, active_peers(snapshot, everyone)))
-    cards.sort(key=lambda card: card[0])
-    brokers = "\n".join(text for _, text in cards) or "<p>No broker is configured.</p>"
-    return _TEMPLATE.substitute(version=_text(__version__), brokers=brokers)
+    cards.sort(key=lambda card: card.rank)
+    return _TEMPLATE.render(version=__version__, cards=cards, most_places=_MOST_PLACES)
 
 
-def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> tuple[int, str]:
-    """The card, after a rank that puts brokers in trouble first."""
+def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> _Card:
     availability = judge_availability(snapshot, peers)
     groups = grouped(
         [
@@ -65,21 +79,16 @@ def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> tuple[int, s
     else:
         state, tone = ("down", "critical") if snapshot.failure else ("up", "good")
     urgent = [group for group in groups if group[0].severity != "info"]
-    notes = groups[len(urgent) :]
-    body = [f"<p class=facts>{_text(' · '.join(_facts(snapshot)))}</p>", _meters(snapshot)]
-    body += map(_finding, urgent)
-    if notes:
-        listing = "".join(map(_finding, notes))
-        body.append(f"<details><summary>{counted(len(notes), 'note')}</summary>{listing}</details>")
-    rank = 3 if not urgent else 0 if urgent[0][0].severity == "critical" else 1
-    return rank, _card(snapshot.label, entry.name, state, tone, "".join(body))
-
-
-def _card(label: str, target: str, state: str, tone: str, body: str) -> str:
-    probe = html.escape(f"probe?{urlencode({'target': target})}")
-    return (
-        f'<section><header><h2>{_text(label)}</h2><span class="state badge {tone}">{state}</span>'
-        f'<a href="{probe}">Probe</a></header>{body}</section>'
+    return _Card(
+        snapshot.label,
+        entry.name,
+        state,
+        tone,
+        facts=" · ".join(_facts(snapshot)),
+        rank=3 if not urgent else 0 if urgent[0][0].severity == "critical" else 1,
+        usages=list(usages(snapshot).items()),
+        urgent=urgent,
+        notes=groups[len(urgent) :],
     )
 
 
@@ -95,33 +104,16 @@ def _facts(snapshot: Snapshot) -> Iterator[str]:
     yield f"last scraped {ago} ago, in {snapshot.duration_seconds:.2f} s"
 
 
-def _meters(snapshot: Snapshot) -> str:
-    meters = "".join(
-        f'<label>{name} <span>{share(usage)}</span><meter value="{usage.ratio}" low="0.7" '
-        'high="0.9" optimum="0"></meter></label>'
-        for name, usage in usages(snapshot).items()
-    )
-    return f"<div class=usage>{meters}</div>" if meters else ""
+def _shown(text: str) -> str:
+    return printable(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…")
 
 
-def _finding(group: list[Finding]) -> str:
-    first = group[0]
-    places = [
-        "<li>"
-        + (f"line {found.line}: " if found.line else "")
-        + (f"<b>{_text(found.subject)}</b>: " if found.subject else "")
-        + f"{_text(found.evidence)}</li>"
-        for found in group[:_MOST_PLACES]
-    ]
-    if len(group) > _MOST_PLACES:
-        places.append(f"<li>and {len(group) - _MOST_PLACES:,} more</li>")
-    return (
-        f'<article><span class="badge {first.severity}">{first.severity}</span><div>'
-        f"<h3>{_text(first.title)} <code>{_text(first.id)}</code></h3><ul>{''.join(places)}</ul>"
-        f"<p class=fix>Fix: {_text(first.fix)}</p></div></article>"
-    )
-
-
-def _text(text: str) -> str:
-    cut = text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
-    return html.escape(printable(cut))
+_JINJA = Environment(
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_JINJA.filters.update(shown=_shown, share=share, counted=counted)
+_TEMPLATE = _JINJA.from_string(files(__package__).joinpath("status.html").read_text("utf-8"))
