@@ -1,16 +1,11 @@
 """An XML file as a tree of local names with line numbers. Entities are never resolved."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from xml.parsers.expat import ErrorString
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
+from xml.parsers import expat
 
 LARGEST_FILE = 8 << 20
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 
 
 class ConfigError(Exception):
@@ -40,26 +35,69 @@ class Node:
         return next((node for node in self.children if node.name == name), None)
 
 
-class _Builder:
-    def __init__(self) -> None:
-        self.parser = DefusedXMLParser(target=self)
-        self._open = [Node("", 0)]
+class _EntityError(Exception):
+    pass
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
+
+class _EncodedError(Exception):
+    """Stops the parser, to start again on the decoded text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class _Builder:
+    """On expat, which gives the line where a tag starts; libxml2 gives the one where it ends.
+
+    Expat opens no file or address itself, so an external DTD stays unread.
+    """
+
+    def __init__(self, content: bytes | str) -> None:
+        self._content = content
+        self._open = [Node("", 0)]
+        self._parser = parser = expat.ParserCreate(namespace_separator="}")
+        parser.buffer_text = True
+        parser.XmlDeclHandler = self._declaration
+        parser.StartElementHandler = self._start
+        parser.CharacterDataHandler = self._data
+        parser.EndElementHandler = self._end
+        parser.EntityDeclHandler = self._entity_declared
+        parser.SkippedEntityHandler = self._entity_undefined
+
+    def build(self) -> Node:
+        try:
+            self._parser.Parse(self._content, True)
+        except _EncodedError as declared:
+            return _Builder(declared.text).build()
+        return self._open[0].children[0]
+
+    def _declaration(self, _version: str, encoding: str | None, _standalone: int) -> None:
+        # Expat knows no multi-byte encoding but Unicode's, which a byte order mark announces.
+        if encoding and isinstance(self._content, bytes) and self._content.startswith(b"<?xml"):
+            raise _EncodedError(self._content.decode(encoding))
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         local = {name.rpartition("}")[2]: value for name, value in attributes.items()}
-        node = Node(tag.rpartition("}")[2], self.parser.parser.CurrentLineNumber, local)
+        node = Node(tag.rpartition("}")[2], self._parser.CurrentLineNumber, local)
         self._open[-1].children.append(node)
         self._open.append(node)
 
-    def data(self, text: str) -> None:
+    def _data(self, text: str) -> None:
         if not self._open[-1].children:
             self._open[-1].text += text
 
-    def end(self, _tag: str) -> None:
+    def _end(self, _tag: str) -> None:
         self._open.pop()
 
-    def close(self) -> Node:
-        return self._open[0].children[0]
+    def _entity_declared(self, *_declaration: object) -> None:
+        raise _EntityError
+
+    def _entity_undefined(self, _name: str, _is_parameter: bool) -> None:
+        """Where an unread DTD might define it, expat would drop it from the text."""
+        error = expat.ExpatError()
+        error.code = expat.errors.codes[expat.errors.XML_ERROR_UNDEFINED_ENTITY]
+        error.lineno = self._parser.CurrentLineNumber
+        raise error
 
 
 def read_xml(file: Path) -> Node:
@@ -70,17 +108,12 @@ def read_xml(file: Path) -> Node:
         raise ConfigError(f"cannot read {file}: {error.strerror}") from None
     if len(content) > LARGEST_FILE:
         raise ConfigError(f"{file}: larger than {LARGEST_FILE >> 20} MiB")
-    builder = _Builder()
     try:
-        # Expat itself knows no multi-byte encoding but Unicode's.
-        declared = _DECLARED_ENCODING.match(content)
-        builder.parser.feed(content.decode(declared[1].decode()) if declared else content)
-        builder.parser.close()
-    except ParseError as error:
-        cause = ErrorString(error.code)
-        raise ConfigError(f"{file}:{error.position[0]}: not valid XML: {cause}") from None
-    except DefusedXmlException:
+        return _Builder(content).build()
+    except expat.ExpatError as error:
+        cause = expat.ErrorString(error.code)
+        raise ConfigError(f"{file}:{error.lineno}: not valid XML: {cause}") from None
+    except _EntityError:
         raise ConfigError(f"{file}: declares entities, which are not read; inline them") from None
     except (LookupError, ValueError):
         raise ConfigError(f"{file}: not in the encoding that its first line declares") from None
-    return builder.close()
