@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +16,7 @@ from pydantic import (
 )
 from yarl import URL
 
+from amq_exporter.settings.bounded_pattern import BoundedPattern, bounded
 from amq_exporter.settings.files import read_password
 
 DEFAULT_BROKER_PORT = 8161
@@ -121,9 +122,14 @@ class Patterns:
     """Regular expressions, each of which must match a whole name."""
 
     expressions: tuple[re.Pattern[str], ...] = ()
+    _bounded: tuple[BoundedPattern, ...] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_bounded", tuple(map(bounded, self.expressions)))
 
     def match(self, name: str) -> bool:
-        return any(expression.fullmatch(name) for expression in self.expressions)
+        """A pattern that is too slow to decide on the name does not match, and logs that."""
+        return any(pattern.match(name) for pattern in self._bounded)
 
     def __bool__(self) -> bool:
         return bool(self.expressions)
