@@ -11,6 +11,8 @@ _PLAIN_WORDS = {
     "dict_type": "must be a mapping of keys to values",
     "missing": "is required",
 }
+# An alias repeats its mistakes wherever it is used.
+_MOST_PROBLEMS = 50
 
 
 class SettingsError(Exception):
@@ -26,7 +28,9 @@ def key_text(key: Key) -> str:
 
 def explain(error: ValidationError, place_of: Callable[[Key], str]) -> SettingsError:
     lines = []
-    for problem in error.errors(include_input=False):
+    for problem in error.errors(include_input=False, include_url=False)[:_MOST_PROBLEMS]:
         cause = _PLAIN_WORDS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
         lines.append(f"{place_of(problem['loc'])}: {cause}")
+    if more := error.error_count() - len(lines):
+        lines.append(f"and {more:,} more")
     return SettingsError("\n".join(lines))

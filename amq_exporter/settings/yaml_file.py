@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from amq_exporter.settings.errors import SettingsError
+from amq_exporter.settings.yaml_expansion import check_expansion
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -19,14 +20,23 @@ class _TextLoader(yaml.SafeLoader):
         if tag is None or tag.endswith((":null", ":str", ":seq", ":map"))
     }
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        check_expansion(node)
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+        # A !!map tag brings any node here, and PyYAML refuses the others.
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(
+                    None, None, "a key must be text, not a list or a mapping", key.start_mark
+                )
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(
                     None, None, f"{key.value} is given twice", key.start_mark
                 )
-            seen.add(str(key.value))
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
