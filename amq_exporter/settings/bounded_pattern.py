@@ -18,6 +18,7 @@ _QUICK_SECONDS_PER_CHARACTER_PAIR = 20e-9
 _LONG_SECONDS = 0.1
 _RESERVE_SECONDS = 1.0
 _REFILL_SHARE = 0.01
+_WORTH_REMEMBERING_SECONDS = 20e-6
 _MOST_NAMES = 100_000
 _COMPLAINT_INTERVAL = 60
 _LONGEST_SHOWN = 200
@@ -35,7 +36,7 @@ class BoundedPattern:
         self._clock = clock
         self._reserve = _RESERVE_SECONDS
         self._refilled_at = self._complain_at = clock()
-        # Names that were not quick: those that wait for their long try, and the results of it.
+        # Names that were not quick: those that wait for their long try, and the others' results.
         self._waiting: set[str] = set()
         self._tried: dict[str, bool | None] = {}
 
@@ -51,14 +52,18 @@ class BoundedPattern:
 
     def _quick_try(self, name: str) -> bool | None:
         seconds = _QUICK_SECONDS + self._seconds_per_character * len(name)
+        started = time.perf_counter()
         answer = self._within(seconds, name)
-        # The timeout counts every thread's time, so another thread can spoil so short a try.
-        return self._within(seconds, name) if answer is None else answer
+        if answer is None:
+            # The timeout counts every thread's time, so another thread can spoil so short a try.
+            answer = self._within(seconds, name)
+        if answer is not None and time.perf_counter() - started > _WORTH_REMEMBERING_SECONDS:
+            self._make_room()
+            self._tried[name] = answer
+        return answer
 
     def _long_try(self, name: str) -> bool | None:
-        if len(self._waiting) + len(self._tried) > _MOST_NAMES:
-            self._waiting.clear()
-            self._tried.clear()
+        self._make_room()
         now = self._clock()
         refill = (now - self._refilled_at) * _REFILL_SHARE
         self._reserve, self._refilled_at = min(self._reserve + refill, _RESERVE_SECONDS), now
@@ -70,6 +75,11 @@ class BoundedPattern:
         self._reserve -= time.thread_time() - started
         self._waiting.discard(name)
         return answer
+
+    def _make_room(self) -> None:
+        if len(self._waiting) + len(self._tried) > _MOST_NAMES:
+            self._waiting.clear()
+            self._tried.clear()
 
     def _within(self, seconds: float, name: str) -> bool | None:
         try:

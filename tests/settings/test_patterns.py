@@ -120,6 +120,15 @@ def test_a_slow_name_is_decided_once_the_reserve_refills():
     assert len(logs) == 1
 
 
+def test_a_costly_answer_is_remembered(monkeypatch):
+    monkeypatch.setattr(bounded_pattern, "_WORTH_REMEMBERING_SECONDS", -1)
+    pattern = Watched("a+")
+    assert pattern.match("aa")
+    pattern.timeouts.clear()
+    assert pattern.match("aa")
+    assert not pattern.timeouts
+
+
 def test_what_is_remembered_is_bounded(monkeypatch, small_reserve):
     monkeypatch.setattr(bounded_pattern, "_MOST_NAMES", 10)
     pattern = Watched(HOPELESS)
