@@ -5,9 +5,8 @@ import re
 import time
 from collections.abc import Callable
 
+import regex
 import structlog
-
-from amq_exporter.settings.pattern_dialect import compile_alike
 
 log = structlog.get_logger()
 
@@ -22,6 +21,33 @@ _WORTH_REMEMBERING_SECONDS = 20e-6
 _MOST_NAMES = 100_000
 _COMPLAINT_INTERVAL = 60
 _LONGEST_SHOWN = 200
+_MOST_UNROLLED = 20_000
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d+|\S", re.DOTALL)
+
+
+def _with_timeouts(expression: re.Pattern[str]) -> regex.Pattern[str]:
+    """Unlike `re`, `regex` can give a match up."""
+    text = expression.pattern
+    if _unrolled_size(text) > _MOST_UNROLLED + 2 * len(text):
+        raise OverflowError
+    try:
+        return regex.compile(text, regex.DOTALL if expression.flags & re.DOTALL else 0)
+    except regex.error as error:
+        raise re.error(str(error), text) from None
+
+
+def _unrolled_size(text: str) -> int:
+    """`regex` writes out the required turns of each repeat as it compiles, with no timeout."""
+    open_groups, item = [0], 0
+    for token in _TOKEN.findall(text):
+        if token == "(":
+            open_groups.append(0)
+        elif token == "+" or (token[0] == "{" and token[1:]):
+            open_groups[-1] += item * int(token[1:] or 1)
+        else:
+            item = open_groups.pop() if token == ")" and open_groups[1:] else 1
+            open_groups[-1] += item
+    return sum(open_groups)
 
 
 class BoundedPattern:
@@ -31,7 +57,7 @@ class BoundedPattern:
         self, expression: re.Pattern[str], clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._text = expression.pattern
-        self._compiled = compile_alike(expression)
+        self._compiled = _with_timeouts(expression)
         self._seconds_per_character = _QUICK_SECONDS_PER_CHARACTER_PAIR * len(self._text)
         self._clock = clock
         self._reserve = _RESERVE_SECONDS

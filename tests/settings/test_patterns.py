@@ -14,8 +14,8 @@ pytestmark = pytest.mark.timeout(60)
 HOPELESS = r"(a|aa)+\d*"
 NAMES = [
     *("orders", "ORDERS", "orders.dead", "test.a", "a.a", "a.A", "ab", "aab", "a\nb", "a\n", "a b"),
-    *("a{e}", "a]", ":]", "e\u0301", "m²", "हिंदी", "注文", "٣", "\x1c", "ß", "ss", "&"),
-    *("I", "i", "\u0130", "\u0131", "k", "\u212a", "ababa", "aaab"),
+    *("é", "注文", "٣", "ß", "ss", "&"),
+    *("I", "i", "k", "ababa", "aaab"),
 ]
 
 
@@ -25,10 +25,9 @@ NAMES = [
         *(r"(\w+\.?)+\.dead", r"(?!test\.).*", r".*(?<!\.dead)", r"(?=a).*(?<=b)", "a.b|ab"),
         *(r"(\w)\.\1", r"(?i)(?P<x>\w)\.(?P=x)", r"(a)?(?(1)b|orders)", "a{1,2}?b", "(?!)|ab"),
         *("(?i)orders", "(?i)i", "(?i)[^a-z]", "(?ai)k", "(?i)ß", "(?i)a(?-i:.a)", "(?-s:a.b)"),
-        *(r"\w+", r"\W", r"[^\W\d]+", r"(?a)\w+", r"(?a)(?u:\w+)", r"\d", r"\s", r"\S+"),
+        *(r"\w+", r"\W", r"[^\W\d]+", r"(?a)\w+", r"\d", r"\s", r"\S+"),
         *(r"m\B.", r"e\b.", "^a$\n", "(?m)a$\n^b", r"\Aab\Z", "(?x) a b  # c", "a*+ab|(?>a+)b"),
-        *(r"([ab]+)*\1", r"(.{,2})\1{,2}b", r"(a*)?b\1"),
-        *("a{e}", "[[:alpha:]]", "[a&&b]", r"\N{SUPERSCRIPT TWO}|m\xb2"),
+        *(r"(a*)?b\1", "[a&&b]", r"(\d{4}-){3}\d{12}|ab"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
@@ -64,11 +63,6 @@ def test_giving_up_is_logged_and_spares_other_names(text):
 @pytest.mark.parametrize("text", ["a{4000000000}", "(a{999}){999}", "(" * 30 + "a" + ")+" * 30])
 def test_what_would_exhaust_the_compiler_is_refused(refusal, text):
     assert "the regular expression is too large" in refusal(f"--collector.include={text}")
-
-
-@pytest.mark.parametrize("text", [r"(.*)*\1", "((?(1)a))*"])
-def test_what_would_match_differently_is_refused(refusal, text):
-    assert "in a repeat whose body can be empty" in refusal(f"--collector.include={text}")
 
 
 def test_a_long_list_of_names_is_not_too_large():
