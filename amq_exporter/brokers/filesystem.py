@@ -1,18 +1,21 @@
 """Exact bytes on disk, for an exporter that can see the broker's data directory."""
 
-import asyncio
 import contextlib
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from amq_exporter.file_threads import read_in_thread
 from amq_exporter.jolokia.reads import Reads
 from amq_exporter.snapshot import Directory, Snapshot
 
 StoreName = Literal["temp", "kahadb", "scheduler", "journal", "paging"]
 Measured = tuple[list[Directory], bool | None]
 
+# A large store on a slow disk takes a while.
+_WALK_PATIENCE = 30.0
 # Classic keeps some stores in a folder named after the broker.
 _FOLDERS: dict[StoreName, tuple[str, ...]] = {
     "temp": ("{broker}/tmp_storage", "tmp_storage"),
@@ -26,15 +29,14 @@ _FOLDERS: dict[StoreName, tuple[str, ...]] = {
 class Filesystem:
     def __init__(self, data_directory: Path) -> None:
         self._root = data_directory
-        self._walk: asyncio.Future[Measured] | None = None
 
     async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
-        # A hung mount must hold one thread, not one more for each scrape.
-        if not self._walk or self._walk.done():
-            name = snapshot.broker.name if snapshot.broker else ""
-            self._walk = asyncio.create_task(asyncio.to_thread(measure, self._root, name))
+        root, name = self._root, snapshot.broker.name if snapshot.broker else ""
         try:
-            measured = await asyncio.shield(self._walk)
+            # A dead mount shows here, long before the walk would be given up.
+            await read_in_thread(root, "status", root.stat).result()
+            walk = read_in_thread(root, ("walk", name), partial(measure, root, name))
+            measured = await walk.result(_WALK_PATIENCE)
         except OSError as error:
             reads.note(f"cannot read {error.filename}: {error.strerror}")
             return

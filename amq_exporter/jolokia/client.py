@@ -17,6 +17,7 @@ from amq_exporter import __version__
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.login import Login
 from amq_exporter.jolokia.replies import COMPLETE_REPLIES, Item, decode
+from amq_exporter.jolokia.tls import RenewedContext
 
 OPTIONS = "?" + urlencode(
     COMPLETE_REPLIES | {"includeRequest": "false", "includeStackTrace": "false"}
@@ -56,8 +57,7 @@ class Client:
         self.traffic = Traffic()
         self._login = login
         self._limits = limits
-        self._tls = tls
-        self._tls_context: ssl.SSLContext | None = None
+        self._tls = RenewedContext(tls) if tls else None
         self._server_name = server_name
         self._slots = asyncio.Semaphore(limits.max_requests)
         self._running: dict[asyncio.Task[bytearray], bytes] = {}
@@ -74,6 +74,9 @@ class Client:
         Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
         """
         body = json.dumps(payload).encode()
+        # Before taking a slot, so that a file that hangs holds up no other broker.
+        await self._login.renew()
+        tls = await self._tls.current() if self._tls else None
         # A getter that hangs is not called again meanwhile, so it holds one slot and not all.
         if same := [task for task, sent in self._running.items() if sent == body]:
             await asyncio.wait(same)
@@ -83,7 +86,7 @@ class Client:
         except asyncio.CancelledError:
             self._slots.release()
             raise
-        task = asyncio.create_task(self._exchange(body))
+        task = asyncio.create_task(self._exchange(body, tls))
         self._running[task] = body
         self.traffic.in_flight += 1
         task.add_done_callback(self._finished)
@@ -110,46 +113,37 @@ class Client:
         if not task.cancelled():
             task.exception()  # Marks it as seen, for a request that nobody awaits.
 
-    async def _exchange(self, body: bytes) -> bytearray:
+    async def _exchange(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
         try:
             try:
-                return await self._send(body)
+                return await self._send(body, tls)
             except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
                 if isinstance(error, aiohttp.ClientConnectorError):
                     raise
                 # The server may have closed a kept-alive connection just as we reused it.
-                return await self._send(body)
+                return await self._send(body, tls)
         except (aiohttp.ClientError, OSError) as error:
             raise _transport_error(error) from None
 
-    async def _send(self, body: bytes) -> bytearray:
+    async def _send(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
         if self._session.closed:
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
         headers = {"Content-Type": "application/json", "Origin": self.origin}
-        if authorization := self._login.header():
+        if authorization := self._login.renewed_header():
             headers["Authorization"] = authorization
-        self._renew_tls()
         self.traffic.requests += 1
         async with self._session.post(
             self.url + OPTIONS,
             data=body,
             headers=headers,
             allow_redirects=False,
-            ssl=self._tls_context or True,
+            ssl=tls or True,
             server_hostname=self._server_name if self._tls else None,
         ) as response:
             if response.status != 200:
                 raise await self._status_error(response)
             self._login.accepted()
             return await self._read(response)
-
-    def _renew_tls(self) -> None:
-        try:
-            self._tls_context = self._tls() if self._tls else None
-        except OSError:
-            # In the middle of a rotation the old certificate still serves.
-            if not self._tls_context:
-                raise JolokiaError(Reason.TLS, "cannot load the files under tls") from None
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytearray:
         limit = self._limits.max_reply_bytes

@@ -4,8 +4,12 @@ import base64
 import math
 import time
 from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
 
+from amq_exporter.file_threads import read_in_thread
 from amq_exporter.jolokia.errors import JolokiaError, Reason
+from amq_exporter.settings.files import files_read_by
 
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 300.0
@@ -31,13 +35,30 @@ class Login:
 
     def header(self) -> str | None:
         """The Authorization header; raises the last refusal while we hold back."""
-        header = self._current_header()
-        if header != self._header:
-            self._header = header
-            self.retry()
+        if self._username:
+            self._use(self._asked_password())
+        return self.renewed_header()
+
+    async def renew(self) -> None:
+        """Ask for the password, off the event loop if it is in a file."""
+        if not self._username:
+            return
+        if not self._files:
+            self._use(self._asked_password())
+            return
+        try:
+            self._use(await read_in_thread(self._files[0], "password", self._password).result())
+        except OSError as error:
+            detail = f"cannot read {error.filename}: {error.strerror}"
+            raise JolokiaError(Reason.PASSWORD_FILE, detail) from None
+        except ValueError as error:
+            raise JolokiaError(Reason.PASSWORD_FILE, str(error)) from None
+
+    def renewed_header(self) -> str | None:
+        """Like `header`, with the password that `renew` got."""
         if self._refusal and self._clock() < self._retry_at:
             raise JolokiaError(self._refusal.reason, self._refusal.detail)
-        return header
+        return self._header
 
     def accepted(self) -> None:
         # While we hold back, a success is the late answer to an older request.
@@ -68,12 +89,19 @@ class Login:
         self._retry_at = self._clock() + seconds
         return error
 
-    def _current_header(self) -> str | None:
-        if not self._username:
-            return None
+    @cached_property
+    def _files(self) -> tuple[Path, ...]:
+        return files_read_by(self._password)
+
+    def _asked_password(self) -> str:
         try:
-            password = self._password()
+            return self._password()
         except ValueError as error:
             raise JolokiaError(Reason.PASSWORD_FILE, str(error)) from None
+
+    def _use(self, password: str) -> None:
         pair = f"{self._username}:{password}".encode(errors="surrogateescape")
-        return f"Basic {base64.b64encode(pair).decode()}"
+        header = f"Basic {base64.b64encode(pair).decode()}"
+        if header != self._header:
+            self._header = header
+            self.retry()

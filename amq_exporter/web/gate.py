@@ -1,23 +1,28 @@
 """Who may use our own port: TLS, client certificates and basic auth, following their files."""
 
+import asyncio
 import ipaddress
 import ssl
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 from aiohttp import hdrs, web
 from aiohttp.typedefs import Handler
 
+from amq_exporter.file_threads import NO_ANSWER, read_in_thread
 from amq_exporter.settings import SettingsError
-from amq_exporter.settings.files import stamp
+from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.settings.web_file import WebConfig, load_web_config, named_files
 from amq_exporter.web.passwords import Passwords
 
 log = structlog.get_logger()
 
 OPEN_PATHS = ("/-/healthy", "/-/ready")
+# How long requests wait for a look at the files before they go on with the settings in force.
+_FILE_WAIT = 0.5
 
 
 class _CurrentContext(ssl.SSLContext):
@@ -32,6 +37,28 @@ class _CurrentContext(ssl.SSLContext):
         return self.current().wrap_bio(*arguments, **options)
 
 
+class _Files(NamedTuple):
+    """What was on disk at one moment."""
+
+    watched: list[Path]
+    stamp: Stamp
+    content: tuple[WebConfig, ssl.SSLContext | None] | SettingsError
+
+
+def _read_files(file: Path | None) -> _Files:
+    # Stamped before they are read, so that a change in between is not missed.
+    watched = named_files(file)
+    before = stamp(watched)
+    try:
+        config = load_web_config(file)
+        tls = config.tls_server_config
+        return _Files(watched, before, (config, tls.context() if tls else None))
+    except SettingsError as error:
+        return _Files(watched, before, error)
+    except ValueError as error:
+        return _Files(watched, before, SettingsError(f"{file}: tls_server_config: {error}"))
+
+
 class Gate:
     def __init__(self, file: Path | None, on_reload: Callable[[], None]) -> None:
         # False while the files on disk are refused and older settings are in force.
@@ -41,7 +68,9 @@ class Gate:
         self._config = WebConfig()
         self._passwords = Passwords({})
         self._context: ssl.SSLContext | None = None
-        self._load(starting=True)
+        self._following: asyncio.Task[None] | None = None
+        self._wait_until = 0.0
+        self._adopt(_read_files(file), starting=True)
         if file and not any(_protection(self._config)):
             log.warning("the web configuration sets neither TLS nor users", file=str(file))
 
@@ -49,12 +78,12 @@ class Gate:
         if not self._context:
             return None
         context = _CurrentContext(ssl.PROTOCOL_TLS_SERVER)
-        context.current = self._fresh_context
+        context.current = self._context_in_force
         return context
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        self.refresh()
+        await self.follow()
         if not self._certificate_allowed(request):
             raise web.HTTPForbidden(text="The certificate is not in client_allowed_sans.\n")
         authorization = request.headers.get(hdrs.AUTHORIZATION, "")
@@ -76,31 +105,61 @@ class Gate:
 
     def refresh(self, force: bool = False) -> None:
         """Read the files again if they have changed. Bad ones leave the old settings in force."""
-        changed = force or stamp(self._watched) != self._stamp
-        if not self._file or not changed:
+        if self._file and (files := self._read_if_changed(force)):
+            self._reload(files)
+
+    async def follow(self, force: bool = False) -> None:
+        """Like `refresh`, but off the event loop and with only a short wait for slow files."""
+        if not self._file:
             return
+        if force:
+            await self._wait_for_files()
+        if not self._following or self._following.done():
+            self._following = asyncio.create_task(self._follow(self._file, force))
+            self._wait_until = asyncio.get_running_loop().time() + _FILE_WAIT
+        await self._wait_for_files()
+
+    async def _wait_for_files(self) -> None:
+        left = self._wait_until - asyncio.get_running_loop().time()
+        if self._following and left > 0:
+            await asyncio.wait([self._following], timeout=left)
+
+    async def _follow(self, file: Path, force: bool) -> None:
+        reading = read_in_thread(file, self, partial(self._read_if_changed, force))
+        if hung := await reading.hangs():
+            self._refuse(f"{file} or a file that it names: {NO_ANSWER}")
+        if files := await reading.result_however_late():
+            self._reload(files)
+        elif hung:
+            await self._follow(file, force=True)
+
+    def _read_if_changed(self, force: bool) -> _Files | None:
+        changed = force or stamp(self._watched) != self._stamp
+        return _read_files(self._file) if changed else None
+
+    def _reload(self, files: _Files) -> None:
         try:
-            self._load()
+            self._adopt(files)
         except SettingsError as error:
-            self.current = False
-            log.error("web configuration refused; keeping the old one", detail=str(error))
+            self._refuse(str(error))
         else:
             self.current = True
             log.info("web configuration reloaded")
+            self._on_reload()
+
+    def _refuse(self, detail: str) -> None:
+        self.current = False
+        log.error("web configuration refused; keeping the old one", detail=detail)
         self._on_reload()
 
-    def _load(self, starting: bool = False) -> None:
-        # Stamped before they are read, so that a change in between is not missed.
-        self._watched = named_files(self._file)
-        self._stamp = stamp(self._watched)
-        config = load_web_config(self._file)
+    def _adopt(self, files: _Files, starting: bool = False) -> None:
+        self._watched, self._stamp = files.watched, files.stamp
+        if isinstance(files.content, SettingsError):
+            raise files.content
+        config, context = files.content
         if not starting:
             self._check_protection(config)
-        tls = config.tls_server_config
-        try:
-            self._context = tls.context() if tls else None
-        except ValueError as error:
-            raise SettingsError(f"{self._file}: tls_server_config: {error}") from None
+        self._context = context
         if config.basic_auth_users != self._config.basic_auth_users:
             self._passwords = Passwords(config.basic_auth_users)
         self._config = config
@@ -118,8 +177,7 @@ class Gate:
         if config.tls_server_config and not self._context:
             raise SettingsError(f"{self._file}: tls_server_config: switching it on takes a restart")
 
-    def _fresh_context(self) -> ssl.SSLContext:
-        self.refresh()
+    def _context_in_force(self) -> ssl.SSLContext:
         assert self._context  # TLS is never switched off.
         return self._context
 

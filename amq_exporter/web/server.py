@@ -4,12 +4,14 @@ import asyncio
 import os
 import signal
 from collections.abc import Callable
+from pathlib import Path
 
 import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from amq_exporter import __version__
+from amq_exporter.file_threads import NO_ANSWER, read_in_thread
 from amq_exporter.logs import configure_logs
 from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.settings import Settings, SettingsError
@@ -21,6 +23,8 @@ from amq_exporter.web.routes import Routes
 log = structlog.get_logger()
 
 _SHUTDOWN_SECONDS = 1.0
+# Validating a large fleet's file takes seconds.
+_RELOAD_PATIENCE = 10.0
 
 
 @web.middleware
@@ -48,23 +52,25 @@ class Server:
         )
 
     async def run(self) -> None:
-        stop = asyncio.Event()
+        stop, reload = asyncio.Event(), asyncio.Event()
         loop = asyncio.get_running_loop()
         loop.add_signal_handler(signal.SIGTERM, stop.set)
         loop.add_signal_handler(signal.SIGINT, stop.set)
-        loop.add_signal_handler(signal.SIGHUP, self._reload)
+        loop.add_signal_handler(signal.SIGHUP, reload.set)
 
         app = web.Application(middlewares=[_log_errors, self._gate.guard])
         app.on_response_prepare.append(self._gate.finish_headers)
         app.add_routes(Routes(self._fleet, self._own).table())
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
         await runner.setup()
+        reloading = asyncio.create_task(self._reload_when(reload))
         try:
             await self._listen(runner)
             keep_trimmed()
             await stop.wait()
             log.info("stopping")
         finally:
+            reloading.cancel()
             await runner.cleanup()
             await self._fleet.close()
 
@@ -89,15 +95,32 @@ class Server:
     def _publish_reload(self) -> None:
         self._own.reloaded(self._settings_current and self._gate.current)
 
-    def _reload(self) -> None:
-        self._gate.refresh(force=True)
+    async def _reload_when(self, asked: asyncio.Event) -> None:
+        while await asked.wait():
+            asked.clear()
+            try:
+                await self._reload()
+            except Exception as error:
+                log.debug("unexpected error", exc_info=error)
+                self._refuse_reload(f"unexpected {type(error).__name__}")
+
+    def _refuse_reload(self, detail: str) -> None:
+        self._settings_current = False
+        self._publish_reload()
+        log.error("reload refused; keeping the old configuration", detail=detail)
+
+    async def _reload(self) -> None:
+        reading = read_in_thread(Path(), self, self._load)
+        if await reading.hangs(_RELOAD_PATIENCE):
+            self._refuse_reload(f"the configuration or a file that it names: {NO_ANSWER}")
         try:
-            settings = self._load()
+            settings = await reading.result_however_late()
         except SettingsError as error:
-            log.error("reload refused; keeping the old configuration", detail=str(error))
-            self._settings_current = False
-            self._publish_reload()
+            # First, or a good web configuration would count as a successful reload.
+            self._refuse_reload(str(error))
+            await self._gate.follow(force=True)
             return
+        await self._gate.follow(force=True)
         configure_logs(settings.log.level, settings.log.format)
         if settings.web != self._web:
             log.warning("changes under web take a restart")

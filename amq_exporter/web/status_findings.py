@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from amq_exporter.file_threads import NO_ANSWER, read_in_thread
 from amq_exporter.findings.baseline import Baseline
 from amq_exporter.findings.configuration import Loaded, judge_loaded, load
 from amq_exporter.settings.files import Stamp, stamp
@@ -26,15 +27,24 @@ class ConfigFile:
         self._refreshing: asyncio.Task[None] | None = None
 
     def refresh(self) -> asyncio.Task[None]:
-        # A hung mount must hold one thread, not one more for each scrape.
         if not self._refreshing or self._refreshing.done():
-            self._refreshing = asyncio.create_task(asyncio.to_thread(self._load_if_changed))
+            self._refreshing = asyncio.create_task(self._refresh())
         return self._refreshing
 
-    def _load_if_changed(self) -> None:
+    async def _refresh(self) -> None:
+        reading = read_in_thread(self._path, self, self._load_if_changed)
+        loaded = self.loaded
+        if await reading.hangs():
+            self.loaded = f"cannot read {self._path}: {NO_ANSWER}"
+        changed = await reading.result_however_late()
+        self.loaded = loaded if changed is None else changed
+
+    def _load_if_changed(self) -> Loaded | None:
         now = stamp([self._path])
-        if now != self._stamp:
-            self.loaded, self._stamp = load(self._path), now
+        if now == self._stamp:
+            return None
+        loaded, self._stamp = load(self._path), now
+        return loaded
 
 
 class History:

@@ -8,8 +8,10 @@ from tests.faults.fixtures import DEPTHS, depths, reason
 from tests.faults.proxy import Exchange, Proxy, answer
 from tests.lab.processes import wait_until
 from tests.web.requests import reply_to, send_scrape
+from tests.web.stub import StubBroker
 
 RELOAD_OK = "amq_exporter_config_last_reload_successful"
+RELOADED_AT = "amq_exporter_config_last_reload_success_timestamp_seconds"
 
 
 def reload(exporter, config=None):
@@ -48,6 +50,20 @@ def test_a_good_file_is_swapped_in_and_a_bad_one_is_not(broker, proxy, start):
     assert metrics.get("amq_exporter_broker_requests_total", broker="a") > 3 * sent
     assert proxy.connections <= 2
     assert "Traceback" not in exporter.process.output()
+
+
+def test_only_a_reload_of_both_files_counts_as_a_success(own, start, tmp_path):
+    web_file, good = tmp_path / "web.yml", {"brokers": [own(StubBroker()).url]}
+    web_file.write_text("")
+    exporter = start(f"--web.config.file={web_file}", config=good)
+    loaded_at = exporter.scrape().get(RELOADED_AT)
+    reload(exporter, "brokers: [")
+    assert exporter.scrape().get(RELOADED_AT) == loaded_at
+    web_file.write_text("unknown: key")
+    reload(exporter, good)
+    assert exporter.scrape().get(RELOADED_AT) == loaded_at
+    web_file.write_text("")
+    assert exporter.scrape().get(RELOADED_AT) > loaded_at
 
 
 def test_a_scrape_under_way_finishes_with_the_old_brokers(broker, own, proxy, start):
