@@ -1,5 +1,7 @@
 """From a reply's bytes to its items."""
 
+import codecs
+import contextlib
 import json
 import re
 from typing import Any
@@ -17,9 +19,13 @@ COMPLETE_REPLIES = {
     "serializeLong": "number",
 }
 
+_PIECE_BYTES = 64 << 10
 _JAVA_CLASS = re.compile(r"[a-z]+(\.[\w$]+)+(Exception|Error)", re.ASCII)
-_ESCAPE = re.compile(r"\\(?:u00([01])([:-?])|u([0-9a-fA-F]{4})|.)", re.DOTALL)
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# The first two are sound, and are matched so that their second halves are not misread.
+_ESCAPE = re.compile(
+    rb"\\(?:\\|u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    rb"|u00[01](?P<control>[:-?])|u(?P<surrogate>[dD][89a-fA-F][0-9a-fA-F]{2}))"
+)
 
 
 class Item(msgspec.Struct, gc=False):
@@ -57,21 +63,35 @@ def decode(body: bytes | bytearray, expected: int) -> list[Item]:
 
 
 def _parse(body: bytes | bytearray) -> list[Item] | Item:
-    try:
+    with contextlib.suppress(msgspec.DecodeError, UnicodeDecodeError):
         return _DECODER.decode(body)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        # One odd name or NaN must not cost the whole reply.
-        repaired = _ESCAPE.sub(_repair_escape, body.decode(errors="replace"))
-        clean = json.dumps(json.loads(repaired, strict=False), ensure_ascii=False)
-        reply: list[Item] | Item = msgspec.convert(
-            json.loads(_SURROGATE.sub("\ufffd", clean)), list[Item] | Item
-        )
-        return reply
+    # One odd name or NaN must not cost the whole reply.
+    repaired = _as_utf8(body)
+    _repair_escapes(repaired)
+    with contextlib.suppress(msgspec.DecodeError):
+        return _DECODER.decode(repaired)
+    # The last resort, because text takes up to four times the room.
+    text = repaired.decode()
+    del repaired
+    reply: list[Item] | Item = msgspec.convert(json.loads(text, strict=False), list[Item] | Item)
+    return reply
 
 
-def _repair_escape(match: re.Match[str]) -> str:
-    """Jolokia 2.1 to 2.6 write the hex digits a to f of control characters as `:` to `?`."""
-    return f"\\u00{match[1]}{ord(match[2]) - ord('0'):x}" if match[1] else match[0]
+def _as_utf8(body: bytes | bytearray) -> bytearray:
+    pieces = (body[at : at + _PIECE_BYTES] for at in range(0, len(body), _PIECE_BYTES))
+    copy = bytearray()
+    for text in codecs.iterdecode(map(bytes, pieces), "utf-8", "replace"):
+        copy += text.encode()
+    return copy
+
+
+def _repair_escapes(body: bytearray) -> None:
+    for match in _ESCAPE.finditer(body):
+        if match["control"]:
+            # Jolokia 2.1 to 2.6 write the hex digits a to f of control characters as `:` to `?`.
+            body[match.start("control")] += ord("a") - ord(":")
+        elif match["surrogate"]:
+            body[slice(*match.span("surrogate"))] = b"fffd"
 
 
 def _refusal(item: Item) -> JolokiaError:
