@@ -17,6 +17,10 @@ FIXES: dict[str, str] = {
     Reason.TIMEOUT: (
         "Check the broker's load and garbage collection, or raise Prometheus's scrape_timeout."
     ),
+    Reason.OUT_OF_DESCRIPTORS: (
+        "The exporter, not the broker, is at fault: raise its limit on open files (ulimit -n, or "
+        "LimitNOFILE in systemd)."
+    ),
     Reason.TLS: (
         "Check the certificate's dates and names, and set tls.ca_file, tls.server_name or "
         "tls.cert_file as needed. If the port speaks plain HTTP, use http://."

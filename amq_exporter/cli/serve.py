@@ -7,7 +7,7 @@ from functools import partial
 
 import structlog
 
-from amq_exporter import __version__
+from amq_exporter import __version__, descriptors
 from amq_exporter.cli.arguments import new_parser, parse
 from amq_exporter.logs import configure_logs
 from amq_exporter.settings import Settings, load_settings
@@ -40,6 +40,7 @@ def run(arguments: Sequence[str]) -> int:
         load_web_config(settings.web.config_file)
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
+    descriptors.raise_soft_limit()
     # What start-up has loaded stays for good, so collections need not walk it.
     gc.freeze()
     asyncio.run(_serve(settings, load))

@@ -13,7 +13,8 @@ from urllib.parse import urlencode
 
 import aiohttp
 
-from amq_exporter import __version__
+from amq_exporter import __version__, descriptors
+from amq_exporter.jolokia.connections import shared_connections
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.login import Login
 from amq_exporter.jolokia.replies import COMPLETE_REPLIES, Item, decode
@@ -25,7 +26,6 @@ OPTIONS = "?" + urlencode(
 # How long a request that nobody waits for any more keeps its slot.
 ABANDON_AFTER = 60.0
 _CONNECT_TIMEOUT = 10.0
-_KEEP_ALIVE = 120.0
 _DEFAULT_RETRY_AFTER = 1.0
 
 
@@ -61,19 +61,35 @@ class Client:
         self._server_name = server_name
         self._slots = asyncio.Semaphore(limits.max_requests)
         self._running: dict[asyncio.Task[bytearray], bytes] = {}
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE),
-            timeout=aiohttp.ClientTimeout(total=ABANDON_AFTER, connect=_CONNECT_TIMEOUT),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": f"amq-exporter/{__version__}"},
-        )
+        self._connections = shared_connections(asyncio.get_running_loop())
+        self._closed = False
 
     async def post(self, payload: list[dict[str, Any]]) -> list[Item]:
         """Cancelling this leaves the request running in its slot.
 
         Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
         """
-        body = json.dumps(payload).encode()
+        try:
+            reply = await self._fetch(json.dumps(payload).encode())
+        except JolokiaError as error:
+            if descriptors.ran_out(error):
+                detail = f"the exporter is out of file descriptors (limit {descriptors.limit()})"
+                raise JolokiaError(Reason.OUT_OF_DESCRIPTORS, detail) from None
+            raise
+        try:
+            return decode(reply, len(payload))
+        finally:
+            reply.clear()  # See _read.
+
+    async def close(self) -> None:
+        self._closed = True
+        for task in self._running:
+            task.cancel()
+        if self._running:
+            await asyncio.wait(self._running)
+        await self._connections.close(self)
+
+    async def _fetch(self, body: bytes) -> bytearray:
         # Before taking a slot, so that a file that hangs holds up no other broker.
         await self._login.renew()
         tls = await self._tls.current() if self._tls else None
@@ -94,16 +110,7 @@ class Client:
         await asyncio.wait([task])
         if task.cancelled():
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
-        reply = task.result()
-        try:
-            return decode(reply, len(payload))
-        finally:
-            reply.clear()  # See _read.
-
-    async def close(self) -> None:
-        for task in self._running:
-            task.cancel()
-        await self._session.close()
+        return task.result()
 
     def _finished(self, task: asyncio.Task[bytearray]) -> None:
         del self._running[task]
@@ -114,28 +121,36 @@ class Client:
             task.exception()  # Marks it as seen, for a request that nobody awaits.
 
     async def _exchange(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
+        if self._closed:
+            raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
         try:
-            try:
-                return await self._send(body, tls)
-            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
-                if isinstance(error, aiohttp.ClientConnectorError):
-                    raise
-                # The server may have closed a kept-alive connection just as we reused it.
-                return await self._send(body, tls)
+            async with self._connections.lend(self, tls) as session:
+                try:
+                    return await self._send(session, body, tls)
+                except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
+                    if isinstance(error, aiohttp.ClientConnectorError):
+                        raise
+                    # The server may have closed a kept-alive connection just as we reused it.
+                    return await self._send(session, body, tls)
         except (aiohttp.ClientError, OSError) as error:
             raise _transport_error(error) from None
 
-    async def _send(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
-        if self._session.closed:
-            raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
-        headers = {"Content-Type": "application/json", "Origin": self.origin}
+    async def _send(
+        self, session: aiohttp.ClientSession, body: bytes, tls: ssl.SSLContext | None
+    ) -> bytearray:
+        headers = {
+            "Content-Type": "application/json",
+            "Origin": self.origin,
+            "User-Agent": f"amq-exporter/{__version__}",
+        }
         if authorization := self._login.renewed_header():
             headers["Authorization"] = authorization
         self.traffic.requests += 1
-        async with self._session.post(
+        async with session.post(
             self.url + OPTIONS,
             data=body,
             headers=headers,
+            timeout=aiohttp.ClientTimeout(total=ABANDON_AFTER, connect=_CONNECT_TIMEOUT),
             allow_redirects=False,
             ssl=tls or True,
             server_hostname=self._server_name if self._tls else None,

@@ -6,6 +6,7 @@ class Reason(StrEnum):
     CONNECTION_REFUSED = "connection_refused"
     CONNECTION_FAILED = "connection_failed"
     TIMEOUT = "timeout"
+    OUT_OF_DESCRIPTORS = "out_of_descriptors"
     TLS = "tls"
     PASSWORD_FILE = "password_file"
     UNAUTHORIZED = "unauthorized"

@@ -1,21 +1,22 @@
 """Sends snapshots in the format and encoding that the scraper asks for."""
 
-import asyncio
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from aiohttp import hdrs, web
 from isal import isal_zlib
+from msgspec import structs
 from prometheus_client import CollectorRegistry, exposition
 from prometheus_client.openmetrics import exposition as openmetrics_exposition
 
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Snapshot
+from amq_exporter.web.sender import Sender
 
 TEXT = "text/plain; version=0.0.4; charset=utf-8"
 OPENMETRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8"
-_BATCH_BYTES = 1 << 20
+_BROKER_ROWS = 30
 
 
 def _quality(header: str, wanted: str) -> float:
@@ -30,7 +31,10 @@ def _quality(header: str, wanted: str) -> float:
 
 
 async def respond(
-    request: web.Request, snapshots: Sequence[Snapshot], own: CollectorRegistry
+    request: web.Request,
+    snapshots: Sequence[Snapshot],
+    own: CollectorRegistry,
+    sender: Sender | None = None,
 ) -> web.StreamResponse:
     accept = request.headers.get(hdrs.ACCEPT, "")
     openmetrics = _quality(accept, "application/openmetrics-text") > _quality(accept, "text/plain")
@@ -43,15 +47,13 @@ async def respond(
     if _quality(request.headers.get(hdrs.ACCEPT_ENCODING, ""), "gzip"):
         response.headers[hdrs.CONTENT_ENCODING] = "gzip"
         chunks = _gzip(chunks)
-    with contextlib.suppress(ConnectionError):  # The scraper has given up.
-        await response.prepare(request)
-        # In a thread and in batches: the loop stays free, and the whole text is never in memory.
-        while request.method != hdrs.METH_HEAD and (
-            batch := await asyncio.to_thread(_batch, chunks)
-        ):
-            await response.write(batch)
-        await response.write_eof()
-    return response
+    return await (sender or Sender()).send(request, response, chunks, sum(map(_rows, snapshots)))
+
+
+def _rows(snapshot: Snapshot) -> int:
+    """Roughly: its destinations, subscriptions and the like, and a share for the broker itself."""
+    fields = structs.astuple(snapshot)
+    return _BROKER_ROWS + sum(len(field) for field in fields if isinstance(field, list))
 
 
 def _gzip(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -60,12 +62,3 @@ def _gzip(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         yield compressor.compress(chunk)
     yield compressor.flush()
-
-
-def _batch(chunks: Iterator[bytes]) -> bytearray:
-    batch = bytearray()
-    for chunk in chunks:
-        batch += chunk
-        if len(batch) >= _BATCH_BYTES:
-            break
-    return batch

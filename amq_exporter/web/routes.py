@@ -1,14 +1,18 @@
 """The routes."""
 
 import asyncio
+import json
 import math
+from collections.abc import Callable, Iterator
 
-from aiohttp import web
+from aiohttp import hdrs, web
 from prometheus_client import CollectorRegistry
 
 from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.web.exposition import respond
 from amq_exporter.web.fleet import Fleet
+from amq_exporter.web.pacing import Pacing
+from amq_exporter.web.sender import Sender
 from amq_exporter.web.status import HEADERS, Entry, render_page
 from amq_exporter.web.status_findings import Findings
 
@@ -22,6 +26,8 @@ class Routes:
         self._fleet = fleet
         self._own = own
         self._findings = Findings()
+        self._sender = Sender()
+        self._pacing = Pacing()
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -34,13 +40,12 @@ class Routes:
             web.get("/-/ready", self.ok),
         ]
 
-    async def status(self, _request: web.Request) -> web.Response:
+    async def status(self, request: web.Request) -> web.StreamResponse:
         entries = [
             Entry(name, target.latest, self._findings.baselines(target))
             for name, target in self._fleet.targets.items()
         ]
-        page = await asyncio.to_thread(render_page, entries)
-        return web.Response(text=page, content_type="text/html", headers=HEADERS)
+        return await self._send(request, lambda: render_page(entries), "text/html", HEADERS)
 
     async def metrics(self, request: web.Request) -> web.StreamResponse:
         seconds, targets = self._seconds(request), list(self._fleet.targets.values())
@@ -49,39 +54,49 @@ class Routes:
             targets = []
         results = await asyncio.gather(*(self._findings.read(t, seconds) for t in targets))
         snapshots = [snapshot for result in results for snapshot in result]
-        return await respond(request, snapshots, self._own.registry)
+        return await respond(request, snapshots, self._own.registry, self._sender)
 
     async def probe(self, request: web.Request) -> web.StreamResponse:
         names = request.query.getall("target", [])
         if len(names) != 1 or not names[0]:
             raise web.HTTPBadRequest(text="Give one target: /probe?target=NAME\n")
-        target = self._fleet.find(names[0])
-        if not target:
-            raise web.HTTPForbidden(
-                text="That is neither a configured broker nor in probe.allow.\n"
-            )
-        snapshots = await self._findings.read(target, self._seconds(request))
-        return await respond(request, snapshots, CollectorRegistry())
+        async with self._pacing.turn(self._seconds(request)) as seconds:
+            # Not before the wait, during which a reload may retire it.
+            target = self._fleet.find(names[0])
+            if not target:
+                raise web.HTTPForbidden(
+                    text="That is neither a configured broker nor in probe.allow.\n"
+                )
+            snapshots = await self._findings.read(target, seconds)
+        return await respond(request, snapshots, CollectorRegistry(), self._sender)
 
-    async def service_discovery(self, request: web.Request) -> web.Response:
+    async def service_discovery(self, request: web.Request) -> web.StreamResponse:
         """One probe of this exporter for each broker, usable without relabelling."""
-        return web.json_response(
-            [
-                {
-                    "targets": [request.host],
-                    "labels": {
-                        "__metrics_path__": "/probe",
-                        "__param_target": name,
-                        "__meta_activemq_ha_group": target.settings.ha_group or "",
-                        "instance": name,
-                    },
-                }
-                for name, target in self._fleet.targets.items()
-            ]
-        )
+        groups = [
+            {
+                "targets": [request.host],
+                "labels": {
+                    "__metrics_path__": "/probe",
+                    "__param_target": name,
+                    "__meta_activemq_ha_group": target.settings.ha_group or "",
+                    "instance": name,
+                },
+            }
+            for name, target in self._fleet.targets.items()
+        ]
+        return await self._send(request, lambda: json.dumps(groups), "application/json", {})
 
     async def ok(self, _request: web.Request) -> web.Response:
         return web.Response(text="OK\n")
+
+    async def _send(
+        self, request: web.Request, write: Callable[[], str], kind: str, headers: dict[str, str]
+    ) -> web.StreamResponse:
+        def chunks() -> Iterator[bytes]:
+            yield write().encode()
+
+        headers = {**headers, hdrs.CONTENT_TYPE: f"{kind}; charset=utf-8"}
+        return await self._sender.send(request, web.StreamResponse(headers=headers), chunks())
 
     def _seconds(self, request: web.Request) -> float:
         try:

@@ -18,6 +18,7 @@ from amq_exporter.settings import Settings, SettingsError
 from amq_exporter.web.fleet import Fleet
 from amq_exporter.web.gate import Gate
 from amq_exporter.web.heap import keep_trimmed
+from amq_exporter.web.listener import Listener
 from amq_exporter.web.routes import Routes
 
 log = structlog.get_logger()
@@ -46,6 +47,8 @@ class Server:
         self._load = load
         self._settings_current = True
         self._gate = Gate(settings.web.config_file, self._publish_reload)
+        self._tls = self._gate.listening_context()
+        self._listener = Listener(self._tls, self._gate.follow)
         self._fleet = Fleet(settings)
         self._own = OwnMetrics(
             lambda: {name: target.source.traffic for name, target in self._fleet.targets.items()}
@@ -58,7 +61,7 @@ class Server:
         loop.add_signal_handler(signal.SIGINT, stop.set)
         loop.add_signal_handler(signal.SIGHUP, reload.set)
 
-        app = web.Application(middlewares=[_log_errors, self._gate.guard])
+        app = web.Application(middlewares=[self._listener.track, _log_errors, self._gate.guard])
         app.on_response_prepare.append(self._gate.finish_headers)
         app.add_routes(Routes(self._fleet, self._own).table())
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
@@ -71,14 +74,15 @@ class Server:
             log.info("stopping")
         finally:
             reloading.cancel()
+            self._listener.stop()
             await runner.cleanup()
             await self._fleet.close()
 
     async def _listen(self, runner: web.AppRunner) -> None:
         address = self._web.listen_address
-        tls = self._gate.listening_context()
+        assert runner.server
         try:
-            await web.TCPSite(runner, address.host or None, address.port, ssl_context=tls).start()
+            await self._listener.start(address.host or None, address.port, runner.server)
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise SettingsError(
@@ -87,7 +91,7 @@ class Server:
         log.info(
             "listening",
             address=str(address),
-            tls=str(bool(tls)).lower(),
+            tls=str(bool(self._tls)).lower(),
             brokers=len(self._fleet.targets),
             version=__version__,
         )
