@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from aiohttp import hdrs, web
 
-# Replies under way may have this many rows in all, and none counts for more than LARGE.
-LARGE = 5000
-MOST_ROWS = 4 * LARGE
+# Replies start while those under way have fewer rows than this. Any two may run together.
+MOST_ROWS = 20_000
+# What a page counts for, whose size is not known before it is written.
+_PAGE_ROWS = 5000
 # How long, in all, a reply may wait for its client to read: alone, and while others want its turn.
 SLOW_SECONDS = 30.0
 CONTESTED_SECONDS = 2.0
@@ -40,10 +41,10 @@ class Sender:
         request: web.Request,
         response: web.StreamResponse,
         chunks: Iterator[bytes],
-        rows: int = LARGE,
+        rows: int = _PAGE_ROWS,
     ) -> web.StreamResponse:
         """`chunks` is run in a thread, and not before this reply's turn."""
-        rows = min(rows, LARGE)
+        rows = min(rows, MOST_ROWS // 2)
         if not await self._take_turn(rows):
             return web.Response(
                 status=503, text="Too many replies are under way.\n", headers={"Retry-After": "1"}
