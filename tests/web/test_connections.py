@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import resource
 import socket
 import sys
@@ -22,6 +23,7 @@ from tests.web.stub import StubBroker
 HALF_A_REQUEST = b"GET /metrics HTTP/1.1\r\nHost: a\r\n"
 HALF_A_HANDSHAKE = b"\x16\x03\x01\x02\x00\x01"
 QUICK = "listener._GRACE = 0.2"
+heavy = functools.partial(pytest.param, marks=pytest.mark.heavy)
 
 
 class Limited:
@@ -103,8 +105,8 @@ async def probe_all(exporter, names, at_once):
     ("limit", "targets", "at_once"),
     [
         (96, 70, 70),
-        pytest.param(1024, 700, 8, marks=pytest.mark.heavy),
-        pytest.param(1024, 700, 700, marks=pytest.mark.heavy),
+        heavy(1024, 700, 8),
+        heavy(1024, 700, 700),
     ],
 )
 async def test_more_targets_than_connections_can_be_kept_to(own, limited, limit, targets, at_once):
@@ -131,7 +133,7 @@ def test_brokers_keep_the_descriptors_that_clients_leave_and_give_them_up(own, l
     assert "cannot accept" not in exporter.process.output()
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+@pytest.mark.parametrize("host", ["127.0.0.1", heavy("localhost")])
 def test_running_out_of_descriptors_is_named_and_logged_once(own, limited, hold, host):
     stub = own(StubBroker())
     exporter = limited({"brokers": [f"{host}:{stub.port}"]}, (256, 1024))
@@ -150,7 +152,7 @@ def test_running_out_of_descriptors_is_named_and_logged_once(own, limited, hold,
     assert (log.count("limit on open files"), log.count("cannot accept")) == (1, 1)
 
 
-@pytest.mark.parametrize("tls", [False, True])
+@pytest.mark.parametrize("tls", [heavy(False), True])
 def test_idle_clients_lock_nobody_out(own, limited, hold, tls):
     half = HALF_A_HANDSHAKE if tls else HALF_A_REQUEST
     patient = f"{QUICK}; listener.REQUEST_SECONDS = 3600"
@@ -166,7 +168,7 @@ def test_idle_clients_lock_nobody_out(own, limited, hold, tls):
     assert "too many connections" in warning
 
 
-@pytest.mark.parametrize("tls", [False, True])
+@pytest.mark.parametrize("tls", [False, heavy(True)])
 def test_connections_that_ask_nothing_are_closed(limited, hold, tls):
     tuning = "listener.REQUEST_SECONDS, listener.IDLE_SECONDS = 1, 0.1"
     exporter = limited({"brokers": []}, tuning=tuning, tls=tls)
@@ -193,7 +195,9 @@ def open_clients(exporter):
     return sum(each.laddr.port == exporter.port and bool(each.raddr) for each in connections)
 
 
-@pytest.mark.parametrize(("path", "tls"), [("/metrics", False), ("/metrics", True), ("/", False)])
+@pytest.mark.parametrize(
+    ("path", "tls"), [("/metrics", False), heavy("/metrics", True), heavy("/", False)]
+)
 def test_a_client_that_stops_reading_is_dropped(own, limited, hold, path, tls):
     # Long names make a large status page.
     others = [
