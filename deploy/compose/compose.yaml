@@ -20,6 +20,7 @@ services:
       AMQ_EXPORTER_BROKER_DATA_DIRECTORY: /broker/data
     volumes:
       - broker-data:/broker/data:ro
+    mem_limit: 512m
     read_only: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]

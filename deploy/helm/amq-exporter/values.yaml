@@ -25,6 +25,7 @@ resources:
     cpu: 50m
     memory: 128Mi
   limits:
+    # Enough for one broker at the default max_reply_bytes. Raise it for several large ones.
     memory: 512Mi
 
 podSecurityContext:

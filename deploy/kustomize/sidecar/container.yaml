@@ -42,7 +42,7 @@
         cpu: 10m
         memory: 96Mi
       limits:
-        memory: 256Mi
+        memory: 512Mi
     securityContext:
       runAsNonRoot: true
       runAsUser: 65532
