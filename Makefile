@@ -23,6 +23,7 @@ soak: setup
 
 generate: .venv/ready  ## rewrite the files that are derived from others
 	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md
+	$(PYTHON) -m amq_exporter.brokers.reference > docs/collectors.md
 	$(PYTHON) -m grafana.generator
 	$(PYTHON) -m deploy.generate
 

@@ -199,6 +199,8 @@ class Jvm(Struct):
     max_files: int | None = None
     cpu_seconds: float | None = None
     collectors: list[GarbageCollector] = []
+    # What a collection could probably not free.
+    heap_live_bytes: int | None = None
 
 
 class Directory(Struct):
@@ -258,7 +260,15 @@ class Snapshot(Struct):
     findings: list[Finding] = []
     # When the queues were read, or None if they were not.
     queues_read: Period | None = None
+    collector_seconds: dict[str, float] = {}
+    # Whether all but the broker's and the JVM's own figures were skipped, to spare the heap.
+    heap_pressure: bool | None = None
 
     @property
     def up(self) -> bool:
         return self.failure is None
+
+    @property
+    def has_every_queue(self) -> bool:
+        """Whether a queue that the collectors did not find can be taken not to exist."""
+        return self.queues_read is not None and not self.omitted.get("deadline")

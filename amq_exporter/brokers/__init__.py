@@ -1,1 +1,1 @@
-"""Which MBeans to read and what they mean. `source.BrokerSource` is the way in."""
+"""Which MBeans to read and what they mean. `registry.COLLECTORS` lists the collectors."""

@@ -3,10 +3,10 @@
 import time
 from enum import StrEnum
 
+from amq_exporter.brokers.classic.spill import OVERHEAD
 from amq_exporter.snapshot import Broker, Queue
 
 BROWSE_PAGE = 400
-OVERHEAD = 1024
 # Paged-in messages stay in memory. Cursors stop at 70% of a limit, so we keep far below that.
 MEMORY_CEILING = 0.3
 # A browse and the store's read-ahead can page in this many pages.

@@ -8,15 +8,19 @@ from statistics import median_high
 from typing import NamedTuple
 
 from amq_exporter.brokers.arrivals import Arrivals, is_coarse
-from amq_exporter.brokers.memory import Memory
+from amq_exporter.brokers.artemis import queues as artemis_queues
+from amq_exporter.brokers.classic import queues as classic_queues
+from amq_exporter.brokers.collector import BrokerContext, Collector
 from amq_exporter.brokers.selection import wanted
-from amq_exporter.settings import BrokerSettings
+from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.snapshot import Period, Queue, Snapshot
 
 # A pause between scrapes up to this long, or twice the recent ones, is their ordinary spacing.
 _ORDINARY_PAUSE = 60.0
 # Attributes are read one after another, so they can disagree by a share of the traffic.
 _JITTER = 0.1
+# When scrapes run out of time, a queue that they do not show may or may not be gone.
+_UNREAD_KEPT_SECONDS = 3600
 
 
 class _Counters(NamedTuple):
@@ -74,13 +78,18 @@ class AgeHistory:
 
     def __init__(self) -> None:
         self._backlogs: dict[str, _Backlog] = {}
-        # The previous scrape. A queue that it did not find holding, or list here, was empty.
         self._previous: _Scrape | None = None
-        self._unjudged: set[str] = set()
+        # Whether the previous scrape proves that a queue without a backlog was empty then.
+        self._was_empty: Callable[[str], bool] = lambda _: False
         self._pauses: deque[float] = deque(maxlen=8)
 
     def record(
-        self, queues: list[Queue], read: Period, attempt: int, wants: Callable[[str], bool]
+        self,
+        queues: list[Queue],
+        read: Period,
+        attempt: int,
+        wants: Callable[[str], bool],
+        complete: bool = True,
     ) -> None:
         """Gives each queue that holds messages its age."""
         scrape, previous = _Scrape(attempt, read.end), self._previous
@@ -108,14 +117,29 @@ class AgeHistory:
             _advance(backlog, queue, counters, read)
             backlog.scrape = scrape
             backlogs[queue.name] = backlog
-        self._backlogs, self._unjudged, self._previous = backlogs, unjudged, scrape
+        if complete:
+            self._was_empty = lambda name: name not in unjudged
+        else:
+            empty = {queue.name for queue in queues if queue.messages == 0}
+            self._was_empty = empty.__contains__
+            backlogs = self._unread(empty, read.end) | backlogs
+        self._backlogs, self._previous = backlogs, scrape
+
+    def _unread(self, empty: set[str], now: float) -> dict[str, _Backlog]:
+        return {
+            name: backlog
+            for name, backlog in self._backlogs.items()
+            if name not in empty
+            and backlog.scrape
+            and backlog.scrape.answered_at > now - _UNREAD_KEPT_SECONDS
+        }
 
     def _last_seen_empty(
         self, queue: Queue, counters: _Counters, known: _Backlog | None
     ) -> _Scrape | None:
         if known:
             return known.scrape if known.was_replaced(queue, counters) else None
-        return None if queue.name in self._unjudged else self._previous
+        return self._previous if self._was_empty(queue.name) else None
 
     def _spacing(self, scrape: _Scrape) -> float:
         """The time since the previous scrape, or 0 if scrapes have failed or stayed away."""
@@ -164,10 +188,18 @@ def _may_overtake(queue: Queue, turned_over: bool) -> bool:
     return queue.consumers > 1 or not queue.inflight
 
 
-async def collect(memory: Memory, settings: BrokerSettings, snapshot: Snapshot) -> None:
-    if snapshot.queues_read:
+async def collect(context: BrokerContext, _reads: PacedReads, snapshot: Snapshot) -> None:
+    if read := snapshot.queues_read:
+        memory, wants = context.memory, partial(wanted, context.settings)
         record = memory.recall(AgeHistory).record
-        wants = partial(wanted, settings)
         await asyncio.to_thread(
-            record, snapshot.queues, snapshot.queues_read, memory.attempts, wants
+            record, snapshot.queues, read, memory.attempts, wants, snapshot.has_every_queue
         )
+
+
+COLLECTOR = Collector(
+    "age",
+    "age of the oldest message, from counters",
+    collect,
+    needs=(classic_queues.COLLECTOR, artemis_queues.COLLECTOR),
+)

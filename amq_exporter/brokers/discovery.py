@@ -1,17 +1,23 @@
 """Finds the Jolokia path, an Origin that the policy admits, and the brokers in the JVM."""
 
+import re
 from typing import NamedTuple
 
 from amq_exporter.brokers.failures import NO_BROKER, BrokerError
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.client import Client
 from amq_exporter.jolokia.errors import JolokiaError, Reason
-from amq_exporter.jolokia.reads import Reads, Search
+from amq_exporter.jolokia.reads import Bulk, Search
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.values import BrokerUrl, host_and_port
 from amq_exporter.snapshot import Flavor
 
 STOCK_PATHS = ("/api/jolokia", "/console/jolokia", "/jolokia")
+# What a browser's address bar shows in the stock consoles.
+_CONSOLE_PAGE = re.compile(
+    r"/(admin(/[\w/]+\.(jsp|action))?|(console|hawtio)(/(artemis|auth|jmx|login)\b.*)?|api)"
+    r"(/index\.html)?$|/index\.html$"
+)
 _WRONG_PLACE = (Reason.NOT_FOUND, Reason.NOT_JOLOKIA)
 
 
@@ -26,6 +32,7 @@ class Discovery:
         self._client = client
         self._settings = settings
         self.url: str | None = None
+        self._path: str | None = None
         self._origin: str | None = None
 
     async def brokers(self) -> list[BrokerBean]:
@@ -41,10 +48,13 @@ class Discovery:
 
     async def _search_paths(self) -> list[BrokerBean]:
         base = self._settings.url
-        candidates = _first(self.url, [f"{base.root}{path}/" for path in _paths(base.path)])
+        paths = _paths(base.path)
+        if self._path is not None:
+            # Once it has answered, a broker that is gone must not be looked for elsewhere.
+            paths = [path for path in paths if mount_point(path) == mount_point(self._path)]
         errors = []
-        for url in candidates:
-            self._client.url = url
+        for path in _first(self._path, paths):
+            self._client.url = f"{base.root}{path}/"
             try:
                 found = await self._search_origins()
             except JolokiaError as error:
@@ -52,7 +62,7 @@ class Discovery:
                     raise
                 errors.append(error)
             else:
-                self.url = url
+                self.url, self._path = self._client.url, path
                 return found
         raise next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
 
@@ -76,7 +86,7 @@ class Discovery:
 
     async def _search(self) -> list[BrokerBean]:
         domain = self._settings.jmx_domain
-        classic, artemis = await Reads(self._client).bulk(
+        classic, artemis = await Bulk(self._client).bulk(
             Search(f"{domain or 'org.apache.activemq'}:type=Broker,brokerName=*"),
             Search(f"{domain or 'org.apache.activemq.artemis'}:broker=*"),
         )
@@ -90,6 +100,14 @@ def _first(known: str | None, others: list[str]) -> list[str]:
     return list(dict.fromkeys([known, *others] if known else others))
 
 
+def mount_point(path: str) -> str:
+    """What a proxy has put before the console's own paths. Behind another, lies another broker."""
+    for ending in STOCK_PATHS:
+        if path.endswith(ending):
+            return path.removesuffix(ending)
+    return _CONSOLE_PAGE.sub("", path)
+
+
 def _paths(given: str) -> list[str]:
     if not given or given in STOCK_PATHS:
         # Any stock path stands for all, so one configuration survives a move to Artemis.
@@ -97,7 +115,11 @@ def _paths(given: str) -> list[str]:
     if "jolokia" in given:
         return [given]
     # A proxy's prefix, an agent's own context, or a page of the console.
-    return [*(given + path for path in STOCK_PATHS), given, *STOCK_PATHS]
+    return [
+        *(given + path for path in STOCK_PATHS),
+        given,
+        *(mount_point(given) + path for path in STOCK_PATHS),
+    ]
 
 
 def _origins(url: BrokerUrl) -> list[str]:

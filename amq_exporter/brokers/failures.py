@@ -1,7 +1,11 @@
 """Why a broker cannot be read, and what to do about it."""
 
-from amq_exporter.jolokia.errors import Reason
+import structlog
+
+from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.snapshot import Failure
+
+log = structlog.get_logger()
 
 NO_BROKER = "no_broker"
 NOT_STARTED = "not_started"
@@ -53,7 +57,7 @@ FIXES: dict[str, str] = {
     ),
     Reason.HTTP_ERROR: "Look in the log of the broker, or of the proxy in front of it.",
     Reason.INVALID_REPLY: "Look in the broker's log, and for a proxy that changes replies.",
-    Reason.REPLY_TOO_LARGE: "Raise max_reply_bytes if the broker really is that large.",
+    Reason.REPLY_TOO_LARGE: "Raise max_reply_bytes, and the exporter's memory with it.",
     NO_BROKER: (
         "Check that JMX is on (useJmx, jmx-management-enabled), that the login may see the "
         "broker's MBeans, and the broker_name and jmx_domain settings."
@@ -74,3 +78,12 @@ class BrokerError(Exception):
 
 def failure(reason: str, detail: str) -> Failure:
     return Failure(str(reason), detail, FIXES[reason])
+
+
+def failure_of(error: Exception) -> Failure:
+    if isinstance(error, JolokiaError | BrokerError):
+        return failure(error.reason, error.detail)
+    if isinstance(error, TimeoutError):
+        return failure(Reason.TIMEOUT, "no answer before the scrape's deadline")
+    log.debug("unexpected error", exc_info=error)
+    return failure(INTERNAL_ERROR, f"unexpected {type(error).__name__}")

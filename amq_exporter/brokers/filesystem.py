@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.file_threads import read_in_thread
-from amq_exporter.jolokia.reads import Reads
+from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.snapshot import Directory, Snapshot
 
 StoreName = Literal["temp", "kahadb", "scheduler", "journal", "paging"]
@@ -27,11 +28,12 @@ _FOLDERS: dict[StoreName, tuple[str, ...]] = {
 
 
 class Filesystem:
-    def __init__(self, data_directory: Path) -> None:
+    def __init__(self, data_directory: Path, broker_name: str = "") -> None:
         self._root = data_directory
+        self._broker_name = broker_name
 
-    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
-        root, name = self._root, snapshot.broker.name if snapshot.broker else ""
+    async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
+        root, name = self._root, snapshot.broker.name if snapshot.broker else self._broker_name
         try:
             # A dead mount shows here, long before the walk would be given up.
             await read_in_thread(root, "status", root.stat).result()
@@ -69,3 +71,14 @@ def _size(folder: Path | str) -> int:
                 is_folder = entry.is_dir(follow_symlinks=False)
                 size += _size(entry.path) if is_folder else entry.stat().st_size
     return size
+
+
+COLLECTOR = Collector(
+    "filesystem",
+    "bytes on disk, given a data directory",
+    lambda context, reads, snapshot: Filesystem(
+        context.settings.data_directory, context.bean.name
+    ).collect(reads, snapshot),
+    subject=Subject.PROCESS,
+    applies=lambda settings: settings.data_directory,
+)

@@ -1,15 +1,17 @@
 """The JVM. Heap comes from the pools, because recent stock policies deny the Memory bean."""
 
+from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import Attributes, Read, ReadAll, Reads
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
 from amq_exporter.jolokia.values import count, number, total
 from amq_exporter.snapshot import GarbageCollector, Jvm, Snapshot
 
 _SYSTEM = ("OpenFileDescriptorCount", "MaxFileDescriptorCount", "ProcessCpuTime")
 
 
-async def collect(reads: Reads, snapshot: Snapshot) -> None:
-    pools, collectors, threading, system = await reads.bulk(
+async def collect(reads: PacedReads, snapshot: Snapshot) -> None:
+    pools, collectors, threading, system = await reads.at_once(
         ReadAll("java.lang:type=MemoryPool,name=*", ("Type", "Usage", "CollectionUsage")),
         ReadAll("java.lang:type=GarbageCollector,name=*", ("CollectionCount", "CollectionTime")),
         Read("java.lang:type=Threading", ("ThreadCount",)),
@@ -34,6 +36,9 @@ async def collect(reads: Reads, snapshot: Snapshot) -> None:
     if heap and all("Type" in pool for pool in pools.values()):
         jvm.heap_used_bytes = total(_part(pool, "Usage", "used") for pool in heap)
         jvm.heap_after_gc_bytes = total(_part(pool, "CollectionUsage", "used") for pool in heap)
+        jvm.heap_live_bytes = total(
+            _live(name, pool) for name, pool in pools.items() if pool["Type"] == "HEAP"
+        )
         jvm.heap_max_bytes = _heap_max(heap) if jvm.heap_used_bytes is not None else None
 
 
@@ -42,9 +47,25 @@ def _part(pool: Attributes, attribute: str, part: str) -> int | None:
     return count(usage.get(part)) if isinstance(usage, dict) else None
 
 
+def _live(name: str, pool: Attributes) -> int | None:
+    """G1 keeps its old pool well below full if it can, and seldom says what a collection left."""
+    used, after_gc = _part(pool, "Usage", "used"), _part(pool, "CollectionUsage", "used")
+    if "G1 Old" in name:
+        return used
+    return None if used is None or after_gc is None else min(used, after_gc)
+
+
 def _heap_max(heap: list[Attributes]) -> int | None:
     """G1's young pools state no maximum, and each of generational ZGC's states the whole heap."""
     limits = [limit for pool in heap if (limit := _part(pool, "Usage", "max"))]
     if len(heap) == len(limits) == 2 and limits[0] == limits[1]:
         return limits[0]
     return sum(limits) or None
+
+
+COLLECTOR = Collector(
+    "jvm",
+    "heap, garbage collection and file descriptors; without it, nothing guards a full heap",
+    lambda _, reads, snapshot: collect(reads, snapshot),
+    subject=Subject.PROCESS,
+)

@@ -1,5 +1,6 @@
 """Which destinations are exported one by one, and what the user has said about them."""
 
+from amq_exporter.brokers.memory import Memory
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import AlertSettings, Destination, Queue, Snapshot, Topic
 
@@ -27,18 +28,34 @@ def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSetting
     )
 
 
+class _Dequeued(dict[str, int | None]):
+    """Each queue's count when it was last read."""
+
+
+class _Kept(set[tuple[type, str]]):
+    """What the cap kept last time."""
+
+
 class Selection:
-    def __init__(self, settings: BrokerSettings) -> None:
+    def __init__(self, settings: BrokerSettings, memory: Memory | None = None) -> None:
         self._settings = settings
-        self._dequeued: dict[str, int | None] = {}
-        self._kept: set[tuple[type, str]] = set()
+        memory = memory or Memory()
+        self._dequeued = memory.recall(_Dequeued)
+        self._kept = memory.recall(_Kept)
+
+    def choose(self, snapshot: Snapshot) -> None:
+        self.mark_stuck(snapshot.queues)
+        # A queue that went unread keeps its count, unless deleted ones are piling up.
+        room = len(snapshot.queues) + 2 * snapshot.omitted.get("deadline", 0)
+        if snapshot.queues_read and len(self._dequeued) > room:
+            for name in self._dequeued.keys() - {queue.name for queue in snapshot.queues}:
+                del self._dequeued[name]
+        self.apply(snapshot)
 
     def mark_stuck(self, queues: list[Queue]) -> None:
-        before = self._dequeued
-        self._dequeued = {}
         for queue in queues:
             if queue.messages:
-                queue.stuck = before.get(queue.name, queue.dequeued) == queue.dequeued
+                queue.stuck = self._dequeued.get(queue.name, queue.dequeued) == queue.dequeued
             self._dequeued[queue.name] = queue.dequeued
 
     def apply(self, snapshot: Snapshot) -> None:
@@ -73,7 +90,8 @@ class Selection:
 
         kept = sorted(destinations, key=rank)[: self._settings.max_destinations]
         if not any(snapshot.collectors.get(name) for name in ("queues", "topics")):
-            self._kept = {(type(destination), destination.name) for destination in kept}
+            self._kept.clear()
+            self._kept.update((type(destination), destination.name) for destination in kept)
         return kept
 
     def _urgency(self, destination: Destination, full_addresses: set[str]) -> int:

@@ -5,6 +5,9 @@ from amq_exporter.snapshot import Queue, Snapshot
 
 def settle(snapshot: Snapshot) -> None:
     for queue in snapshot.queues:
+        # It is known only once all that was really spilled has been consumed.
+        if queue.missing_messages is not None:
+            queue.spilling, queue.spilled_bytes = False, 0
         if queue.messages and (queue.missing_messages or 0) >= queue.messages:
             queue.oldest_message_age_seconds = queue.oldest_message_age_partial = None
         elif queue.messages:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from amq_exporter.settings.options import PREFIX
+from amq_exporter.cli.options import PREFIX
 from amq_exporter.settings.section import unknown
 
 

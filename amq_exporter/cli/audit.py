@@ -10,14 +10,19 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amq_exporter.brokers.filesystem import measure
-from amq_exporter.brokers.source import BrokerSource
 from amq_exporter.cli import report
 from amq_exporter.cli.arguments import new_parser, parse
-from amq_exporter.findings.configuration import choose, judge_configuration, read_configurations
-from amq_exporter.findings.xml_file import ConfigError
+from amq_exporter.cli.load import load_settings
+from amq_exporter.cli.options import add_flags
+from amq_exporter.findings.audit.configuration import (
+    choose,
+    judge_configuration,
+    read_configurations,
+)
+from amq_exporter.findings.audit.xml_file import ConfigError
 from amq_exporter.logs import configure_logs, printable
-from amq_exporter.settings import Settings, load_settings
-from amq_exporter.settings.options import add_flags
+from amq_exporter.scrape.endpoint import Endpoint
+from amq_exporter.settings import Settings
 from amq_exporter.snapshot import Directory, Finding, Snapshot
 
 
@@ -101,7 +106,7 @@ async def _read_broker(settings: Settings) -> list[Snapshot]:
     configure_logs("critical", settings.log.format)
     if len(settings.brokers) != 1:
         raise ConfigError("a file is audited against one broker; choose it with --broker.url")
-    source = BrokerSource(settings.targets()[0], asyncio.Semaphore(settings.scrape.max_requests))
+    source = Endpoint(settings.targets()[0], asyncio.Semaphore(settings.scrape.max_requests))
     try:
         return await source.read(settings.scrape.timeout)
     finally:

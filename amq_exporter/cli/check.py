@@ -4,18 +4,22 @@ import argparse
 import asyncio
 import sys
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
-from amq_exporter.brokers.inspection import InspectedSource
 from amq_exporter.cli import report
 from amq_exporter.cli.arguments import new_parser, parse
-from amq_exporter.cli.check_triage import Visit, triage, triage_lines
-from amq_exporter.findings.availability import active_peers
-from amq_exporter.findings.baseline import Baseline
+from amq_exporter.cli.check_triage import CheckedBroker, triage, triage_lines
+from amq_exporter.cli.load import load_settings, misspelt_variables
+from amq_exporter.cli.options import add_flags
+from amq_exporter.file_threads import read_in_thread
+from amq_exporter.findings.audit.configuration import Loaded, load
+from amq_exporter.findings.live.availability import active_peers
+from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.steps import walk
 from amq_exporter.logs import configure_logs, printable
-from amq_exporter.settings import BrokerSettings, Settings, load_settings
-from amq_exporter.settings.load import misspelt_variables
-from amq_exporter.settings.options import add_flags
+from amq_exporter.scrape.inspected_endpoint import InspectedEndpoint
+from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import parse_duration
 from amq_exporter.snapshot import Snapshot
 
@@ -44,9 +48,9 @@ def run(arguments: Sequence[str]) -> int:
     for variable, nearest in misspelt_variables().items():
         _progress(f"Ignoring {variable}; did you mean {nearest}?")
 
-    visits = asyncio.run(_visit_all(settings, flags.interval))
-    everyone = [visit.now for visit in visits]
-    results = [triage(v, active_peers(v.now, everyone), flags.ignore) for v in visits]
+    checked = asyncio.run(_check_all(settings, flags.interval))
+    everyone = [broker.now for broker in checked]
+    results = [triage(b, active_peers(b.now, everyone), flags.ignore) for b in checked]
     status = max(result.status for result in results)
     if flags.format == "json":
         report.print_json({"status": status, "brokers": results})
@@ -70,18 +74,18 @@ def _progress(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-async def _visit_all(settings: Settings, interval: float) -> list[Visit]:
+async def _check_all(settings: Settings, interval: float) -> list[CheckedBroker]:
     overall = asyncio.Semaphore(settings.scrape.max_requests)
-    visits = await asyncio.gather(
-        *(_visit(b, overall, settings.scrape.timeout, interval) for b in settings.targets())
+    by_endpoint = await asyncio.gather(
+        *(_check(b, overall, settings.scrape.timeout, interval) for b in settings.targets())
     )
-    return [visit for hosted in visits for visit in hosted]
+    return [broker for hosted in by_endpoint for broker in hosted]
 
 
-async def _visit(
+async def _check(
     broker: BrokerSettings, overall: asyncio.Semaphore, seconds: float, interval: float
-) -> list[Visit]:
-    source = InspectedSource(broker, overall)
+) -> list[CheckedBroker]:
+    source = InspectedEndpoint(broker, overall)
     try:
         _progress(f"{broker.label}: taking the first sample")
         snapshots = await source.read(seconds)
@@ -91,18 +95,27 @@ async def _visit(
             _progress(f"{broker.label}: taking the second in {interval:g} s")
             await asyncio.sleep(interval)
             snapshots = await source.read(seconds)
+        loaded = await _load(broker.broker_config_file) if broker.broker_config_file else ()
         return [
-            Visit(
+            CheckedBroker(
                 broker,
                 walk(snapshot, broker, source.origin),
                 before.get(snapshot.label),
                 snapshot,
                 await source.inspect(snapshot, seconds),
+                loaded,
             )
             for snapshot in snapshots
         ]
     finally:
         await source.close()
+
+
+async def _load(file: Path) -> Loaded:
+    try:
+        return await read_in_thread(file, "audit", partial(load, file)).result()
+    except OSError as error:
+        return f"cannot read {file}: {error.strerror}"
 
 
 def _serving(snapshot: Snapshot) -> bool:

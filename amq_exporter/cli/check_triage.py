@@ -7,13 +7,13 @@ from msgspec import Struct
 from amq_exporter.brokers.browse_guard import Refusal
 from amq_exporter.brokers.inspection import Inspection
 from amq_exporter.cli import report
-from amq_exporter.findings.artemis.running import judge_running
-from amq_exporter.findings.availability import judge_availability
-from amq_exporter.findings.baseline import Baseline
+from amq_exporter.findings.audit.artemis.running import judge_running
+from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.configuration import judge_loaded, load
-from amq_exporter.findings.incidents import judge_incidents
-from amq_exporter.findings.signals import missing_signals
+from amq_exporter.findings.live.availability import judge_availability
+from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.incidents import judge_incidents
+from amq_exporter.findings.live.signals import missing_signals
 from amq_exporter.findings.steps import Step
 from amq_exporter.findings.wording import listed, share, usages
 from amq_exporter.settings import BrokerSettings
@@ -38,7 +38,7 @@ class Triage(Struct):
     findings: list[Finding]
 
 
-class Visit(Struct):
+class CheckedBroker(Struct):
     """All that was read from one broker."""
 
     settings: BrokerSettings
@@ -46,9 +46,11 @@ class Visit(Struct):
     before: Baseline | None
     now: Snapshot
     inspection: Inspection
+    # Its configuration file, if that has been read already.
+    loaded: Loaded | None = None
 
 
-def triage(visit: Visit, peers: Sequence[str], ignored: Sequence[str]) -> Triage:
+def triage(visit: CheckedBroker, peers: Sequence[str], ignored: Sequence[str]) -> Triage:
     now, broker = visit.now, visit.now.broker
     availability = judge_availability(now, peers)
     findings = [availability] if availability else []
@@ -70,11 +72,11 @@ def triage(visit: Visit, peers: Sequence[str], ignored: Sequence[str]) -> Triage
     )
 
 
-def _configuration(visit: Visit) -> list[Finding]:
+def _configuration(visit: CheckedBroker) -> list[Finding]:
     file = visit.settings.broker_config_file
     running = judge_running(visit.now, visit.inspection.address_settings)
     better_known = {found.id for found in running}
-    others = judge_loaded(visit.now, load(file) if file else ())
+    others = judge_loaded(visit.now, visit.loaded or (load(file) if file else ()))
     return running + [found for found in others if found.id not in better_known]
 
 

@@ -9,10 +9,10 @@ import structlog
 
 from amq_exporter import __version__, descriptors
 from amq_exporter.cli.arguments import new_parser, parse
+from amq_exporter.cli.load import load_settings, misspelt_variables
+from amq_exporter.cli.options import add_flags
 from amq_exporter.logs import configure_logs
-from amq_exporter.settings import Settings, load_settings
-from amq_exporter.settings.load import misspelt_variables
-from amq_exporter.settings.options import add_flags
+from amq_exporter.settings import Settings
 from amq_exporter.settings.web_file import load_web_config
 from amq_exporter.web.server import Server
 

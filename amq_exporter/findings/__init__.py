@@ -1,1 +1,4 @@
-"""Judgements on a snapshot or a configuration file, shared by check, audit and the server."""
+"""Pure judgements, for three products that share the catalogue and the wording.
+
+`audit` judges a configuration, `live` a running broker, and `steps` the way to a broker.
+"""

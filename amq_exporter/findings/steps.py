@@ -14,6 +14,7 @@ _STOPS = {
     "connection_refused": ("connection", 0),
     "connection_failed": ("connection", 0),
     "timeout": ("connection", 0),
+    "out_of_descriptors": ("connection", 0),
     "password_file": ("login", 0),
     "tls": ("tls", 1),
     "not_found": ("path", 2),

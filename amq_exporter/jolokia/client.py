@@ -6,8 +6,9 @@ import json
 import os
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -51,13 +52,14 @@ class Client:
         limits: Limits,
         tls: Callable[[], ssl.SSLContext] | None = None,
         server_name: str | None = None,
+        tls_files: Sequence[Path] = (),
     ) -> None:
         self.url = ""
         self.origin = ""
         self.traffic = Traffic()
         self._login = login
         self._limits = limits
-        self._tls = RenewedContext(tls) if tls else None
+        self._tls = RenewedContext(tls, tls_files) if tls else None
         self._server_name = server_name
         self._slots = asyncio.Semaphore(limits.max_requests)
         self._running: dict[asyncio.Task[bytearray], bytes] = {}

@@ -4,12 +4,10 @@ import base64
 import math
 import time
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from amq_exporter.file_threads import read_in_thread
 from amq_exporter.jolokia.errors import JolokiaError, Reason
-from amq_exporter.settings.files import files_read_by
 
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 300.0
@@ -24,7 +22,10 @@ class Login:
         username: str | None = None,
         password: Callable[[], str] = str,
         clock: Callable[[], float] = time.monotonic,
+        file: Path | None = None,
     ) -> None:
+        """`file` is where `password` reads from, if anywhere."""
+        self._file = file
         self._username = username
         self._password = password
         self._clock = clock
@@ -43,11 +44,11 @@ class Login:
         """Ask for the password, off the event loop if it is in a file."""
         if not self._username:
             return
-        if not self._files:
+        if not self._file:
             self._use(self._asked_password())
             return
         try:
-            self._use(await read_in_thread(self._files[0], "password", self._password).result())
+            self._use(await read_in_thread(self._file, "password", self._password).result())
         except OSError as error:
             detail = f"cannot read {error.filename}: {error.strerror}"
             raise JolokiaError(Reason.PASSWORD_FILE, detail) from None
@@ -88,10 +89,6 @@ class Login:
         self._refusal = JolokiaError(error.reason, error.detail)
         self._retry_at = self._clock() + seconds
         return error
-
-    @cached_property
-    def _files(self) -> tuple[Path, ...]:
-        return files_read_by(self._password)
 
     def _asked_password(self) -> str:
         try:

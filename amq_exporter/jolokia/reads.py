@@ -59,8 +59,11 @@ class Transport(Protocol):
     async def post(self, payload: list[dict[str, Any]]) -> list[Item]: ...
 
 
-class Reads:
-    """One job's requests. A failed pattern raises ItemError; lesser faults set `problem`."""
+class Bulk:
+    """Sends requests and makes sense of the answers. A failed pattern raises ItemError.
+
+    Lesser faults set `problem`.
+    """
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport

@@ -1,17 +1,18 @@
 """One broker's TLS context, following its files."""
 
 import ssl
-from collections.abc import Callable
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from amq_exporter.file_threads import read_in_thread
 from amq_exporter.jolokia.errors import JolokiaError, Reason
-from amq_exporter.settings.files import Stamp, files_read_by, stamp_after_reading
+from amq_exporter.settings.files import Stamp, stamp_after_reading
 
 
 class RenewedContext:
-    def __init__(self, load: Callable[[], ssl.SSLContext]) -> None:
+    def __init__(self, load: Callable[[], ssl.SSLContext], files: Sequence[Path]) -> None:
+        self._files = files
         self._load = load
         self._context: ssl.SSLContext | None = None
         self._stamps: list[Stamp] = []
@@ -25,10 +26,6 @@ class RenewedContext:
                 cause = f": {error.filename}: {error.strerror}" if error.filename else ""
                 raise JolokiaError(Reason.TLS, f"cannot load the files under tls{cause}") from None
         return self._context
-
-    @cached_property
-    def _files(self) -> tuple[Path, ...]:
-        return files_read_by(self._load)
 
     async def _renewed(self) -> ssl.SSLContext:
         if not self._files:

@@ -39,10 +39,12 @@ def _metrics(prefix: str, scope: Scope, *rows: Row) -> list[Metric]:
 _SCRAPES = [
     *_metrics("", scopes.SCRAPE,
         ("up", "up", "1 when the broker answered."),
-        ("scrape_duration_seconds", "duration_seconds", "How long the broker took to read.")),
+        ("scrape_duration_seconds", "duration_seconds", "How long the broker took to read."),
+        ("scrape_heap_pressure", "heap_pressure", "1 when only the broker's and the JVM's own figures were read, because its heap is nearly full.")),
     *_metrics("", scopes.FAILURE, ("scrape_error", PRESENT, "1 while the broker cannot be read, with the reason.")),
     *_metrics("", scopes.COLLECTOR, ("scrape_collector_success", "value", "0 when a collector failed or its result is incomplete.")),
-    *_metrics("", scopes.OMITTED, ("destinations_omitted", "value", "Destinations left out: by a filter, by the cap, or hidden because the broker shows no MBean for them.")),
+    *_metrics("", scopes.COLLECTOR_SECONDS, ("scrape_collector_duration_seconds", "value", "How long a collector took, its wait for a connection included.")),
+    *_metrics("", scopes.OMITTED, ("destinations_omitted", "value", "Destinations left out: by a filter, by the cap, hidden because the broker shows no MBean for them, or queues that were not reached before the deadline.")),
 ]
 
 _BROKERS = [

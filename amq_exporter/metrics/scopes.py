@@ -43,6 +43,7 @@ COLLECTOR = _entries(
     lambda s: sorted((name, problem is None) for name, problem in s.collectors.items()),
     collector="key",
 )
+COLLECTOR_SECONDS = _entries(lambda s: sorted(s.collector_seconds.items()), collector="key")
 OMITTED = _entries(lambda s: s.omitted.items(), reason="key")
 HA_MEMBER = _part("ha", ha_group="group", member="member")
 BROKER = _part("broker")

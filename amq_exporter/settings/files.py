@@ -1,43 +1,14 @@
 """Files that are replaced while the exporter runs: passwords and certificates."""
 
-import contextlib
-from collections.abc import Callable, Iterable
-from contextvars import ContextVar
+from collections.abc import Iterable
 from pathlib import Path
 
 Stamp = tuple[tuple[int, int, int] | None, ...]
 
 
-_rehearsing = ContextVar("rehearsing", default=False)
-
-
-class _RehearsalEndedError(Exception):
-    pass
-
-
-def files_read_by(function: Callable[[], object]) -> tuple[Path, ...]:
-    """What a function first asks of `stamp` or `read_password`. It is stopped before the read."""
-    token = _rehearsing.set(True)
-    try:
-        with contextlib.suppress(OSError, ValueError):
-            function()
-    except _RehearsalEndedError as ended:
-        return ended.args
-    finally:
-        _rehearsing.reset(token)
-    return ()
-
-
-def _about_to_read(*files: Path) -> None:
-    if _rehearsing.get():
-        raise _RehearsalEndedError(*files)
-
-
 def stamp(files: Iterable[Path | None]) -> Stamp:
     """Changes when a file is rewritten, replaced, removed or made readable."""
-    named = [file for file in files if file]
-    _about_to_read(*named)
-    return tuple(map(_stamp_of, named))
+    return tuple(_stamp_of(file) for file in files if file)
 
 
 def stamp_after_reading(file: Path) -> Stamp:
@@ -57,7 +28,6 @@ def _stamp_of(file: Path) -> tuple[int, int, int] | None:
 
 def read_password(file: Path) -> str:
     """Without the white space around it, as Prometheus reads its own. Raises ValueError."""
-    _about_to_read(file)
     try:
         password = file.read_text(encoding="utf-8-sig").strip()
     except OSError as error:

@@ -1,6 +1,7 @@
 """What can be configured."""
 
 import ssl
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -10,6 +11,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     SecretStr,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -35,28 +37,6 @@ from amq_exporter.settings.values import (
     parse_url,
 )
 
-COLLECTORS = {
-    "queues": "queues, and Artemis addresses",
-    "topics": "topics",
-    "temporary": "temporary destinations, summed",
-    "dead-letters": "dead letters by source",
-    "consumers": "consumers summed by destination, topic discards and topic spill",
-    "durable": "durable subscriptions",
-    "producers": "blocked producers",
-    "cursors": "messages that a spilling queue counts but no longer has",
-    "age": "age of the oldest message, from counters",
-    "browse": (
-        "exact ages by browsing idle queues. Off by default: a browse holds messages in the "
-        "broker's memory, expires stale ones, and can corrupt a delivery to a consumer that "
-        "connects at that moment"
-    ),
-    "transactions": "transaction age on stalled queues",
-    "store": "KahaDB size and latency",
-    "connections": "connections by connector",
-    "network": "links to other brokers",
-    "jvm": "heap, garbage collection and file descriptors",
-    "filesystem": "bytes on disk, given a data directory",
-}
 DEFAULT_DLQ_PATTERNS = parse_patterns([r"(ActiveMQ\.)?DLQ(\..*)?", r".*\.DLQ"])
 DEFAULT_URL = parse_url("http://localhost:8161")
 
@@ -73,9 +53,13 @@ class Tls(Section):
     server_name: Text | None = None
     insecure_skip_verify: bool = False
 
+    @property
+    def files(self) -> list[Path]:
+        return [file for file in (self.ca_file, self.cert_file, self.key_file) if file]
+
     def context(self) -> ssl.SSLContext:
         """The same object until one of the files changes. Raises OSError."""
-        files = stamp([self.ca_file, self.cert_file, self.key_file])
+        files = stamp(self.files)
         if self not in _contexts or _contexts[self][0] != files:
             _contexts[self] = files, self._new_context()
         return _contexts[self][1]
@@ -141,7 +125,7 @@ class BrokerOptions(Section):
     settings_max_age: Duration = 1800
     inspect_queues: NonNegativeInt = 10
     browse_max_bytes: Size = ByteSize(4 << 20)
-    max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(128 << 20)
+    max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(16 << 20)
     max_requests: PositiveInt = 2
     critical: NamePatterns = Patterns()
     exempt: dict[Annotated[str, Field(pattern=r"^(all|ActiveMQ\w+)$")], NamePatterns] = Field(
@@ -151,9 +135,11 @@ class BrokerOptions(Section):
 
     @field_validator("collectors")
     @classmethod
-    def _check_collectors(cls, switches: dict[str, bool]) -> dict[str, bool]:
-        for name in switches.keys() - COLLECTORS.keys():
-            raise ValueError(unknown("collector", name, COLLECTORS))
+    def _check_collectors(cls, switches: dict[str, bool], info: ValidationInfo) -> dict[str, bool]:
+        """Whoever loads the settings says which collectors there are."""
+        known = (info.context or {}).get("collectors", switches)
+        for name in switches.keys() - known.keys():
+            raise ValueError(unknown("collector", name, known))
         return switches
 
     @model_validator(mode="after")
@@ -176,7 +162,8 @@ class BrokerSettings(BrokerOptions):
         return self.url.username or self.username
 
     def collects(self, collector: str) -> bool:
-        return self.collectors.get(collector, collector != "browse")
+        """For a collector that is on by default."""
+        return self.collectors.get(collector, True)
 
     def inherit(self, defaults: BrokerOptions) -> Self:
         """This broker, with the defaults for the keys that it does not set."""

@@ -9,9 +9,9 @@ from aiohttp import hdrs, web
 from prometheus_client import CollectorRegistry
 
 from amq_exporter.metrics.own import OwnMetrics
+from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.web.exposition import respond
-from amq_exporter.web.fleet import Fleet
-from amq_exporter.web.pacing import Pacing
+from amq_exporter.web.probe_turns import ProbeTurns
 from amq_exporter.web.sender import Sender
 from amq_exporter.web.status import HEADERS, Entry, render_page
 from amq_exporter.web.status_findings import Findings
@@ -27,7 +27,7 @@ class Routes:
         self._own = own
         self._findings = Findings()
         self._sender = Sender()
-        self._pacing = Pacing()
+        self._probe_turns = ProbeTurns()
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -60,7 +60,7 @@ class Routes:
         names = request.query.getall("target", [])
         if len(names) != 1 or not names[0]:
             raise web.HTTPBadRequest(text="Give one target: /probe?target=NAME\n")
-        async with self._pacing.turn(self._seconds(request)) as seconds:
+        async with self._probe_turns.turn(self._seconds(request)) as seconds:
             # Not before the wait, during which a reload may retire it.
             target = self._fleet.find(names[0])
             if not target:

@@ -14,8 +14,8 @@ from amq_exporter import __version__
 from amq_exporter.file_threads import NO_ANSWER, read_in_thread
 from amq_exporter.logs import configure_logs
 from amq_exporter.metrics.own import OwnMetrics
+from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings, SettingsError
-from amq_exporter.web.fleet import Fleet
 from amq_exporter.web.gate import Gate
 from amq_exporter.web.heap import keep_trimmed
 from amq_exporter.web.listener import Listener

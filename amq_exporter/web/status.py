@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 from jinja2 import Environment, StrictUndefined
 
 from amq_exporter import __version__
-from amq_exporter.findings.availability import active_peers, judge_availability
-from amq_exporter.findings.baseline import Baseline
 from amq_exporter.findings.catalogue import grouped
-from amq_exporter.findings.incidents import judge_incidents
+from amq_exporter.findings.live.availability import active_peers, judge_availability
+from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.findings.wording import counted, share, usages
 from amq_exporter.logs import printable
 from amq_exporter.snapshot import Finding, Snapshot, Usage

@@ -2,17 +2,14 @@
 
 import asyncio
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from amq_exporter.file_threads import NO_ANSWER, read_in_thread
-from amq_exporter.findings.baseline import Baseline
-from amq_exporter.findings.configuration import Loaded, judge_loaded, load
+from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
+from amq_exporter.findings.live.baseline import Baseline, History
+from amq_exporter.scrape.target import Target
 from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.snapshot import Snapshot
-from amq_exporter.web.fleet import Target
 
-# Consumers count as stalled, and counters as rising, over at least this many seconds.
-WINDOW = 60.0
 # How long a scrape waits for the file once the broker has been read.
 _FILE_WAIT = 0.1
 
@@ -47,24 +44,9 @@ class ConfigFile:
         return loaded
 
 
-class History:
-    """Two baselines of one broker, so that one of them is always old enough to compare with."""
-
-    def __init__(self) -> None:
-        self.older: Baseline | None = None
-        self._newer: Baseline | None = None
-
-    def record(self, snapshot: Snapshot) -> None:
-        if snapshot.failure or not (snapshot.broker and snapshot.broker.active):
-            self.older = self._newer = None
-        elif not self._newer or snapshot.taken_at - self._newer.taken_at >= WINDOW:
-            self.older, self._newer = self._newer, Baseline(snapshot)
-
-
 class Findings:
     def __init__(self) -> None:
         self._files: dict[Path, ConfigFile] = {}
-        self._histories: WeakKeyDictionary[Target, dict[str, History]] = WeakKeyDictionary()
 
     async def read(self, target: Target, seconds: float) -> list[Snapshot]:
         """The target's snapshots, with the findings about its configuration filled in."""
@@ -74,13 +56,16 @@ class Findings:
         snapshots = await target.read(seconds)
         if refreshing and not refreshing.done():
             await asyncio.wait([refreshing], timeout=_FILE_WAIT)
-        known = self._histories.get(target, {})
-        histories = {s.label: known.get(s.label) or History() for s in snapshots}
-        self._histories[target] = histories
+        histories = _histories(target)
         for snapshot in snapshots:
             snapshot.findings = judge_loaded(snapshot, file.loaded if file else ())
-            histories[snapshot.label].record(snapshot)
+            if snapshot.label in histories:
+                histories[snapshot.label].record(snapshot)
         return snapshots
 
     def baselines(self, target: Target) -> dict[str, Baseline | None]:
-        return {label: history.older for label, history in self._histories.get(target, {}).items()}
+        return {label: history.older for label, history in _histories(target).items()}
+
+
+def _histories(target: Target) -> dict[str, History]:
+    return {label: memory.recall(History) for label, memory in target.source.memories.items()}

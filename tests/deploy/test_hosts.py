@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from amq_exporter.settings.options import OPTIONS
+from amq_exporter.cli.options import OPTIONS
 from tests.deploy.tools import apt_install, conda_tool, run
 from tests.lab.processes import ROOT
 from tests.lab.prometheus import rule_files, tool

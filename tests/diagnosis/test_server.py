@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from playwright.sync_api import sync_playwright
 
-from amq_exporter.findings.configuration import load
-from amq_exporter.findings.incidents import judge_incidents
+from amq_exporter.findings.audit.configuration import load
+from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.snapshot import Broker, Queue, Snapshot
 from amq_exporter.web import status_findings
 from tests.lab.exporter import http_get

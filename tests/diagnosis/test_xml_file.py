@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from amq_exporter.findings.xml_file import ConfigError, read_xml
+from amq_exporter.findings.audit.xml_file import ConfigError, read_xml
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import contextlib
 
 import pytest
 
-from amq_exporter.brokers.source import BrokerSource
 from amq_exporter.metrics.render import render
+from amq_exporter.scrape.endpoint import Endpoint
 from amq_exporter.settings import BrokerSettings
 from tests.faults.proxy import Proxy
 from tests.lab.broker import PASSWORD, USER
@@ -53,7 +53,7 @@ class Reader:
     def __init__(self, **settings):
         login = {} if "password_file" in settings else {"password": PASSWORD}
         settings = BrokerSettings.model_validate({"username": USER, **login, **settings})
-        self.source = BrokerSource(settings, asyncio.Semaphore(8))
+        self.source = Endpoint(settings, asyncio.Semaphore(8))
 
     async def scrape(self, seconds=30):
         (self.snapshot,) = await self.source.read(seconds)

@@ -11,7 +11,7 @@ import pytest
 from amq_exporter.jolokia.client import Client, Limits
 from amq_exporter.jolokia.errors import ItemError, JolokiaError
 from amq_exporter.jolokia.login import Login
-from amq_exporter.jolokia.reads import Exec, Read, ReadAll, Reads, Search
+from amq_exporter.jolokia.reads import Bulk, Exec, Read, ReadAll, Search
 
 URL = "http://127.0.0.1:1/jolokia/"
 ANY_QUERY = re.compile(re.escape(URL) + r"\?.*")
@@ -29,7 +29,7 @@ async def reads(mocked, clock):
     login = Login("admin", lambda: "pä:ss", lambda: clock[0])
     client = Client(login, Limits(8 << 20, 2, asyncio.Semaphore(2)))
     client.url, client.origin = URL, "http://localhost"
-    yield Reads(client)
+    yield Bulk(client)
     await client.close()
 
 

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from amq_exporter.cli.arguments import new_parser, parse
+from amq_exporter.cli.load import load_settings
 from amq_exporter.cli.main import main
-from amq_exporter.settings import load_settings
-from amq_exporter.settings.options import PREFIX, add_flags
+from amq_exporter.cli.options import PREFIX, add_flags
 
 
 @pytest.fixture

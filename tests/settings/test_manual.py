@@ -7,11 +7,11 @@ import pytest
 import yaml
 from pydantic import BaseModel
 
+from amq_exporter.brokers import reference
 from amq_exporter.brokers.failures import FIXES
+from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX
 from amq_exporter.jolokia.errors import Reason
 from amq_exporter.settings import BrokerSettings, Settings
-from amq_exporter.settings.model import COLLECTORS
-from amq_exporter.settings.options import CONFIG_FILE, OPTIONS, PREFIX
 from amq_exporter.settings.web_file import HEADERS, WebConfig, load_web_config
 from tests.faults.certificates import Authority
 from tests.settings.pages import example, page
@@ -38,7 +38,10 @@ def test_every_option_has_its_row_and_no_row_is_left_over():
         )
         for option in (CONFIG_FILE, *PLAIN_OPTIONS)
     }
-    assert {f"`{name}`" for name in COLLECTORS} <= {row[0] for row in rows("configuration.md")}
+
+
+def test_the_page_on_collectors_is_current():
+    assert page("collectors.md") == reference.page(), "run make generate"
 
 
 def test_the_stated_defaults_are_the_real_ones(load):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from amq_exporter.settings.load import misspelt_variables
+from amq_exporter.cli.load import misspelt_variables
 
 
 def test_each_layer_beats_the_one_below(load):

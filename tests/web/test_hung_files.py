@@ -14,7 +14,7 @@ import yaml
 
 from amq_exporter import file_threads
 from amq_exporter.brokers.filesystem import Filesystem
-from amq_exporter.jolokia.reads import Reads
+from amq_exporter.jolokia.reads import Bulk
 from amq_exporter.snapshot import Snapshot
 from tests.faults.certificates import Authority
 from tests.faults.fixtures import reason
@@ -149,7 +149,7 @@ async def test_a_hung_data_directory_holds_one_thread(monkeypatch, tmp_path):
             mended.wait()
 
     monkeypatch.setattr(file_threads, "PATIENCE", 0.01)
-    all_reads = [Reads(None) for _ in range(MANY)]
+    all_reads = [Bulk(None) for _ in range(MANY)]
     try:
         async with asyncio.timeout(20):
             for reads in all_reads:
@@ -171,3 +171,11 @@ def test_check_exits_with_a_hung_data_directory(stub, tmp_path):
     assert (
         "filesystem" in subprocess.run(command, capture_output=True, text=True, timeout=30).stdout
     )
+
+
+@pytest.mark.heavy
+def test_check_exits_with_a_hung_broker_config_file(stub, tmp_path):
+    hang(tmp_path / "activemq.xml")
+    flags = (f"--broker.url={stub.url}", f"--broker.config-file={tmp_path}/activemq.xml")
+    command = (*COMMAND, "check", "--interval=1s", *flags)
+    assert "hangs" in subprocess.run(command, capture_output=True, text=True, timeout=30).stdout

@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 import pytest
 
+from amq_exporter.scrape import fleet as fleet_module
+from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings
-from amq_exporter.web import fleet as fleet_module
-from amq_exporter.web.fleet import Fleet
 from tests.faults.fixtures import DEPTHS, depths
 from tests.faults.proxy import Proxy
 from tests.web.requests import get

@@ -6,8 +6,8 @@ import pytest
 from aiohttp.test_utils import make_mocked_request
 
 from amq_exporter.metrics.own import OwnMetrics
+from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings
-from amq_exporter.web.fleet import Fleet
 from amq_exporter.web.routes import TIMEOUT_HEADER, Routes
 from tests.faults.fixtures import DEPTHS, depths, reason
 from tests.faults.proxy import Exchange, Gauge, Proxy, answer

@@ -49,7 +49,7 @@ def test_a_name_from_the_broker_stays_text(proxy, start, log_format):
     exporter = start(f"--broker.url={proxy.address}", f"--log.format={log_format}")
 
     def rename(request, item):
-        if request["mbean"].endswith("=Queue,destinationName=*"):
+        if "QueueSize" in request.get("attribute", ()) and item["status"] == 200:
             orders = next(bean for bean in item["value"].values() if bean["Name"] == "orders")
             orders.update({"Name": NASTY, NASTY: {".error": True}})
 

@@ -3,7 +3,8 @@
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.failures import NOT_STARTED, BrokerError
 from amq_exporter.jolokia.errors import Reason
-from amq_exporter.jolokia.reads import Read, Reads
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Read
 from amq_exporter.jolokia.values import count, flag, number, text
 from amq_exporter.snapshot import Broker, Usage
 
@@ -23,7 +24,7 @@ _ATTRIBUTES = (
 )
 
 
-async def read_broker(context: Context, reads: Reads) -> Broker:
+async def read_broker(context: Context, reads: PacedReads) -> Broker:
     bean = await reads.one(Read(context.bean.mbean, _ATTRIBUTES)) or {}
     active = flag(bean.get("Active"))
     if active is None:

@@ -1,10 +1,11 @@
-"""What one Artemis broker's collectors share: MBean names and the settings."""
+"""What one Artemis broker's collectors share: MBean names, and what earlier ones found."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from amq_exporter.brokers.discovery import BrokerBean
-from amq_exporter.brokers.memory import Memory
-from amq_exporter.settings import BrokerSettings
+from amq_exporter.brokers.collector import BrokerContext
+from amq_exporter.jolokia.reads import Attributes
+from amq_exporter.snapshot import Queue, Snapshot
 
 _INTERNAL_PREFIXES = (
     "$.artemis.internal.",
@@ -21,13 +22,22 @@ def is_internal(address: str) -> bool:
 
 
 @dataclass
-class Context:
-    bean: BrokerBean
-    settings: BrokerSettings
+class Context(BrokerContext):
     # Whether the broker is one half of a primary and backup pair.
     paired: bool = False
     queue_mbeans: dict[str, str] = field(default_factory=dict)
-    memory: Memory = field(default_factory=Memory)
+    temporary_queues: list[Queue] = field(default_factory=list)
+    # By source queue, where its dead-letter address is known.
+    has_dead_letter_queue: dict[str, bool] = field(default_factory=dict)
+    # Those with a queue that there was no time to read.
+    partly_read_addresses: set[str] = field(default_factory=set)
+    address_beans: dict[str, Attributes] = field(default_factory=dict)
+
+    def queues_by_address(self, snapshot: Snapshot) -> dict[str, list[Queue]]:
+        grouped = defaultdict(list)
+        for queue in (*snapshot.queues, *self.temporary_queues):
+            grouped[queue.address or ""].append(queue)
+        return grouped
 
     def components(self, kind: str) -> str:
         return f"{self.bean.mbean},component={kind},name=*"

@@ -1,8 +1,11 @@
 """Cluster connections and core bridges."""
 
+from amq_exporter.brokers.artemis import queues as all_queues
 from amq_exporter.brokers.artemis.context import Context
+from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import Attributes, ReadAll, Reads, Search
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, ReadAll, Search
 from amq_exporter.jolokia.values import count, flag, text
 from amq_exporter.snapshot import Link, LinkTraffic, Snapshot
 
@@ -11,8 +14,8 @@ _BRIDGE = ("Connected", "QueueName", "MessagesAcknowledged")
 _QUEUE = ("ConsumerCount", "MessageCount", "MessagesAcknowledged")
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    clusters, bridges, queues = await reads.bulk(
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    clusters, bridges, queues = await reads.at_once(
         Search(context.components("cluster-connections")),
         ReadAll(context.components("bridges"), _BRIDGE),
         ReadAll(context.queues(f'"{_FORWARDING}*"'), _QUEUE),
@@ -63,3 +66,8 @@ def _add_bridge(snapshot: Snapshot, name: str, bridge: Attributes) -> None:
     forwarded = count(bridge.get("MessagesAcknowledged"))
     pending = source.messages if source else None
     snapshot.link_traffic.append(LinkTraffic("bridge", name, name, forwarded, pending=pending))
+
+
+COLLECTOR = Collector(
+    "network", "links to other brokers", collect, "artemis", needs=(all_queues.COLLECTOR,)
+)

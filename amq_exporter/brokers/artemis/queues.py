@@ -1,14 +1,14 @@
-"""Queues, and with them the addresses and topics that come from the same read."""
+"""Queues, and what follows from the same read: temporary queues and dead letters by source."""
 
 import asyncio
 import time
-from collections import defaultdict
 
-from amq_exporter.brokers.artemis import addresses
 from amq_exporter.brokers.artemis.context import Context, is_internal
+from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll, Reads
-from amq_exporter.jolokia.values import count, flag, text, total
+from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
+from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
+from amq_exporter.jolokia.values import count, text, total
 from amq_exporter.snapshot import Period, Queue, Snapshot, TemporaryDestinations
 
 _ATTRIBUTES = (
@@ -32,52 +32,61 @@ _ATTRIBUTES = (
 _DEPARTURES = ("MessagesAcknowledged", "MessagesExpired", "MessagesKilled")
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    census = Read(context.bean.mbean, ("QueueCount",))
+class _Ends:
+    """The addresses that dead and expired messages go to. Any queue can be the one to name them."""
+
+    def __init__(self) -> None:
+        self.dead_letter: set[str | None] = set()
+        self.expiry: set[str | None] = set()
+
+    def update(self, sweep: Sweep) -> None:
+        if not sweep.unread:
+            self.dead_letter, self.expiry = set(), set()
+        self.dead_letter |= {text(bean.get("DeadLetterAddress")) for bean in sweep.beans.values()}
+        self.expiry |= {text(bean.get("ExpiryAddress")) for bean in sweep.beans.values()}
+
+
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     asked_at = time.monotonic()
-    before, queue_beans, after, address_beans = await reads.bulk(
-        census,
-        ReadAll(context.queues(), _ATTRIBUTES),
-        census,
-        ReadAll(context.addresses, addresses.ATTRIBUTES),
-    )
+    census = Read(context.bean.mbean, ("QueueCount",))
+    sweep = await reads.sweep(ReadAll(context.queues(), _ATTRIBUTES), census)
     answered_at = time.monotonic()
-    stated = count(before.get("QueueCount")) if before and before == after else None
-    if stated and not queue_beans:
+    stated = count((sweep.census or {}).get("QueueCount"))
+    if stated and not sweep.beans:
         reads.note(f"the broker has {stated} queues and shows none to this login")
     # Brokers without InternalQueue count internal queues that they never show.
-    if stated is not None and all("InternalQueue" in bean for bean in queue_beans.values()):
-        snapshot.omitted["hidden"] = max(stated - len(queue_beans), 0)
-
-    queues, temporary, mbeans = await asyncio.to_thread(_queues, context, queue_beans)
-    snapshot.queues, context.queue_mbeans = queues, mbeans
+    if stated is not None and all("InternalQueue" in bean for bean in sweep.beans.values()):
+        snapshot.omitted["hidden"] = max(stated - len(sweep.beans) - len(sweep.unread), 0)
+    snapshot.omitted["deadline"] = len(sweep.unread)
+    if sweep.unread:
+        reads.note(f"no time to read {len(sweep.unread):,} queues; they come first next time")
+    snapshot.queues = await asyncio.to_thread(_sort_out, context, sweep)
     snapshot.queues_read = Period(asked_at, answered_at)
-    by_address = defaultdict(list)
-    for queue in (*queues, *temporary):
-        by_address[queue.address or ""].append(queue)
-    if context.settings.collects("temporary"):
-        replies = [queue for queue in temporary if queue.routing_type == "anycast"]
+
+
+async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
+    if snapshot.has_every_queue:
+        replies = [queue for queue in context.temporary_queues if queue.routing_type == "anycast"]
         messages = total(queue.messages for queue in replies)
         snapshot.temporary = [TemporaryDestinations("queue", len(replies), messages)]
-    await addresses.fill(context, reads, snapshot, address_beans, by_address)
 
 
-async def collect_paused(context: Context, reads: Reads, snapshot: Snapshot) -> None:
-    """Apart from the rest, and only where it matters, because it waits for the queue's lock."""
-    stuck = [queue for queue in snapshot.queues if queue.stuck and queue.consumers]
-    beans = await reads.bulk(*(Read(context.queue_mbeans[q.name], ("Paused",)) for q in stuck))
-    for queue, bean in zip(stuck, beans, strict=True):
-        queue.paused = flag((bean or {}).get("Paused"))
+async def collect_dead_letters(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
+    for queue in snapshot.queues:
+        if queue.name in context.has_dead_letter_queue:
+            # Without a queue to go to, killed messages are simply gone.
+            queue.dead_lettered = queue.killed if context.has_dead_letter_queue[queue.name] else 0
 
 
-def _queues(context: Context, beans: Beans) -> tuple[list[Queue], list[Queue], dict[str, str]]:
-    """The lasting queues, the temporary ones, and the lasting ones' MBeans."""
-    keys = {mbean: objectname.properties(mbean) for mbean in beans}
+def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
+    """Gives the lasting queues, and leaves in the context what other collectors need."""
+    keys = {mbean: objectname.properties(mbean) for mbean in (*sweep.beans, *sweep.unread)}
     bound = {objectname.unquote(key.get("address", "")) for key in keys.values()}
-    dead_letter_addresses = {text(bean.get("DeadLetterAddress")) for bean in beans.values()}
-    expiry_addresses = {text(bean.get("ExpiryAddress")) for bean in beans.values()}
-    lasting, temporary, mbeans = {}, [], {}
-    for mbean, bean in beans.items():
+    context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in sweep.unread}
+    ends = context.memory.recall(_Ends)
+    ends.update(sweep)
+    lasting = {}
+    for mbean, bean in sweep.beans.items():
         queue = _queue(keys[mbean], bean)
         if (
             not bean
@@ -87,18 +96,17 @@ def _queues(context: Context, beans: Beans) -> tuple[list[Queue], list[Queue], d
         ):
             continue
         if bean.get("Temporary") is True:
-            temporary.append(queue)
+            context.temporary_queues.append(queue)
             continue
-        queue.dlq = queue.address in dead_letter_addresses or (
+        queue.dlq = queue.address in ends.dead_letter or (
             context.settings.dlq_patterns.match(queue.name)
         )
-        queue.holds_expired = queue.address in expiry_addresses or None
-        if context.settings.collects("dead-letters") and "DeadLetterAddress" in bean:
-            # Without a queue to go to, killed messages are simply gone.
-            queue.dead_lettered = queue.killed if text(bean["DeadLetterAddress"]) in bound else 0
+        queue.holds_expired = queue.address in ends.expiry or None
+        if "DeadLetterAddress" in bean:
+            context.has_dead_letter_queue[queue.name] = text(bean["DeadLetterAddress"]) in bound
         lasting[queue.name] = queue
-        mbeans[queue.name] = mbean
-    return list(lasting.values()), temporary, mbeans
+        context.queue_mbeans[queue.name] = mbean
+    return list(lasting.values())
 
 
 def _queue(keys: dict[str, str], bean: Attributes) -> Queue:
@@ -120,3 +128,12 @@ def _queue(keys: dict[str, str], bean: Attributes) -> Queue:
         killed=count(get("MessagesKilled")),
         stored_bytes=count(get("PersistentSize")),
     )
+
+
+COLLECTOR = Collector("queues", "queues", collect, "artemis", essential=True, budget=0.6)
+TEMPORARY = Collector(
+    "temporary", "temporary destinations, summed", collect_temporary, "artemis", needs=(COLLECTOR,)
+)
+DEAD_LETTERS = Collector(
+    "dead-letters", "dead letters by source", collect_dead_letters, "artemis", needs=(COLLECTOR,)
+)

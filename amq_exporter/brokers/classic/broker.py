@@ -3,7 +3,8 @@
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.failures import NOT_STARTED, BrokerError
 from amq_exporter.jolokia.errors import Reason
-from amq_exporter.jolokia.reads import Attributes, Read, Reads, Search
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, Read, Search
 from amq_exporter.jolokia.values import count, flag, number, text
 from amq_exporter.snapshot import Broker, Usage
 
@@ -22,7 +23,7 @@ _ATTRIBUTES = (
 _ADVISORIES = ("MasterBroker", "Connection", "Queue")
 
 
-async def read_broker(context: Context, reads: Reads) -> Broker:
+async def read_broker(context: Context, reads: PacedReads) -> Broker:
     bean, stores, *advisories = await reads.bulk(
         Read(context.bean.mbean, _ATTRIBUTES),
         Search(context.having("service=PersistenceAdapter")),

@@ -1,12 +1,14 @@
 """Connections by connector. Only recent brokers have the attribute; all have the operation."""
 
 from amq_exporter.brokers.classic.context import Context, encode
-from amq_exporter.jolokia.reads import Exec, Read, Reads
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Exec, Read
 from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import Connector, Snapshot
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     bean = await reads.one(Read(context.bean.mbean, ("TransportConnectors",))) or {}
     names = bean.get("TransportConnectors")
     if not isinstance(names, dict):
@@ -18,3 +20,6 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     snapshot.connectors = [
         Connector(name, count(connections)) for name, connections in zip(names, counts, strict=True)
     ]
+
+
+COLLECTOR = Collector("connections", "connections by connector", collect, "classic")

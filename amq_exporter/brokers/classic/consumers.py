@@ -1,10 +1,14 @@
 """Consumers, summed for each destination."""
 
+import time
 from collections import defaultdict
 
+from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.classic.spill import MARGIN, OVERHEAD
-from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll, Reads
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
 from amq_exporter.jolokia.values import count, text, total
 from amq_exporter.snapshot import Destination, Snapshot, Topic
 
@@ -15,14 +19,16 @@ _ATTRIBUTES = (
     "SlowConsumer",
     "PendingQueueSize",
 )
+# A topic that is not in the snapshot may only have gone unread, so its count stays this long.
+_DISCARDS_KEPT_SECONDS = 86400
 
 
 class Consumers:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._discards = Discards()
+        self._discards = context.memory.recall(Discards)
 
-    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
+    async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
         requests = {}
         if any(queue.consumers for queue in snapshot.queues):
             requests["queue"] = ReadAll(
@@ -76,18 +82,24 @@ class Discards:
     """Each subscription counts its own discards, and takes the count with it when it leaves."""
 
     def __init__(self) -> None:
-        self._totals: dict[str, int] = {}
+        # For topics that have discarded: how many, and when the topic was last seen.
+        self._totals: dict[str, tuple[int, float]] = {}
         self._seen: dict[str, int] = {}
 
     def update(self, topics: list[Topic], by_topic: dict[str, Beans]) -> dict[str, int]:
-        totals = {topic.name: self._totals.get(topic.name, 0) for topic in topics}
-        seen = {}
-        for name in totals:
-            for mbean, bean in by_topic.get(name, {}).items():
+        now, seen = time.monotonic(), {}
+        totals = {
+            name: self._totals.get(name, (0, now))[0]
+            for name in (*by_topic, *(topic.name for topic in topics))
+        }
+        for name, subscriptions in by_topic.items():
+            for mbean, bean in subscriptions.items():
                 before = self._seen.get(mbean, 0)
                 seen[mbean] = count(bean.get("DiscardedCount")) or before
                 totals[name] += max(seen[mbean] - before, 0)
-        self._totals, self._seen = totals, seen
+        recent = {n: t for n, t in self._totals.items() if t[1] > now - _DISCARDS_KEPT_SECONDS}
+        self._totals = recent | {name: (total, now) for name, total in totals.items() if total}
+        self._seen = seen
         return totals
 
 
@@ -108,3 +120,12 @@ def _sum_up(destination: Destination, consumers: list[Attributes]) -> None:
     destination.pending = total(consumer.get("PendingQueueSize") for consumer in consumers)
     if all("SlowConsumer" in consumer for consumer in consumers):
         destination.slow_consumers = sum(c["SlowConsumer"] is True for c in consumers)
+
+
+COLLECTOR = Collector(
+    "consumers",
+    "consumers summed by destination, topic discards and topic spill",
+    lambda context, reads, snapshot: Consumers(context).collect(reads, snapshot),
+    "classic",
+    needs=(queues.COLLECTOR, topics.COLLECTOR),
+)

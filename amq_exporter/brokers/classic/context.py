@@ -1,13 +1,11 @@
 """What one Classic broker's collectors share: MBean names and the settings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from amq_exporter.brokers.discovery import BrokerBean
-from amq_exporter.brokers.memory import Memory
+from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.reads import Attributes
 from amq_exporter.jolokia.values import count, flag, number
-from amq_exporter.settings import BrokerSettings
 
 ADVISORY_PREFIX = "ActiveMQ.Advisory."
 
@@ -66,14 +64,11 @@ def destination_fields(bean: Attributes) -> dict[str, Any]:
 
 
 @dataclass
-class Context:
-    bean: BrokerBean
-    settings: BrokerSettings
+class Context(BrokerContext):
     # The KahaDB instances' MBeans. Other stores may report every queue's stored size as 0.
     kahadb: tuple[str, ...] = ()
     persistent: bool = True
     statistics: bool = True
-    memory: Memory = field(default_factory=Memory)
 
     def trusted(self, destination: Attributes) -> Attributes:
         if self.statistics:

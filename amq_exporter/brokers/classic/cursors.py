@@ -6,7 +6,9 @@ memory figure includes, until a consumer has taken all that is really there.
 """
 
 from amq_exporter.brokers.classic.context import Context, encode
-from amq_exporter.jolokia.reads import Attributes, Beans, Exec, Read, ReadAll, Reads, Request
+from amq_exporter.brokers.collector import Collector, Subject
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, Beans, Exec, Read, ReadAll, Request
 from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import Snapshot
 
@@ -14,7 +16,7 @@ _STATE = ("QueueSize", "EnqueueCount", "DispatchCount", "Paused")
 _CONSUMER = ("Selector", "PrefetchSize", "DispatchedQueueSize", "Network")
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     suspects = sorted(
         (
             queue
@@ -28,7 +30,7 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
         state = Read(context.queue(queue.name), _STATE)
         consumers = ReadAll(context.consumers("Queue", encode(queue.name)), _CONSUMER)
         requests += [state, Exec(state.mbean, "cursorSize"), consumers, state]
-    answers = await reads.bulk(*requests)
+    answers = await reads.at_once(*requests)
     for index, queue in enumerate(suspects):
         before, in_cursor, consumers_found, after = answers[4 * index : 4 * index + 4]
         still = before and before == after and before.get("Paused") is False
@@ -37,7 +39,6 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
             if counted is not None:
                 # A blocked producer's message is counted before it is written.
                 queue.missing_messages = max(counted - (queue.blocked_producers or 0), 0)
-                queue.spilling, queue.spilled_bytes = False, 0
 
 
 def _all_served(consumers: Beans) -> bool:
@@ -52,3 +53,12 @@ def _hungry(consumer: Attributes) -> bool:
         and bool(count(consumer.get("PrefetchSize")))
         and consumer.get("Network") is False
     )
+
+
+COLLECTOR = Collector(
+    "cursors",
+    "messages that a spilling queue counts but no longer has",
+    collect,
+    "classic",
+    subject=Subject.KEPT_DESTINATIONS,
+)

@@ -1,14 +1,17 @@
 """Dead letters by source: each one adds a message to an advisory topic named after its source."""
 
+from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
-from amq_exporter.jolokia.reads import ReadAll, Reads
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import ReadAll
 from amq_exporter.jolokia.values import count, text
 from amq_exporter.snapshot import Snapshot
 
 _PREFIX = f"{ADVISORY_PREFIX}MessageDLQd."
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     if not (context.statistics and snapshot.broker and snapshot.broker.advisories_enabled):
         return
     pattern = context.having(f"destinationType=Topic,destinationName={_PREFIX}*")
@@ -23,3 +26,12 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):
         for destination in destinations:
             destination.dead_lettered = counts.get(f"{_PREFIX}{kind}.{destination.name}", default)
+
+
+COLLECTOR = Collector(
+    "dead-letters",
+    "dead letters by source",
+    collect,
+    "classic",
+    needs=(queues.COLLECTOR, topics.COLLECTOR),
+)

@@ -1,7 +1,10 @@
 """Durable subscriptions. Offline ones report Durable=false, so they are found by consumer id."""
 
+from amq_exporter.brokers.classic import topics
 from amq_exporter.brokers.classic.context import Context
-from amq_exporter.jolokia.reads import ReadAll, Reads
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import ReadAll
 from amq_exporter.jolokia.values import count, flag, text, total
 from amq_exporter.snapshot import DurableSubscription, Snapshot
 
@@ -9,7 +12,7 @@ _NAMES = ("DestinationName", "ClientId", "SubscriptionName")
 _ATTRIBUTES = (*_NAMES, "Active", "PendingQueueSize", "DispatchedQueueSize")
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     beans = await reads.one(ReadAll(context.having("consumerId=Durable(*"), _ATTRIBUTES))
     found = {}
     for bean in beans.values():
@@ -22,3 +25,8 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
         pending = total([bean.get("PendingQueueSize"), held])
         found[topic, client_id, name] = DurableSubscription(topic, client_id, name, pending, active)
     snapshot.durable_subscriptions = list(found.values())
+
+
+COLLECTOR = Collector(
+    "durable", "durable subscriptions", collect, "classic", needs=(topics.COLLECTOR,)
+)

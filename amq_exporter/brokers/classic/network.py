@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 from amq_exporter.brokers.classic.context import Context
+from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import Attributes, Read, Reads, Search
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, Read, Search
 from amq_exporter.jolokia.values import text, total
 from amq_exporter.snapshot import Link, LinkTraffic, Snapshot
 
@@ -13,7 +15,7 @@ _ACCEPTED = "duplex"
 _BRIDGE = ("RemoteBrokerName", "DequeueCounter", "ReceivedCounter")
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     names = await reads.one(Search(context.having("networkConnectorName=*")))
     # Bridges also have a bean for each destination that they carry.
     names = [name for name in names if "destinationName=" not in name]
@@ -44,3 +46,6 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
         name = objectname.key(mbean, "networkConnectorName")
         peers = sum(len(group) for key, group in grouped.items() if key[:2] == (_OUTGOING, name))
         snapshot.links.append(Link(_OUTGOING, name, peers > 0, peers))
+
+
+COLLECTOR = Collector("network", "links to other brokers", collect, "classic")

@@ -2,13 +2,16 @@
 
 from collections import Counter
 
+from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import Context
-from amq_exporter.jolokia.reads import Read, ReadAll, Reads
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Read, ReadAll
 from amq_exporter.jolokia.values import text
 from amq_exporter.snapshot import Snapshot
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     # The pattern covers anonymous producers too, whose endpoint is dynamicProducer.
     beans = await reads.one(ReadAll(context.having("endpoint=*Producer"), ("ProducerBlocked",)))
     blocked = await reads.bulk(
@@ -28,3 +31,8 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
     for is_queue, destinations in ((True, snapshot.queues), (False, snapshot.topics)):
         for destination in destinations:
             destination.blocked_producers = counts.get((is_queue, destination.name), 0)
+
+
+COLLECTOR = Collector(
+    "producers", "blocked producers", collect, "classic", needs=(queues.COLLECTOR, topics.COLLECTOR)
+)

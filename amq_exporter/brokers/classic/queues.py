@@ -3,10 +3,12 @@
 import time
 
 from amq_exporter.brokers.classic.context import DESTINATION_ATTRIBUTES, Context, destination_fields
-from amq_exporter.brokers.classic.scan import Scan
+from amq_exporter.brokers.classic.scan import TwoPassRead
 from amq_exporter.brokers.classic.spill import Spill
+from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import Attributes, Reads
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes
 from amq_exporter.jolokia.values import count, flag, text
 from amq_exporter.snapshot import Period, Queue, Snapshot
 
@@ -26,21 +28,24 @@ _ATTRIBUTES = (
 class Queues:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._scan = Scan(context, _ATTRIBUTES, self._queue)
-        self._spill = Spill()
+        self._spill = context.memory.recall(Spill)
 
-    async def collect(self, reads: Reads, snapshot: Snapshot) -> None:
-        asked_at = time.monotonic()
-        queues, hidden = await self._scan.read(reads)
+    async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
+        asked_at, read = time.monotonic(), TwoPassRead(self._context, _ATTRIBUTES, self._queue)
+        queues, hidden = await read.read(reads)
         snapshot.queues_read = Period(asked_at, time.monotonic())
         snapshot.queues = list({queue.name: queue for queue in queues}.values())
-        self._spill.keep_only(snapshot.queues)
+        snapshot.omitted["deadline"] = read.unread
+        if not read.unread:
+            self._spill.keep_only(snapshot.queues)
         if hidden is not None:
             snapshot.omitted["hidden"] = hidden
         if hidden and not queues:
             reads.note(f"the broker has {hidden} queues and shows none")
         if not self._context.statistics:
             reads.note("the broker keeps no statistics (enableStatistics is false)")
+        if late := read.unread + read.partly_read:
+            reads.note(f"no time to read {late:,} queues in full; they come first next time")
 
     def _queue(self, mbean: str, bean: Attributes) -> Queue:
         bean = self._context.trusted(bean)
@@ -61,3 +66,13 @@ class Queues:
         else:  # Such a broker has no temp store.
             queue.spilling, queue.spilled_bytes = False, 0
         return queue
+
+
+COLLECTOR = Collector(
+    "queues",
+    "queues",
+    lambda context, reads, snapshot: Queues(context).collect(reads, snapshot),
+    "classic",
+    essential=True,
+    budget=0.8,
+)

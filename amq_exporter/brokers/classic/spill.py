@@ -62,6 +62,8 @@ class Spill:
         bound also comes from what has arrived since the queue last had nothing to show.
         """
         enqueued, dequeued = queue.enqueued or 0, queue.dequeued or 0
+        if queue.enqueued is None:
+            return 0
         if not enqueued:
             self._marks.pop(queue.name, None)
             return 0

@@ -4,12 +4,14 @@ import json
 from typing import Any
 
 from amq_exporter.brokers.classic.context import Context
-from amq_exporter.jolokia.reads import Attributes, Read, Reads
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Attributes, Read
 from amq_exporter.jolokia.values import number, total
 from amq_exporter.snapshot import Snapshot, Store
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     stores = await reads.bulk(
         *(Read(name, ("Size", "Data", "Statistics")) for name in context.kahadb)
     )
@@ -37,3 +39,6 @@ def _embedded(store: Attributes, attribute: str, kind: type) -> Any:
     except (KeyError, TypeError, ValueError):
         return kind()
     return value if isinstance(value, kind) else kind()
+
+
+COLLECTOR = Collector("store", "KahaDB size and latency", collect, "classic")

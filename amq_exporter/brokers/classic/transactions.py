@@ -1,15 +1,17 @@
 """Tells a retrying consumer from a hung one: each rollback starts a new transaction."""
 
 from amq_exporter.brokers.classic.context import Context, encode
+from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.reads import ReadAll, Reads, Search
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import ReadAll, Search
 from amq_exporter.jolokia.values import number
 from amq_exporter.snapshot import Snapshot
 
 _AGE = "OldestActiveTransactionDuration"
 
 
-async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     stalled = sorted(
         (queue for queue in snapshot.queues if queue.stalled),
         key=lambda queue: (not context.settings.critical.match(queue.name), queue.name),
@@ -30,3 +32,12 @@ async def collect(context: Context, reads: Reads, snapshot: Snapshot) -> None:
         queue.oldest_transaction_age_seconds = max(
             (ages[client] for client in clients & ages.keys()), default=None
         )
+
+
+COLLECTOR = Collector(
+    "transactions",
+    "transaction age on stalled queues",
+    collect,
+    "classic",
+    subject=Subject.KEPT_DESTINATIONS,
+)

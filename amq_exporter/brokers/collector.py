@@ -1,0 +1,58 @@
+"""How a collector is declared. Its flag, its place in the order and its docs follow from that."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from amq_exporter.brokers.discovery import BrokerBean
+from amq_exporter.brokers.memory import Memory
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Flavor, Snapshot
+
+
+@dataclass
+class BrokerContext:
+    """What a broker's collectors share during one scrape. Each flavour adds its MBean names."""
+
+    bean: BrokerBean
+    settings: BrokerSettings
+    memory: Memory = field(default_factory=Memory, kw_only=True)
+
+
+class Subject(Enum):
+    """What a collector is about, which says when it runs."""
+
+    # Once for each JVM, on a standby too, and whatever the state of the heap.
+    PROCESS = auto()
+    # An active broker, with all its destinations.
+    BROKER = auto()
+    # A closer look at some of the destinations that the filters and the cap have kept.
+    KEPT_DESTINATIONS = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Collector:
+    """It fills fields of the snapshot that no other collector writes."""
+
+    # Its flag and its `collector` label. The two flavours use one name for one purpose.
+    name: str
+    help: str
+    # Takes the flavour's context.
+    collect: Callable[[Any, PacedReads, Snapshot], Awaitable[None]]
+    # None for both.
+    flavor: Flavor | None = None
+    # It runs once these have ended, and must cope if they failed or are switched off.
+    needs: tuple["Collector", ...] = ()
+    # The broker counts as down if this gets nothing.
+    essential: bool = False
+    # Its share of the time that is left when it starts, so that those after it get some.
+    budget: float = 1.0
+    subject: Subject = Subject.BROKER
+    on_by_default: bool = True
+    applies: Callable[[BrokerSettings], object] = lambda _: True
+
+    def is_on(self, settings: BrokerSettings) -> bool:
+        switched_on = settings.collectors.get(self.name, self.on_by_default)
+        return switched_on and bool(self.applies(settings))

@@ -1,0 +1,86 @@
+"""Every collector, and each flavour's way in."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from amq_exporter.brokers import counter_age, filesystem, jvm
+from amq_exporter.brokers.artemis import addresses, paused, policies, subscriptions
+from amq_exporter.brokers.artemis import broker as artemis_broker
+from amq_exporter.brokers.artemis import browse as artemis_browse
+from amq_exporter.brokers.artemis import context as artemis_context
+from amq_exporter.brokers.artemis import network as artemis_network
+from amq_exporter.brokers.artemis import queues as artemis_queues
+from amq_exporter.brokers.artemis import topics as artemis_topics
+from amq_exporter.brokers.classic import (
+    broker,
+    browse,
+    connections,
+    consumers,
+    context,
+    cursors,
+    dead_letters,
+    durable,
+    network,
+    producers,
+    queues,
+    store,
+    topics,
+    transactions,
+)
+from amq_exporter.brokers.collector import BrokerContext
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.snapshot import Broker, Flavor
+
+# Among those that are ready to run, earlier ones get a connection first.
+COLLECTORS = (
+    queues.COLLECTOR,
+    topics.COLLECTOR,
+    topics.TEMPORARY,
+    dead_letters.COLLECTOR,
+    consumers.COLLECTOR,
+    durable.COLLECTOR,
+    producers.COLLECTOR,
+    cursors.COLLECTOR,
+    transactions.COLLECTOR,
+    store.COLLECTOR,
+    connections.COLLECTOR,
+    network.COLLECTOR,
+    browse.COLLECTOR,
+    artemis_queues.COLLECTOR,
+    artemis_queues.TEMPORARY,
+    artemis_queues.DEAD_LETTERS,
+    addresses.COLLECTOR,
+    artemis_topics.COLLECTOR,
+    policies.COLLECTOR,
+    subscriptions.COLLECTOR,
+    paused.COLLECTOR,
+    artemis_network.COLLECTOR,
+    artemis_browse.COLLECTOR,
+    counter_age.COLLECTOR,
+    jvm.COLLECTOR,
+    filesystem.COLLECTOR,
+)
+
+
+class Entrance(NamedTuple):
+    context: type[BrokerContext]
+    # Reads the broker's own bean, before any collector of that broker runs.
+    read_broker: Callable[[Any, PacedReads], Awaitable[Broker]]
+
+
+ENTRANCES: dict[Flavor, Entrance] = {
+    "classic": Entrance(context.Context, broker.read_broker),
+    "artemis": Entrance(artemis_context.Context, artemis_broker.read_broker),
+}
+
+
+def _help(name: str) -> str:
+    namesakes = [collector for collector in COLLECTORS if collector.name == name]
+    texts = {collector.help for collector in namesakes}
+    if len(texts) == 1 and (len(namesakes) > 1 or not namesakes[0].flavor):
+        return texts.pop()
+    return "; ".join(f"{str(each.flavor).capitalize()}: {each.help}" for each in namesakes)
+
+
+# By name, for the flags and the manual.
+HELP = {collector.name: _help(collector.name) for collector in COLLECTORS}

@@ -1,0 +1,130 @@
+"""Lays flags over variables over the file, and remembers where each value came from."""
+
+import argparse
+import difflib
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError, create_model
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from amq_exporter.brokers.registry import HELP
+from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX, Option
+from amq_exporter.settings.errors import Key, SettingsError, explain, key_text
+from amq_exporter.settings.model import Settings
+from amq_exporter.settings.values import home_expanded
+from amq_exporter.settings.yaml_file import read_yaml
+
+# These beat a broker's own keys too. Its login, TLS and the like say which broker it is, and stay.
+_FOR_EVERY_BROKER = ("collector.", "alerts.")
+_PASSWORD_KEYS = ("password", "password_file")
+
+
+class _Environment(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+
+_FIELDS: dict[str, Any] = {option.field: (str | None, None) for option in (CONFIG_FILE, *OPTIONS)}
+_Variables = create_model("Variables", __base__=_Environment, **_FIELDS)
+
+
+def load_settings(flags: argparse.Namespace) -> Settings:
+    variables = _Variables().model_dump()
+    file_name = getattr(flags, CONFIG_FILE.field, None) or variables[CONFIG_FILE.field]
+    file = home_expanded(file_name) if file_name else None
+    document = read_yaml(file) if file else {}
+
+    if any(variables[key] for key in _PASSWORD_KEYS):
+        document = {key: value for key, value in document.items() if key not in _PASSWORD_KEYS}
+    places: dict[Key, str] = {}
+    for option, place, value in _given(flags, variables):
+        for key, part in _entries(option, value):
+            for section in _sections(document, option):
+                _put(section, key, part)
+            places[key] = place
+
+    def place_of(key: Key) -> str:
+        for length in range(len(key), 0, -1):
+            if key[:length] in places:
+                return places[key[:length]]
+        nested = [place for given, place in places.items() if key and given[: len(key)] == key]
+        return ": ".join(
+            filter(None, [", ".join(nested) or str(file or PREFIX + "*"), key_text(key)])
+        )
+
+    try:
+        context = {"folder": file.parent if file else Path(), "collectors": HELP}
+        settings = Settings.model_validate(document, context=context)
+    except ValidationError as error:
+        raise explain(error, place_of) from None
+    if problem := _conflict(settings):
+        raise SettingsError(f"{place_of(('brokers',))}: {problem}")
+    return settings
+
+
+def misspelt_variables() -> dict[str, str]:
+    """Variables that are nearly ours. Others pass: Kubernetes sets some with our prefix."""
+    known = [option.variable.removeprefix(PREFIX) for option in (CONFIG_FILE, *OPTIONS)]
+    given = {name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)}
+    return {
+        PREFIX + name: PREFIX + nearest
+        for name in given - set(known)
+        for nearest in difflib.get_close_matches(name, known, 1, 0.65)
+    }
+
+
+def _given(
+    flags: argparse.Namespace, variables: dict[str, str | None]
+) -> Iterator[tuple[Option, str, Any]]:
+    for option in OPTIONS:
+        if (text := variables[option.field]) is not None:
+            parts = [part.strip() for part in text.split(option.separator) if part.strip()]
+            yield option, option.variable, parts if option.repeatable else text
+        if (value := getattr(flags, option.field, None)) is not None:
+            yield option, f"--{option.name}", value
+
+
+def _entries(option: Option, value: Any) -> Iterator[tuple[Key, Any]]:
+    key = tuple(option.key.split("."))
+    if option.metavar == "NAME=VALUE":
+        for pair in value:
+            name, _, number = pair.partition("=")
+            yield (*key, name), number
+    elif option.key.endswith(("_file", "_directory")):
+        # Unlike the file's paths, these are relative to where the command runs.
+        yield key, home_expanded(value).absolute()
+    else:
+        yield key, value
+
+
+def _sections(document: dict[str, Any], option: Option) -> list[dict[str, Any]]:
+    entries = document.get("brokers")
+    if option.name.startswith(_FOR_EVERY_BROKER) and isinstance(entries, list):
+        key = option.key.partition(".")[0]
+        return [document, *(entry for entry in entries if isinstance(entry, dict) and key in entry)]
+    return [document]
+
+
+def _put(document: dict[Any, Any], key: Key, value: object) -> None:
+    for part in key[:-1]:
+        # A copy, because a YAML alias may share the mapping with a broker.
+        document[part] = dict(document[part]) if isinstance(document.get(part), dict) else {}
+        document = document[part]
+    document[key[-1]] = value
+
+
+def _conflict(settings: Settings) -> str | None:
+    targets = settings.targets()
+    for label, uses in Counter(target.label for target in targets).items():
+        if uses > 1:
+            return f"two brokers are called {label}; give each its own name"
+    for target in targets:
+        has_password = target.password is not None or target.password_file is not None
+        if has_password and not target.login_name:
+            return f"{target.label} has a password but no username ({PREFIX}USERNAME)"
+        if target.login_name and not has_password:
+            return f"{target.label} has a username but no password ({PREFIX}PASSWORD)"
+    return None

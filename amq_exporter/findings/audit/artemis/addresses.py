@@ -1,0 +1,80 @@
+"""One address's merged settings: what a full address does, and where failed messages go."""
+
+from typing import NamedTuple
+
+from amq_exporter.findings.audit.values import Audit, byte_size, flag, one_of, whole
+from amq_exporter.findings.audit.xml_file import Node
+
+_OUTCOMES = {
+    "DROP": ("full_drops", "every send returns, the message is dropped, and no counter says so"),
+    "FAIL": (
+        "full_fails_or_loses",
+        "a synchronous send gets an exception, but asynchronous ones (the default for "
+        "non-durable messages) can return and be lost",
+    ),
+    "BLOCK": ("full_blocks", "producers wait until there is room"),
+}
+_policy = one_of("PAGE", *_OUTCOMES)
+_last_resort = one_of(*_OUTCOMES)
+
+
+class Surroundings(NamedTuple):
+    # Whether a key that no block sets is certain to have its default.
+    complete: bool = True
+    # The addresses that have a queue, if that is known.
+    bound: set[str] | None = None
+    disk_limit: Node | None = None
+
+
+def judge_address(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+    _judge_space(audit, subject, settings, around)
+    _judge_failures(audit, subject, settings, around)
+
+
+def _judge_space(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+    def report(key: Node, policy: str | None) -> None:
+        if policy in _OUTCOMES:
+            name, outcome = _OUTCOMES[policy]
+            audit.report(name, subject, f"with {key.name} {policy}, {outcome}", key)
+
+    if when_disk_full := settings.child("disk-full-policy"):
+        report(when_disk_full, audit.text(when_disk_full, _last_resort, ""))
+    when_full = settings.child("address-full-policy")
+    policy = audit.text(when_full, _policy, "PAGE" if around.complete else "")
+    if when_full:
+        report(when_full, policy)
+    if policy != "PAGE":
+        return
+    page_limits = [
+        audit.text(settings.child("page-limit-bytes"), byte_size, -1),
+        audit.text(settings.child("page-limit-messages"), whole, -1),
+    ]
+    when_pages_full = settings.child("page-full-policy")
+    if when_pages_full and any(limit and limit > 0 for limit in page_limits):
+        report(when_pages_full, audit.text(when_pages_full, _last_resort, ""))
+    elif None not in page_limits:
+        guard = audit.text(around.disk_limit, whole, 90)
+        evidence = "they are paged"
+        if guard == -1:
+            evidence += ", and max-disk-usage is off"
+        elif guard and not when_disk_full:
+            evidence += ", and producers block when the disk reaches its limit"
+        audit.report("full_pages", subject, evidence, when_full or settings)
+
+
+def _judge_failures(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+    limit = settings.child("max-delivery-attempts")
+    attempts = audit.text(limit, whole, 10)
+    if limit and attempts is not None and attempts <= 0:
+        audit.report("unlimited_delivery", subject, f"{limit.name} is {attempts}", limit)
+        return
+    key = settings.child("dead-letter-address")
+    address = audit.text(key, str, "")
+    creates = audit.text(settings.child("auto-create-dead-letter-resources"), flag, False)
+    if address == "" and (key or around.complete):
+        evidence = "there is no dead-letter-address, so they are lost after the last attempt"
+    elif address and creates is False and around.bound is not None and address not in around.bound:
+        evidence = f"no queue is declared on {address}; without one they are lost"
+    else:
+        return
+    audit.report("no_dead_letter_queue", subject, evidence, key or settings)

@@ -1,0 +1,88 @@
+"""Settings as brokers read them. What cannot be known is None, and is reported."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from amq_exporter.findings.audit.xml_file import Node
+from amq_exporter.findings.catalogue import finding
+from amq_exporter.snapshot import Finding
+
+T = TypeVar("T")
+
+_PLACEHOLDER = re.compile(r"[$#]\{[^}:]{0,80}")
+_FLAGS = {
+    **dict.fromkeys(["true", "1", "yes", "on"], True),
+    **dict.fromkeys(["false", "0", "no", "off"], False),
+}
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in _FLAGS:
+        raise ValueError("true or false")
+    return _FLAGS[text.lower()]
+
+
+def whole(text: str) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]{1,19}", text):
+        raise ValueError("a whole number")
+    return int(text)
+
+
+def byte_size(text: str) -> int:
+    """Both flavours count in powers of 1,024, and neither takes a fraction."""
+    found = re.fullmatch(r"(-?[0-9]{1,19})\s*(?:([kmg])i?)?b?", text.lower())
+    if not found:
+        raise ValueError("a size")
+    return int(found[1]) << 10 * " kmg".index(found[2] or " ")
+
+
+def classic_size(text: str) -> int:
+    """Classic refuses to start on the `MiB` and -1 that Artemis accepts."""
+    if re.search("[-iI]", text):
+        raise ValueError("a size")
+    return byte_size(text)
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return text
+
+    return parse
+
+
+class Audit:
+    """The findings about one broker's configuration, and the reading of its values."""
+
+    def __init__(self) -> None:
+        # As keys, because an inherited value is read once for each heir.
+        self._findings: dict[Finding, None] = {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        return sorted(self._findings, key=lambda found: found.line or 0)
+
+    def report(self, name: str, subject: str, evidence: str, node: Node) -> None:
+        self._findings[finding(name, subject, evidence, node.line or None)] = None
+
+    def attribute(
+        self, node: Node | None, name: str, parse: Callable[[str], T], default: T
+    ) -> T | None:
+        if not node or name not in node.attributes:
+            return default
+        return self._value(node, name, node.attributes[name], parse)
+
+    def text(self, node: Node | None, parse: Callable[[str], T], default: T) -> T | None:
+        return self._value(node, node.name, node.text, parse) if node else default
+
+    def _value(self, node: Node, name: str, text: str, parse: Callable[[str], T]) -> T | None:
+        if placeholder := _PLACEHOLDER.search(text):
+            self.report("value_unknown", name, f"comes from {placeholder[0]}}}", node)
+            return None
+        try:
+            return parse(text.strip())
+        except ValueError as wanted:
+            self.report("value_invalid", name, f"{text.strip()[:40]!r} is not {wanted}", node)
+            return None

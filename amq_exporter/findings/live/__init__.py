@@ -1,0 +1,1 @@
+"""What is going wrong on a running broker."""

@@ -1,0 +1,99 @@
+"""What is going wrong on a broker now."""
+
+from collections.abc import Iterator, Mapping
+
+from amq_exporter.findings.catalogue import finding
+from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.dead_letters import judge_dead_letters
+from amq_exporter.findings.live.stalls import judge_stalls
+from amq_exporter.findings.wording import counted, share, size
+from amq_exporter.snapshot import Broker, Finding, Queue, Sample, Snapshot
+
+# The same as in alerts/thresholds.rules.yml.
+DEFAULT_THRESHOLDS = {"temp_high_ratio": 0.5, "store_high_ratio": 0.8}
+_WHEN_FULL = {"drop": "dropped", "fail": "refused", "block": "blocked"}
+
+
+def judge_incidents(
+    now: Snapshot, before: Baseline | None, samples: Mapping[str, Sample] | None = None
+) -> list[Finding]:
+    if not now.broker or not now.broker.active:
+        return []
+    exempt = {name for name, alert in now.alerts.exempt if alert == "all"}
+    by_destination = (
+        *_pressure(now),
+        *(judge_stalls(now, before) if before else ()),
+        *judge_dead_letters(now, before, samples or {}),
+        *_discards(now, before),
+        *_waiting(now),
+    )
+    return [
+        *_usage(now.broker, DEFAULT_THRESHOLDS | now.alerts.thresholds),
+        *(found for found in by_destination if found.subject not in exempt),
+        *(finding("collector_failed", name, why) for name, why in now.collectors.items() if why),
+    ]
+
+
+def _usage(broker: Broker, thresholds: dict[str, float]) -> Iterator[Finding]:
+    for name, usage in (("temp", broker.temp), ("store", broker.store), ("memory", broker.memory)):
+        if (usage.ratio or 0) >= 1:
+            yield finding(f"{name}_full", None, share(usage))
+        elif (usage.ratio or 0) > thresholds.get(f"{name}_high_ratio", 1):
+            yield finding(f"{name}_high", None, share(usage))
+
+
+def _pressure(now: Snapshot) -> Iterator[Finding]:
+    pressed = [d for d in (*now.queues, *now.topics) if d.spilling or d.blocked_producers]
+    for destination in sorted(pressed, key=lambda d: -(d.spilled_bytes or 0)):
+        if destination.spilling:
+            waiting = (
+                destination.messages if isinstance(destination, Queue) else destination.pending
+            )
+            parts = [
+                f"about {size(destination.spilled_bytes)} on disk"
+                if destination.spilled_bytes
+                else "on disk"
+            ]
+            counts = ((waiting, "message"), (destination.consumers, "consumer"))
+            parts += [counted(number, noun) for number, noun in counts if number is not None]
+            yield finding("spilling", destination.name, ", ".join(parts))
+        if blocked := destination.blocked_producers:
+            yield finding("producers_blocked", destination.name, counted(blocked, "producer"))
+    for queue in now.queues:
+        if queue.missing_messages:
+            missing = counted(queue.missing_messages, "message")
+            evidence = f"{missing} that a full temp store discarded, or refused while writing"
+            yield finding("messages_lost", queue.name, evidence)
+    for address in now.addresses:
+        if address.full_policy:
+            evidence = f"sends are {_WHEN_FULL[address.full_policy]}"
+            yield finding("address_full", address.name, evidence)
+
+
+def _discards(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
+    for topic in now.topics:
+        if not topic.discarded:
+            continue
+        evidence = f"{counted(topic.discarded, 'message')} for slow subscribers"
+        earlier = before.discarded.get(topic.name, 0) if before else None
+        if before and earlier is not None and topic.discarded > earlier:
+            evidence += f", {topic.discarded - earlier:,} in {now.taken_at - before.taken_at:.0f} s"
+            yield finding("messages_discarded", topic.name, evidence)
+        else:
+            yield finding("messages_discarded_earlier", topic.name, evidence)
+
+
+def _waiting(now: Snapshot) -> Iterator[Finding]:
+    holding = [q for q in now.queues if q.messages and not q.dlq and not q.holds_expired]
+    for queue in sorted(holding, key=lambda q: -(q.messages or 0)):
+        if queue.paused:
+            yield finding("queue_paused", queue.name, counted(queue.messages or 0, "message"))
+        elif queue.consumers == 0 and not queue.spilling:
+            yield finding("no_consumers", queue.name, counted(queue.messages or 0, "message"))
+    # On Artemis each subscription is one of the queues above.
+    if now.broker and now.broker.flavor == "classic":
+        for durable in now.durable_subscriptions:
+            if durable.pending and durable.active is False:
+                waiting = counted(durable.pending, "message")
+                evidence = f"{waiting} for the offline subscriber {durable.name}"
+                yield finding("no_consumers", durable.topic, evidence)

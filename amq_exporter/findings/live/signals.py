@@ -1,0 +1,53 @@
+"""What cannot be seen on a broker, and how to turn it on."""
+
+from collections.abc import Iterator
+
+from amq_exporter.findings.catalogue import finding
+from amq_exporter.findings.wording import listed
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Finding, Snapshot
+
+
+def missing_signals(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[Finding]:
+    if not snapshot.broker or not snapshot.broker.active:
+        return
+    for subject, evidence, fix in (*_of_settings(settings), *_of_broker(snapshot, settings)):
+        yield finding("signal_missing", subject, evidence, fix=fix)
+
+
+def _of_settings(settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
+    if not settings.broker_config_file:
+        yield "policies", "JMX shows only some", "Give --broker.config-file."
+    if not settings.data_directory:
+        yield "bytes on disk", "JMX gives only a percentage", "Give --broker.data-directory."
+    for name, wanted in settings.collectors.items():
+        if not wanted and name != "browse":
+            yield name, "the collector is switched off", f"Give --collector.{name}."
+
+
+def _of_broker(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
+    holding = [queue for queue in snapshot.queues if queue.messages]
+    ageless = [queue.name for queue in holding if queue.oldest_message_age_seconds is None]
+    if ageless and settings.collects("age"):
+        yield "message age", f"unknown for {listed(ageless)}", "Let the login read the counters."
+    if unjudged := [queue.name for queue in holding if queue.spilling is None]:
+        yield "spill", f"unknown for {listed(unjudged)}", "On Classic, use KahaDB."
+    for reason, number in snapshot.omitted.items():
+        if number:
+            yield (
+                "destinations",
+                f"{number:,} left out ({reason})",
+                "Raise --scrape.timeout."
+                if reason == "deadline"
+                else "Review the filters, the cap, suppressMBean and the login's permissions.",
+            )
+    if snapshot.broker and snapshot.broker.flavor == "classic":
+        yield (
+            "redeliveries",
+            "Classic does not count those inside a client",
+            "Use transacted sessions, whose age tells retries from a hang.",
+        )
+        return
+    yield "drops and failure causes", "Artemis keeps neither", "Read its log and the consumer's."
+    if snapshot.broker and snapshot.broker.store.ratio is None:
+        yield "disk usage", "the broker does not watch its disk", "Set max-disk-usage."

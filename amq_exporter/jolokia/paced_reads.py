@@ -1,0 +1,210 @@
+"""Reads of any size, in requests of a bounded size."""
+
+import asyncio
+import contextlib
+import math
+import time
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from amq_exporter.jolokia.errors import JolokiaError, Reason
+from amq_exporter.jolokia.pacing import SMALL_BYTES, Listing, Pacing
+from amq_exporter.jolokia.reads import (
+    Attributes,
+    Beans,
+    Bulk,
+    Read,
+    ReadAll,
+    Request,
+    Search,
+    Transport,
+)
+
+# Of the time that a job has: what one piece should take, and what an unsplit read may take.
+_PIECE_SHARE = 1 / 6
+_WHOLE_SHARE = 0.8
+# A listing that takes more than this share is kept, for so many times as long as it took.
+_SLOW_SHARE = 0.25
+_SLOW_SECONDS = 1.0
+_REUSE_FACTOR = 20
+
+
+class Sweep(NamedTuple):
+    beans: Beans
+    # The names that there was no time for.
+    unread: list[str]
+    # What the census bean said, if it said the same before and after.
+    census: Attributes | None
+
+
+class PacedReads(Bulk):
+    """One collector's requests. Without `pacing`, each bulk is one request."""
+
+    def __init__(
+        self, transport: Transport, pacing: Pacing | None = None, until: float = math.inf
+    ) -> None:
+        super().__init__(transport)
+        self._paced = pacing is not None
+        self._pacing = pacing or Pacing()
+        self._until = until
+        self._allowed = until - time.monotonic()
+        self._listed: dict[str, Listing] = {}
+
+    async def bulk(self, *requests: Request) -> list[Any]:
+        """Every answer, or an error."""
+        if not self._paced:
+            return await self.at_once(*requests)
+        answers: list[Any] = []
+        waiting: list[Request] = []
+        for request in requests:
+            if isinstance(request, ReadAll) and not await self._allows(request):
+                answers += await self._in_pieces(waiting)
+                waiting = []
+                names = await self.names(request.pattern)
+                found = await self._in_pieces([Read(name, request.attributes) for name in names])
+                answers.append(
+                    {name: bean for name, bean in zip(names, found, strict=True) if bean}
+                )
+            else:
+                waiting.append(request)
+        return answers + await self._in_pieces(waiting)
+
+    async def at_once(self, *requests: Request) -> list[Any]:
+        """In one request, for answers that are small on any broker."""
+        return await super().bulk(*requests)
+
+    async def sweep(self, request: ReadAll, census: Read | None = None) -> Sweep:
+        """As many beans as there is time for. The next sweep goes on where this one stopped."""
+        await self._allows(request, census)
+        if self.fits(request):
+            around = [census] if census else []
+            try:
+                answers = await self._timed([*around, request, *around])
+            except JolokiaError as error:
+                if error.reason is not Reason.REPLY_TOO_LARGE:
+                    raise
+            else:
+                return Sweep(answers[len(around)], [], _agreed(answers) if census else None)
+        began = time.monotonic()
+        listing = await self._listing(request.pattern, census)
+        if request.pattern in self._pacing.listings and listing.taken_at < began - self._allowed:
+            self.note("listing names is slow, so new ones may be missing")
+        beans = await self.in_turn(request, listing.names)
+        if listing.names and not beans:
+            raise TimeoutError
+        unread = [name for name in listing.names if name not in beans]
+        return Sweep({name: bean for name, bean in beans.items() if bean}, unread, listing.census)
+
+    async def in_turn(
+        self, request: ReadAll, names: list[str], spare: Sequence[str] = ()
+    ) -> dict[str, Attributes | None]:
+        """Of the beans that `request` matches, these and then the spare ones, while time lasts."""
+        key, names = (request.pattern, len(request.attributes)), sorted(names)
+        start = bisect_right(names, self._pacing.stopped_at.get(key, ""))
+        order = [*names[start:], *names[:start], *spare]
+        answers: list[Any] = []
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(self._left() if self._until < math.inf else None):
+                await self._in_pieces([Read(name, request.attributes) for name in order], answers)
+        if 0 < len(answers) < len(names):
+            self._pacing.stopped_at[key] = order[len(answers) - 1]
+        return dict(zip(order, answers, strict=False))
+
+    async def names(self, pattern: str) -> list[str]:
+        return (await self._listing(pattern, None)).names
+
+    def fits(self, request: ReadAll) -> bool:
+        """Whether it can be one request that ends in time."""
+        size = self._pacing.size(request)
+        in_time = size < SMALL_BYTES or self._pacing.seconds(size, False) <= self._time_for_one()
+        return in_time and self._pacing.allows(request)
+
+    def has_time_for(self, request: ReadAll) -> bool:
+        by_name = self._pacing.seconds(self._pacing.size(request, by_name=True), by_name=True)
+        return self.fits(request) or by_name <= self._time_for_one() / 2
+
+    def _left(self) -> float:
+        return self._until - time.monotonic()
+
+    def _time_for_one(self) -> float:
+        return _WHOLE_SHARE * self._left()
+
+    async def _allows(self, request: ReadAll, census: Read | None = None) -> bool:
+        """A search is the cheapest way to learn how large a pattern is."""
+        if self._paced and not self._pacing.knows(request.pattern):
+            await self._listing(request.pattern, census)
+        return self._pacing.allows(request)
+
+    async def _in_pieces(
+        self, requests: Sequence[Request], answers: list[Any] | None = None
+    ) -> list[Any]:
+        """A caller that passes `answers` keeps those that came before a timeout."""
+        answers = [] if answers is None else answers
+        while len(answers) < len(requests):
+            seconds = min(_PIECE_SHARE * self._allowed, self._left() / 2)
+            room, end = self._pacing.piece_bytes(seconds), len(answers)
+            while end < len(requests) and room > 0:
+                room -= self._pacing.size(requests[end])
+                end += 1
+            answers += await self._timed(requests[len(answers) : end])
+        return answers
+
+    async def _timed(self, requests: Sequence[Request]) -> list[Any]:
+        pacing, began = self._pacing, time.monotonic()
+        patterns = [request.pattern for request in requests if isinstance(request, ReadAll)]
+        size = sum(map(pacing.size, requests))
+        try:
+            answers = await self.at_once(*requests)
+        except (asyncio.CancelledError, JolokiaError) as error:
+            if isinstance(error, asyncio.CancelledError):
+                pacing.note_late(size, time.monotonic() - began, by_name=not patterns)
+            # They may match far more than they did.
+            for pattern in patterns:
+                pacing.forget(pattern)
+            raise
+        for request, answer in zip(requests, answers, strict=True):
+            if isinstance(request, ReadAll):
+                pacing.note_matches(request.pattern, answer)
+        size = sum(map(pacing.size, requests))
+        pacing.note_speed(size, time.monotonic() - began, by_name=not patterns)
+        return answers
+
+    async def _listing(self, pattern: str, census: Read | None) -> Listing:
+        """A search cannot be split. So one that comes late serves the next scrape."""
+        if pattern not in self._listed:
+            listings = self._pacing.listings
+            if not (task := listings.get(pattern)) or (task.done() and not self._keeps(task)):
+                task = listings[pattern] = asyncio.create_task(self._list(pattern, census))
+                task.add_done_callback(_failed)
+            # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
+            await asyncio.wait([task])
+            if not self._keeps(task):
+                listings.pop(pattern, None)
+            self._listed[pattern] = task.result()
+        return self._listed[pattern]
+
+    def _keeps(self, task: asyncio.Task[Listing]) -> bool:
+        if _failed(task):
+            return False
+        listing = task.result()
+        slow = listing.seconds > max(_SLOW_SHARE * self._allowed, _SLOW_SECONDS)
+        return slow and time.monotonic() - listing.taken_at < _REUSE_FACTOR * listing.seconds
+
+    async def _list(self, pattern: str, census: Read | None) -> Listing:
+        began, around = time.monotonic(), [census] if census else []
+        answers = await self.at_once(*around, Search(pattern), *around)
+        names, now = answers[len(around)], time.monotonic()
+        self._pacing.note_matches(pattern, names)
+        self._pacing.note_speed(sum(map(len, names)), now - began, by_name=False)
+        return Listing(names, _agreed(answers) if census else None, now - began, now)
+
+
+def _agreed(answers: list[Any]) -> Attributes | None:
+    first: Attributes | None = answers[0]
+    return first if first == answers[-1] else None
+
+
+def _failed(task: asyncio.Task[Listing]) -> bool:
+    """Also marks the error as seen, for a listing that nobody waits for."""
+    return task.cancelled() or task.exception() is not None

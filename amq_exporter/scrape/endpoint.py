@@ -1,0 +1,162 @@
+"""One configured URL, and the snapshots of the brokers behind it."""
+
+import asyncio
+import contextlib
+import ipaddress
+import socket
+import time
+
+from amq_exporter.brokers import jvm
+from amq_exporter.brokers.collector import BrokerContext, Subject
+from amq_exporter.brokers.discovery import BrokerBean, Discovery
+from amq_exporter.brokers.failures import failure_of
+from amq_exporter.brokers.memory import Memory
+from amq_exporter.brokers.registry import ENTRANCES
+from amq_exporter.brokers.selection import alert_settings
+from amq_exporter.jolokia.client import Client, Limits, Traffic
+from amq_exporter.jolokia.login import Login
+from amq_exporter.scrape.endpoint_memory import EndpointMemory
+from amq_exporter.scrape.fault_log import FaultLog
+from amq_exporter.scrape.heap_guard import HeapGuard
+from amq_exporter.scrape.runner import CollectorRunner, chosen
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.settings.files import read_password
+from amq_exporter.snapshot import HaMember, Snapshot
+
+# Of the time left. After that, the heap is taken to be as it was last seen.
+_HEAP_WAIT = 0.25
+
+
+class Endpoint:
+    """Create it inside the event loop."""
+
+    def __init__(
+        self,
+        settings: BrokerSettings,
+        overall: asyncio.Semaphore,
+        memory: EndpointMemory | None = None,
+    ) -> None:
+        self.settings = settings
+        self.memory = memory or EndpointMemory()
+        # Of the last scrape that found brokers, by their label.
+        self.memories: dict[str, Memory] = {}
+        self._login = Login(settings.login_name, self._password, file=settings.password_file)
+        self._client = Client(
+            self._login,
+            Limits(settings.max_reply_bytes, settings.max_requests, overall),
+            settings.tls.context if settings.url.scheme == "https" else None,
+            settings.tls.server_name,
+            settings.tls.files,
+        )
+        self._discovery = Discovery(self._client, settings)
+        self._faults = FaultLog()
+        if not jvm.COLLECTOR.is_on(settings):
+            self.memory.heap = HeapGuard()
+
+    @property
+    def traffic(self) -> Traffic:
+        return self._client.traffic
+
+    async def read(self, seconds: float) -> list[Snapshot]:
+        """Never raises. The first snapshot has the configured name.
+
+        A JVM with several brokers adds one snapshot each, called NAME/BROKER.
+        """
+        started = time.monotonic()
+        snapshots = [self.blank()]
+        async with contextlib.AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(seconds):
+                    await held.enter_async_context(self.memory.in_use)
+                    self.memory.count_attempt()
+                    beans = await self._discovery.brokers()
+            except Exception as error:
+                snapshots[0].failure = failure_of(error)
+            else:
+                snapshots += await self._read_brokers(beans, snapshots[0], started + seconds)
+        for snapshot in snapshots:
+            snapshot.url = self._discovery.url
+            snapshot.duration_seconds = round(time.monotonic() - started, 4)
+            self._faults.record(snapshot)
+        return snapshots
+
+    def blank(self) -> Snapshot:
+        """What is known without asking the broker."""
+        group = self.settings.ha_group
+        ha = HaMember(group, self._member()) if group else None
+        return Snapshot(self.settings.label, time.time(), ha=ha)
+
+    def retry_login(self) -> None:
+        """Try a refused login again at the next read."""
+        self._login.retry()
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _read_brokers(
+        self, beans: list[BrokerBean], own: Snapshot, deadline: float
+    ) -> list[Snapshot]:
+        alone = len(beans) == 1
+        hosted = [] if alone else [Snapshot(f"{own.label}/{b.name}", own.taken_at) for b in beans]
+        snapshots = hosted or [own]
+        memories = self.memory.of_brokers(beans)
+        self.memories = {s.label: memory for s, memory in zip(snapshots, memories, strict=True)}
+        process = BrokerContext(beans[0] if alone else beans[0]._replace(name=""), self.settings)
+        runner = CollectorRunner(self._client, self.memory.pacing, deadline)
+        async with asyncio.TaskGroup() as running:
+            tasks = {
+                collector: running.create_task(runner.run(collector, process, own))
+                for collector in chosen(process, Subject.PROCESS)
+            }
+            judged = running.create_task(self._judge_heap(tasks.get(jvm.COLLECTOR), own, deadline))
+            for snapshot, bean in zip(snapshots, beans, strict=True):
+                context = self._new_context(snapshot.label, bean)
+                running.create_task(self._read_broker(context, snapshot, runner, judged))
+        self.memory.heap.observe(own.jvm)
+        return hosted
+
+    def _new_context(self, label: str, bean: BrokerBean) -> BrokerContext:
+        return ENTRANCES[bean.flavor].context(bean, self.settings, memory=self.memories[label])
+
+    async def _judge_heap(
+        self, reading: asyncio.Task[None] | None, own: Snapshot, deadline: float
+    ) -> None:
+        if reading:
+            await asyncio.wait([reading], timeout=_HEAP_WAIT * (deadline - time.monotonic()))
+        self.memory.heap.observe(own.jvm)
+        # Sizes are estimates, so they keep well clear of the limit on replies.
+        limit = self.settings.max_reply_bytes // 2
+        self.memory.pacing.most_bytes = min(self.memory.heap.most_reply_bytes, limit)
+
+    async def _read_broker(
+        self,
+        context: BrokerContext,
+        snapshot: Snapshot,
+        runner: CollectorRunner,
+        heap_judged: asyncio.Task[None],
+    ) -> None:
+        if await runner.read_broker(context, snapshot):
+            await heap_judged
+            collectors = chosen(context, Subject.BROKER, Subject.KEPT_DESTINATIONS)
+            pressure = self.memory.heap.pressure
+            snapshot.heap_pressure = bool(pressure)
+            if pressure:
+                snapshot.collectors |= {collector.name: pressure for collector in collectors}
+            else:
+                await runner.run_all(collectors, context, snapshot)
+        if snapshot.broker:
+            snapshot.alerts = alert_settings(self.settings, snapshot)
+
+    def _password(self) -> str:
+        if self.settings.password_file:
+            return read_password(self.settings.password_file)
+        return self.settings.password.get_secret_value() if self.settings.password else ""
+
+    def _member(self) -> str:
+        """The same for two exporters that watch one broker, and different for two sidecars."""
+        url = self.settings.url
+        try:
+            local = ipaddress.ip_address(url.host).is_loopback
+        except ValueError:
+            local = url.host == "localhost"
+        return f"{socket.gethostname()}:{url.port}" if local else url.address

@@ -1,0 +1,26 @@
+"""All that is remembered about one URL and the brokers behind it. A reload hands it on."""
+
+import asyncio
+
+from amq_exporter.brokers.discovery import BrokerBean
+from amq_exporter.brokers.memory import Memory
+from amq_exporter.jolokia.pacing import Pacing
+from amq_exporter.scrape.heap_guard import HeapGuard
+
+
+class EndpointMemory:
+    def __init__(self) -> None:
+        # After a reload, a scrape with the old settings may still be under way.
+        self.in_use = asyncio.Lock()
+        self.pacing = Pacing()
+        self.heap = HeapGuard()
+        self._brokers: dict[BrokerBean, Memory] = {}
+
+    def count_attempt(self) -> None:
+        for memory in self._brokers.values():
+            memory.attempts += 1
+
+    def of_brokers(self, beans: list[BrokerBean]) -> list[Memory]:
+        """Forgets the brokers that are no longer there."""
+        self._brokers = {bean: self._brokers.get(bean) or Memory() for bean in beans}
+        return list(self._brokers.values())

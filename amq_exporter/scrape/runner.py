@@ -1,0 +1,106 @@
+"""Runs collectors, each after those it needs and within its budget, each failing alone."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
+from amq_exporter.brokers.failures import failure_of
+from amq_exporter.brokers.registry import COLLECTORS, ENTRANCES
+from amq_exporter.brokers.selection import Selection
+from amq_exporter.brokers.verdicts import settle
+from amq_exporter.jolokia.errors import ItemError
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.pacing import Pacing
+from amq_exporter.jolokia.reads import Transport
+from amq_exporter.snapshot import Snapshot
+
+# A collector stops reading at this share of its time, to use what it has got.
+_READING_SHARE = 0.9
+
+
+def chosen(context: BrokerContext, *subjects: Subject) -> list[Collector]:
+    return [
+        collector
+        for collector in COLLECTORS
+        if collector.subject in subjects
+        and collector.flavor in (None, context.bean.flavor)
+        and collector.is_on(context.settings)
+    ]
+
+
+class CollectorRunner:
+    """For one scrape."""
+
+    def __init__(self, transport: Transport, pacing: Pacing, deadline: float) -> None:
+        self._transport = transport
+        self._pacing = pacing
+        self._deadline = deadline
+
+    async def read_broker(self, context: BrokerContext, snapshot: Snapshot) -> bool:
+        """Whether the broker has answered and is active."""
+        reads, asked_at = PacedReads(self._transport), time.monotonic()
+        try:
+            async with asyncio.timeout(self._deadline - asked_at):
+                broker = await ENTRANCES[context.bean.flavor].read_broker(context, reads)
+        except Exception as error:
+            snapshot.failure = failure_of(error)
+            return False
+        snapshot.broker, now = broker, time.monotonic()
+        if broker.uptime_seconds is not None:
+            context.memory.note_start(asked_at - broker.uptime_seconds, now - broker.uptime_seconds)
+        if not broker.active:
+            context.memory.forget()
+        # A standby's getters throw by design.
+        snapshot.collectors["broker"] = reads.problem if broker.active else None
+        snapshot.collector_seconds["broker"] = round(now - asked_at, 4)
+        return bool(broker.active)
+
+    async def run(self, collector: Collector, context: BrokerContext, snapshot: Snapshot) -> None:
+        began = time.monotonic()
+        share = collector.budget * (self._deadline - began)
+        # What is essential may overrun its share rather than get nothing.
+        limit = self._deadline - began if collector.essential else share
+        reads = PacedReads(
+            self._transport, self._pacing, began + min(share, _READING_SHARE * limit)
+        )
+        try:
+            async with asyncio.timeout(limit):
+                await collector.collect(context, reads, snapshot)
+        except Exception as error:
+            cause = failure_of(error)
+            reads.problem = cause.detail
+            if collector.essential and not isinstance(error, ItemError):
+                snapshot.failure = cause
+        snapshot.collectors[collector.name] = reads.problem
+        snapshot.collector_seconds[collector.name] = round(time.monotonic() - began, 4)
+
+    async def run_all(
+        self, collectors: Sequence[Collector], context: BrokerContext, snapshot: Snapshot
+    ) -> None:
+        tasks: dict[Collector, asyncio.Task[None]] = {}
+
+        async def run_after(needed: list[asyncio.Task[None]], collector: Collector) -> None:
+            await asyncio.gather(*needed)
+            await self.run(collector, context, snapshot)
+
+        def start(collector: Collector) -> asyncio.Task[None]:
+            if collector not in tasks:
+                needed = [start(each) for each in collector.needs if each in collectors]
+                tasks[collector] = running.create_task(run_after(needed, collector))
+            return tasks[collector]
+
+        async with asyncio.TaskGroup() as running:
+            for collector in collectors:
+                if collector.subject is not Subject.KEPT_DESTINATIONS:
+                    start(collector)
+            # One that hangs need not hold up the choice of destinations unless it adds to them.
+            await asyncio.gather(*(task for each, task in tasks.items() if _is_linked(each)))
+            Selection(context.settings, context.memory).choose(snapshot)
+            for collector in collectors:
+                start(collector)
+        settle(snapshot)
+
+
+def _is_linked(collector: Collector) -> bool:
+    return bool(collector.needs) or any(collector in other.needs for other in COLLECTORS)
