@@ -1,13 +1,18 @@
 PYTHON := .venv/bin/python
+PYTEST := $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
 PYTEST_ARGS ?=
 
-.PHONY: demo test lint bench soak generate lock setup
+.PHONY: demo test unit lint bench soak generate lock setup
 
 demo: setup  ## real brokers, staged incidents, the exporter and Prometheus, on loopback
 	@exec $(PYTHON) -m tests.demo
 
 test: setup  ## PYTEST_ARGS=--full adds every broker release and the heavy checks
-	$(PYTHON) -m pytest $(PYTEST_ARGS)
+	$(PYTEST) $(PYTEST_ARGS)
+
+unit: .venv/ready  ## everything that needs no broker
+	@scripts/fetch-prometheus
+	$(PYTEST) --unit $(PYTEST_ARGS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .

@@ -5,6 +5,7 @@ from tests.lab.lab import QUICK_RELEASES, RELEASES, Lab
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="every broker release, and heavy checks")
+    parser.addoption("--unit", action="store_true", help="only the tests that need no broker")
     parser.addoption("--release", action="append", choices=RELEASES, help="only this release")
 
 
@@ -20,6 +21,7 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize("release", wanted)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """Deselect rather than skip: a skip in CI would hide a missing broker."""
     full = config.getoption("--full")
@@ -30,10 +32,16 @@ def pytest_collection_modifyitems(config, items):
         affordable = full or not item.get_closest_marker("heavy")
         if item.get_closest_marker("by_chance"):
             affordable = config.getoption("-m") == "by_chance"
+        if config.getoption("--unit") and {"release", "broker"} & {*item.fixturenames}:
+            return False
         return affordable and (not release or release in releases)
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = [item for item in items if wanted(item)]
+    for item in items:
+        # These install packages and use fixed places, so one worker runs them all.
+        if item.get_closest_marker("heavy") and item.path.parent.name != "scenarios":
+            item.add_marker(pytest.mark.xdist_group("heavy"))
 
 
 @pytest.fixture

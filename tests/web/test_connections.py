@@ -13,12 +13,12 @@ import pytest
 import yaml
 
 from amq_exporter import descriptors
+from tests.fake.server import serve_classic
 from tests.faults.certificates import Authority
 from tests.faults.fixtures import reason
 from tests.lab.exporter import LOGIN, Metrics
 from tests.lab.processes import Process, free_port, wait_until
 from tests.web.requests import ask, connect, get
-from tests.web.stub import StubBroker
 
 HALF_A_REQUEST = b"GET /metrics HTTP/1.1\r\nHost: a\r\n"
 HALF_A_HANDSHAKE = b"\x16\x03\x01\x02\x00\x01"
@@ -110,7 +110,7 @@ async def probe_all(exporter, names, at_once):
     ],
 )
 async def test_more_targets_than_connections_can_be_kept_to(own, limited, limit, targets, at_once):
-    stub, names = own(StubBroker()), [f"b{number}" for number in range(targets)]
+    stub, names = own(serve_classic()), [f"b{number}" for number in range(targets)]
     brokers = [{"name": name, "url": stub.url} for name in names]
     exporter = limited({"brokers": brokers}, (limit, limit), QUICK)
     assert await probe_all(exporter, names, at_once) == [None] * targets
@@ -120,7 +120,7 @@ async def test_more_targets_than_connections_can_be_kept_to(own, limited, limit,
 
 
 def test_brokers_keep_the_descriptors_that_clients_leave_and_give_them_up(own, limited, hold):
-    stub = own(StubBroker())
+    stub = own(serve_classic())
     brokers = [{"name": f"b{number}", "url": stub.url} for number in range(40)]
     exporter = limited({"brokers": brokers}, (128, 128), QUICK)
     for _ in range(2):
@@ -135,7 +135,7 @@ def test_brokers_keep_the_descriptors_that_clients_leave_and_give_them_up(own, l
 
 @pytest.mark.parametrize("host", ["127.0.0.1", heavy("localhost")])
 def test_running_out_of_descriptors_is_named_and_logged_once(own, limited, hold, host):
-    stub = own(StubBroker())
+    stub = own(serve_classic())
     exporter = limited({"brokers": [f"{host}:{stub.port}"]}, (256, 1024))
     process = psutil.Process(exporter.process.pid)
     assert process.rlimit(resource.RLIMIT_NOFILE) == (1024, 1024)
@@ -156,7 +156,7 @@ def test_running_out_of_descriptors_is_named_and_logged_once(own, limited, hold,
 def test_idle_clients_lock_nobody_out(own, limited, hold, tls):
     half = HALF_A_HANDSHAKE if tls else HALF_A_REQUEST
     patient = f"{QUICK}; listener.REQUEST_SECONDS = 3600"
-    exporter = limited({"brokers": [own(StubBroker()).url]}, tuning=patient, tls=tls)
+    exporter = limited({"brokers": [own(serve_classic()).url]}, tuning=patient, tls=tls)
     with contextlib.closing(connect(exporter.address, exporter.tls)) as prometheus:
         ask(prometheus, "/-/ready")
         for number in range(1050):
@@ -203,7 +203,7 @@ def test_a_client_that_stops_reading_is_dropped(own, limited, hold, path, tls):
     others = [
         {"name": f"{n}{'x' * 4000}", "url": "127.0.0.1:1"} for n in range(150 * (path == "/"))
     ]
-    brokers = [own(StubBroker(queues=1000)).url, *others]
+    brokers = [own(serve_classic(queues=1000)).url, *others]
     exporter = limited({"brokers": brokers}, tuning="sender.SLOW_SECONDS = 0.2", tls=tls)
     stalled = hold(exporter, f"GET {path} HTTP/1.1\r\nHost: a\r\n\r\n".encode(), exporter.tls)
     assert stalled.recv(12) == b"HTTP/1.1 200"
@@ -213,7 +213,7 @@ def test_a_client_that_stops_reading_is_dropped(own, limited, hold, path, tls):
 
 def test_clients_that_stop_reading_make_way_for_one_that_reads(own, limited, hold):
     tuning = "sender.SLOW_SECONDS, sender.CONTESTED_SECONDS, sender.MOST_ROWS = 3600, 0.3, 4000"
-    exporter = limited({"brokers": [own(StubBroker(queues=1000)).url]}, tuning=tuning)
+    exporter = limited({"brokers": [own(serve_classic(queues=1000)).url]}, tuning=tuning)
     for _ in range(24):
         hold(exporter, b"GET /metrics HTTP/1.0\r\n\r\n")
     assert exporter.get("/metrics").text.count("activemq_queue_messages{") == 1000

@@ -16,12 +16,12 @@ from amq_exporter import file_threads
 from amq_exporter.brokers.filesystem import Filesystem
 from amq_exporter.jolokia.reads import Bulk
 from amq_exporter.snapshot import Snapshot
+from tests.fake.server import serve_classic
 from tests.faults.certificates import Authority
 from tests.faults.fixtures import reason
 from tests.lab.exporter import Metrics, answers, http_get
 from tests.lab.processes import wait_until
 from tests.web.requests import basic, get
-from tests.web.stub import StubBroker
 from tests.web.test_gate import RELOAD_OK, hashed
 
 IMPATIENT = """
@@ -57,7 +57,7 @@ def scrape(exporter):
 
 @pytest.fixture
 def stub(own):
-    return own(StubBroker())
+    return own(serve_classic())
 
 
 def test_hung_broker_config_files_cost_only_their_findings(stub, start, tmp_path):
@@ -82,7 +82,7 @@ def test_a_hung_password_or_ca_holds_one_thread_and_spares_other_brokers(
 ):
     password, authority = tmp_path / "password", Authority(tmp_path / "ca")
     password.write_text("secret")
-    secure = own(StubBroker(tls=authority.server_context()))
+    secure = own(serve_classic(tls=authority.server_context()))
     brokers = [{"name": "healthy", "url": stub.url}]
     for number in range(MANY):
         tls = {"ca_file": str(authority.file), "server_name": f"host{number}"}

@@ -4,11 +4,11 @@ import signal
 
 import yaml
 
+from tests.fake.server import serve_classic
 from tests.faults.fixtures import DEPTHS, depths, reason
 from tests.faults.proxy import Exchange, Proxy, answer
 from tests.lab.processes import wait_until
 from tests.web.requests import reply_to, send_scrape
-from tests.web.stub import StubBroker
 
 RELOAD_OK = "amq_exporter_config_last_reload_successful"
 RELOADED_AT = "amq_exporter_config_last_reload_success_timestamp_seconds"
@@ -53,7 +53,7 @@ def test_a_good_file_is_swapped_in_and_a_bad_one_is_not(broker, proxy, start):
 
 
 def test_only_a_reload_of_both_files_counts_as_a_success(own, start, tmp_path):
-    web_file, good = tmp_path / "web.yml", {"brokers": [own(StubBroker()).url]}
+    web_file, good = tmp_path / "web.yml", {"brokers": [own(serve_classic()).url]}
     web_file.write_text("")
     exporter = start(f"--web.config.file={web_file}", config=good)
     loaded_at = exporter.scrape().get(RELOADED_AT)

@@ -1,0 +1,1 @@
+from tests.faults.fixtures import own, reader  # noqa: F401
