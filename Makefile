@@ -2,7 +2,7 @@ PYTHON := .venv/bin/python
 PYTEST := $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
 PYTEST_ARGS ?=
 
-.PHONY: demo test unit lint bench soak generate lock setup
+.PHONY: demo test unit lint bench soak trial generate lock setup
 
 demo: setup  ## real brokers, staged incidents, the exporter and Prometheus, on loopback
 	@exec $(PYTHON) -m tests.demo
@@ -25,6 +25,9 @@ bench: setup
 
 soak: setup
 	$(PYTHON) -m tests.soak $(SOAK_ARGS)
+
+trial: setup  ## every story in real time, with a scorecard; about half an hour
+	$(PYTHON) -m tests.stories.trial $(TRIAL_ARGS)
 
 generate: .venv/ready  ## rewrite the files that are derived from others
 	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md

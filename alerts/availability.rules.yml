@@ -2,7 +2,9 @@ groups:
   - name: activemq-availability
     rules:
       - alert: ActiveMQBrokerDown
-        expr: activemq_up == 0 unless ignoring (ha_group, member) activemq_broker_ha_info
+        expr: |
+          last_over_time(activemq_up[2m]) == 0
+          unless ignoring (ha_group, member) last_over_time(activemq_broker_ha_info[3m])
         for: 2m
         labels:
           severity: critical
@@ -15,7 +17,9 @@ groups:
           runbook_url: docs/runbooks/ActiveMQBrokerDown.md
 
       - alert: ActiveMQBrokerNotActive
-        expr: activemq_broker_active == 0 unless ignoring (ha_group, member) activemq_broker_ha_info
+        expr: |
+          last_over_time(activemq_broker_active[3m]) == 0
+          unless ignoring (ha_group, member) last_over_time(activemq_broker_ha_info[3m])
         for: 15m
         labels:
           severity: warning
@@ -27,7 +31,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQBrokerNotActive.md
 
       - alert: ActiveMQNoActiveBroker
-        expr: activemq:ha_group_active:sum == 0
+        expr: last_over_time(activemq:ha_group_active:sum[2m]) == 0
         for: 2m
         labels:
           severity: critical
@@ -38,7 +42,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQNoActiveBroker.md
 
       - alert: ActiveMQMultipleActiveBrokers
-        expr: activemq:ha_group_active:sum > 1
+        expr: last_over_time(activemq:ha_group_active:sum[2m]) > 1
         for: 2m
         labels:
           severity: critical
@@ -51,8 +55,10 @@ groups:
 
       - alert: ActiveMQStandbyUnreadable
         expr: |
-          activemq_scrape_error{reason!~"connection_refused|not_started"}
-          * ignoring (reason, ha_group, member) group_left (ha_group) activemq_broker_ha_info
+          last_over_time(activemq_scrape_error{reason!~"connection_refused|not_started"}[2m])
+          * ignoring (reason, ha_group, member) group_left (ha_group)
+            (activemq_broker_ha_info or ignoring (ha_group, member) last_over_time(activemq_broker_ha_info[2m]))
+          unless ignoring (reason, ha_group) activemq_up == 1
         for: 10m
         labels:
           severity: warning
@@ -67,8 +73,8 @@ groups:
       # best of the last hour.
       - alert: ActiveMQLinkDown
         expr: |
-          (activemq_link_peers and activemq_link_up == 0)
-          or activemq_link_peers < max_over_time(activemq_link_peers[1h])
+          (last_over_time(activemq_link_peers[3m]) and last_over_time(activemq_link_up[3m]) == 0)
+          or last_over_time(activemq_link_peers[3m]) < max_over_time(activemq_link_peers[1h])
         for: 5m
         labels:
           severity: warning

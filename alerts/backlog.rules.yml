@@ -1,17 +1,28 @@
 groups:
   - name: activemq-backlog
     rules:
-      # A consumer that polls is rarely connected during a scrape, but it leaves dequeues.
+      - alert: ActiveMQMessagesTooOld
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesTooOld"})
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: Messages have waited too long.
+          description: >-
+            A message in {{ $labels.destination }} on {{ $labels.broker }} has waited at least
+            {{ printf "%.0f" $value | humanizeDuration }}.
+            {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+            {{- range printf "last_over_time(activemq_queue_messages%s[15m])" $queue | query }}
+            The queue holds {{ printf "%.0f" .Value }} message(s).{{ end }}
+            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            Cause: {{ .Labels.cause }}.{{ end }}
+            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
+
       - alert: ActiveMQBacklogWithoutConsumers
         expr: |
-          activemq_queue_messages >= ignoring (destination) group_left activemq:threshold:backlog_messages
-          and activemq_queue_consumers == 0
-          and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
-          unless activemq_queue_messages <= activemq_queue_scheduled_messages
-          unless activemq_queue_dlq == 1
-          unless activemq_queue_expiry_queue
-          unless ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQBacklogWithoutConsumers"}
+          max without (alert, collector) (activemq:symptom{alert="ActiveMQBacklogWithoutConsumers"})
         for: 30m
         labels:
           severity: warning
@@ -23,16 +34,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
 
       - alert: ActiveMQConsumersStarved
-        expr: |
-          activemq_queue_messages >= ignoring (destination) group_left activemq:threshold:backlog_messages
-          and activemq_queue_consumers > 0
-          and (activemq_queue_cache_enabled == 0 or activemq_queue_spilling == 1)
-          and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
-          unless activemq:queue_stalled:messages
-          unless activemq:queue_redispatching:rate5m
-          unless activemq_queue_paused == 1
-          unless activemq_queue_missing_messages > 0
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQConsumersStarved"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQConsumersStarved"})
         for: 10m
         labels:
           severity: warning
@@ -43,15 +45,9 @@ groups:
             messages, yet its consumers have been given none for at least 10 minutes.
           runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
 
-      # resets() counts the times that the backlog fell: a subscriber that polls makes it fall.
       - alert: ActiveMQDurableSubscriptionAbandoned
         expr: |
-          activemq_durable_subscription_pending_messages
-          >= ignoring (destination, client_id, subscription) group_left activemq:threshold:backlog_messages
-          and activemq_durable_subscription_active == 0
-          and resets(activemq_durable_subscription_pending_messages[10m]) == 0
-          unless ignoring (alert, client_id, subscription)
-            activemq_destination_exempt{alert=~"all|ActiveMQDurableSubscriptionAbandoned"}
+          max without (alert, collector) (activemq:symptom{alert="ActiveMQDurableSubscriptionAbandoned"})
         for: 1h
         labels:
           severity: warning

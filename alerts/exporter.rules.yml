@@ -30,8 +30,32 @@ groups:
             No ActiveMQ metrics have arrived for 10 minutes, and no target is known to be failing.
           runbook_url: docs/runbooks/ActiveMQExporterAbsent.md
 
+      # resets() counts the times that it began to fail, so one long outage is not this alert. The
+      # last part is Prometheus's own scrape of the exporter.
+      - alert: ActiveMQScrapesFailing
+        expr: |
+          resets(activemq_up[30m]) >= 3
+          or max without (collector) (resets(activemq_scrape_collector_success[30m])) >= 3
+          or (0 * last_over_time(activemq_up[30m]) + on (job, instance) group_left ()
+            max by (job, instance) (resets(up[30m]))) >= 3
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: Reads of a broker fail often.
+          description: >-
+            Reading {{ $labels.broker }} has failed {{ $value | printf "%.0f" }} separate times in the last 30
+            minutes.
+            {{- range printf "resets(activemq_scrape_collector_success{broker=%q,instance=%q}[30m]) >= 3" $labels.broker $labels.instance | query }}
+            Collector: {{ .Labels.collector }}.{{ end }}
+            {{- range printf "last_over_time(activemq_scrape_error{broker=%q,instance=%q}[30m])" $labels.broker $labels.instance | query }}
+            Reason: {{ .Labels.reason }}.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQScrapesFailing.md
+
       - alert: ActiveMQCollectorFailing
-        expr: activemq_scrape_collector_success == 0 and ignoring (collector) activemq_up == 1
+        expr: |
+          last_over_time(activemq_scrape_collector_success[3m]) == 0
+          and ignoring (collector) max_over_time(activemq_up[3m]) == 1
         for: 15m
         labels:
           severity: warning
@@ -43,7 +67,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQCollectorFailing.md
 
       - alert: ActiveMQDestinationsOmitted
-        expr: activemq_destinations_omitted{reason!="filter"} > 0
+        expr: last_over_time(activemq_destinations_omitted{reason!="filter"}[3m]) > 0
         for: 15m
         labels:
           severity: info
@@ -55,7 +79,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQDestinationsOmitted.md
 
       - alert: ActiveMQExporterReloadFailed
-        expr: amq_exporter_config_last_reload_successful == 0
+        expr: last_over_time(amq_exporter_config_last_reload_successful[3m]) == 0
         for: 10m
         labels:
           severity: warning

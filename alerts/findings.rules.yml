@@ -3,7 +3,7 @@ groups:
     rules:
       # The finding's own severity is dropped, so that it cannot be taken for the alert's.
       - alert: ActiveMQConfigurationFinding
-        expr: sum without (severity) (activemq_finding{severity!="info"})
+        expr: sum without (severity) (last_over_time(activemq_finding{severity!="info"}[3m]))
         for: 15m
         labels:
           severity: info

@@ -1,21 +1,8 @@
 groups:
   - name: activemq-loss
     rules:
-      # Flow control that lets messages through is at work, not at fault. The broker does not report
-      # a producer that a topic subscriber's full cursor holds, so the last part infers it.
       - alert: ActiveMQProducersBlocked
-        expr: |
-          (
-            (activemq_queue_blocked_producers > 0 and delta(activemq_queue_enqueued_total[3m]) == 0)
-            or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
-            or (
-              activemq_topic_producers > 0
-              and activemq_topic_spilling == 1
-              and delta(activemq_topic_enqueued_total[3m]) == 0
-              and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
-            )
-          )
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQProducersBlocked"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQProducersBlocked"})
         for: 3m
         labels:
           severity: critical
@@ -27,13 +14,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQProducersBlocked.md
 
       - alert: ActiveMQProbableSilentLoss
-        expr: |
-          activemq_queue_producers > 0
-          and activemq_queue_blocked_producers == 0
-          and delta(activemq_queue_enqueued_total[3m]) == 0
-          and (activemq_queue_spilling == 1 or delta(activemq_queue_enqueued_total[15m]) > 0)
-          and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQProbableSilentLoss"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQProbableSilentLoss"})
         for: 3m
         labels:
           severity: critical
@@ -45,11 +26,8 @@ groups:
             enqueuing. With sendFailIfNoSpace, asynchronous sends are dropped without an error.
           runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
-      # A refused send can leave one message counted.
       - alert: ActiveMQSpilledMessagesLost
-        expr: |
-          activemq_queue_missing_messages > 1
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQSpilledMessagesLost"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpilledMessagesLost"})
         for: 2m
         labels:
           severity: warning
@@ -61,10 +39,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
 
       - alert: ActiveMQAddressFull
-        expr: |
-          activemq_address_full == 1
-          unless ignoring (alert, policy)
-            activemq_destination_exempt{alert=~"all|ActiveMQAddressFull"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQAddressFull"})
         for: 1m
         labels:
           severity: critical
@@ -76,9 +51,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQAddressFull.md
 
       - alert: ActiveMQMessagesDiscarded
-        expr: |
-          activemq:topic_discarded:increase10m > 0
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQMessagesDiscarded"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesDiscarded"})
         for: 1m
         labels:
           severity: warning
@@ -90,12 +63,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQMessagesDiscarded.md
 
       - alert: ActiveMQMessagesExpiring
-        expr: |
-          (rate(activemq_queue_expired_total[10m]) > 0 or rate(activemq_topic_expired_total[10m]))
-          > ignoring (destination) group_left activemq:threshold:expired_per_second
-          unless activemq_queue_dlq == 1
-          unless activemq_queue_expiry_queue
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQMessagesExpiring"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesExpiring"})
         for: 2m
         labels:
           severity: warning
@@ -106,12 +74,8 @@ groups:
             {{ $labels.broker }}.
           runbook_url: docs/runbooks/ActiveMQMessagesExpiring.md
 
-      # It is normal for a topic to have no subscriber.
       - alert: ActiveMQMessagesUnrouted
-        expr: |
-          increase(activemq_address_unrouted_total[10m]) > 0
-          unless activemq_topic_enqueued_total
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQMessagesUnrouted"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesUnrouted"})
         for: 2m
         labels:
           severity: warning
@@ -122,13 +86,9 @@ groups:
             {{ $labels.broker }} found no queue in the last 10 minutes.
           runbook_url: docs/runbooks/ActiveMQMessagesUnrouted.md
 
-      # A purge also counts as killed, but comes with no failed attempts.
       - alert: ActiveMQFailedMessagesDropped
         expr: |
-          increase(activemq_queue_killed_total[10m]) > 0
-          and activemq_queue_dead_lettered_total == 0
-          and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQFailedMessagesDropped"}
+          max without (alert, collector) (activemq:symptom{alert="ActiveMQFailedMessagesDropped"})
         for: 2m
         labels:
           severity: warning

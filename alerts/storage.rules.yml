@@ -1,15 +1,8 @@
 groups:
   - name: activemq-storage
     rules:
-      # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
-      # MB of a stock limit.
       - alert: ActiveMQSpillOnset
-        expr: |
-          (
-            activemq_queue_spilling == 1
-            or activemq_topic_spilling == 1
-          )
-          unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQSpillOnset"}
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpillOnset"})
         for: 2m
         labels:
           severity: warning
@@ -22,7 +15,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQSpillOnset.md
 
       - alert: ActiveMQTempStoreHigh
-        expr: activemq_broker_temp_usage_ratio > activemq:threshold:temp_high_ratio
+        expr: last_over_time(activemq_broker_temp_usage_ratio[3m]) > activemq:threshold:temp_high_ratio
         for: 5m
         labels:
           severity: warning
@@ -65,7 +58,7 @@ groups:
           runbook_url: docs/runbooks/ActiveMQTempStoreFillingUp.md
 
       - alert: ActiveMQStoreHigh
-        expr: activemq_broker_store_usage_ratio > activemq:threshold:store_high_ratio
+        expr: last_over_time(activemq_broker_store_usage_ratio[3m]) > activemq:threshold:store_high_ratio
         for: 15m
         labels:
           severity: warning
@@ -137,8 +130,8 @@ groups:
       # At its limit Artemis pages, or else ActiveMQAddressFull fires.
       - alert: ActiveMQMemoryFull
         expr: |
-          activemq_broker_memory_usage_ratio >= 1
-          and ignoring (name, version, flavor) activemq_broker_info{flavor="classic"}
+          last_over_time(activemq_broker_memory_usage_ratio[3m]) >= 1
+          and ignoring (name, version, flavor) last_over_time(activemq_broker_info{flavor="classic"}[3m])
         for: 5m
         labels:
           severity: warning
@@ -151,7 +144,7 @@ groups:
 
       - alert: ActiveMQHeapPressure
         expr: |
-          activemq_jvm_heap_after_gc_bytes / activemq_jvm_heap_max_bytes
+          last_over_time(activemq_jvm_heap_after_gc_bytes[3m]) / last_over_time(activemq_jvm_heap_max_bytes[3m])
           > activemq:threshold:heap_ratio
         for: 10m
         labels:

@@ -1,5 +1,6 @@
 """One plain picture of a broker, the same for both flavours. None always means unknown."""
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct, field
@@ -57,7 +58,45 @@ class Broker(Struct):
     advisories_enabled: bool | None = None
 
 
-# Scalars only, so the garbage collector need not walk tens of thousands of these.
+class Cause(StrEnum):
+    """Why a queue's messages wait, in the words that notifications use."""
+
+    NO_CONSUMER = "no consumer"
+    ONE_STUCK = "one stuck consumer"
+    ALL_HUNG = "all consumers hung"
+    RETRYING = "retrying"
+    HUNG_OR_RETRYING = "hung or retrying"
+    UNWANTED = "nothing that the consumers will take"
+    TOO_SLOW = "too slow"
+    PAUSED = "paused"
+    UNKNOWN = "unknown"
+
+
+class Progress(Struct, gc=False):
+    """For how long each state has been seen on a queue that holds messages."""
+
+    # Nothing has left, but by expiry.
+    still_seconds: float
+    # The same, while consumers hold messages.
+    stalled_seconds: float | None = None
+    all_stuck_seconds: float | None = None
+    retrying_seconds: float | None = None
+    unclaimed_seconds: float | None = None
+    # Most of the last messages to leave were dead letters.
+    dead_lettering: bool = False
+
+
+class StuckConsumer(Struct, gc=False):
+    queue: str
+    key: str
+    client_id: str
+    seconds: float
+    remote_address: str | None = None
+    # False if it hangs.
+    retrying: bool | None = None
+
+
+# Nothing in these refers back, so the garbage collector need not walk tens of thousands of these.
 class Destination(Struct, gc=False):
     name: str
     inflight: int | None = None
@@ -113,6 +152,23 @@ class Queue(Destination, gc=False):
     largest_message_bytes: int | None = None
     browsed_age_seconds: float | None = None
     browsed_age_partial: bool | None = None
+    stuck_consumer_age_seconds: float | None = None
+    left_behind_age_seconds: float | None = None
+    progress: Progress | None = None
+    cause: Cause | None = None
+    dead_letter_queue: str | None = None
+    # Only on a queue that replaces messages by design.
+    replaced: int | None = None
+
+    @property
+    def wait_seconds(self) -> float | None:
+        """The longest wait that there is evidence of."""
+        ages = (
+            self.oldest_message_age_seconds,
+            self.stuck_consumer_age_seconds,
+            self.left_behind_age_seconds,
+        )
+        return max((age for age in ages if age is not None), default=None)
 
     @property
     def stalled(self) -> bool:
@@ -228,6 +284,8 @@ class AlertSettings(Struct):
     thresholds: dict[str, float] = {}
     critical: list[str] = []
     exempt: list[tuple[str, str]] = []  # destination, alert
+    owners: dict[str, str] = {}
+    destination_thresholds: dict[str, dict[str, float]] = {}
 
 
 class Snapshot(Struct):
@@ -263,6 +321,8 @@ class Snapshot(Struct):
     collector_seconds: dict[str, float] = {}
     # Whether all but the broker's and the JVM's own figures were skipped, to spare the heap.
     heap_pressure: bool | None = None
+    # A few for each queue, the worst first.
+    stuck_consumers: list[StuckConsumer] = []
 
     @property
     def up(self) -> bool:
@@ -272,3 +332,8 @@ class Snapshot(Struct):
     def has_every_queue(self) -> bool:
         """Whether a queue that the collectors did not find can be taken not to exist."""
         return self.queues_read is not None and not self.omitted.get("deadline")
+
+    @property
+    def shows_every_queue(self) -> bool:
+        """The same after the cap, for the queues that the filters let through."""
+        return self.has_every_queue and not self.omitted.get("cap")

@@ -5,7 +5,7 @@ loads, converts, pages in or expires a message. Read the source before you add o
 docs/broker-calls.md what it costs.
 """
 
-OPERATIONS = {"connectionCount", "cursorSize", "getAddressSettingsAsJSON"}
+OPERATIONS = {"connectionCount", "cursorSize", "getAddressSettingsAsJSON", "listConsumers"}
 
 _JVM = """
     Type Usage CollectionUsage CollectionCount CollectionTime ThreadCount OpenFileDescriptorCount
@@ -24,7 +24,7 @@ _CLASSIC = """
 
     DestinationName DestinationQueue ClientId SubscriptionName Active PrefetchSize Selector Network
     DispatchedQueueSize PendingQueueSize SlowConsumer DiscardedCount ProducerBlocked
-    OldestActiveTransactionDuration
+    OldestActiveTransactionDuration ActiveTransactionCount RemoteAddress
 
     Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter
 """
@@ -34,7 +34,7 @@ _ARTEMIS = """
 
     ID MessageCount DeliveringCount ScheduledCount ConsumerCount MessagesAdded MessagesAcknowledged
     MessagesExpired MessagesKilled AcknowledgeAttempts PersistentSize Temporary InternalQueue
-    DeadLetterAddress ExpiryAddress Paused
+    DeadLetterAddress ExpiryAddress Paused RingSize LastValue LastValueKey
 
     RoutingTypes AddressSize AddressLimitPercent Paging NumberOfPages NumberOfBytesPerPage
     RoutedMessageCount UnRoutedMessageCount Connected QueueName

@@ -38,7 +38,8 @@ class BrowseGuard:
         # What this scrape pages in at worst, which the broker's own figure has yet to show.
         self._reserved = 0.0
 
-    def observe(self, queues: list[Queue]) -> None:
+    def observe(self, queues: list[Queue], complete: bool = True) -> None:
+        """Unless `complete`, a queue that is not among these may still hold what we pinned."""
         now, before = time.monotonic(), self._quiet_since
         self._quiet_since = {}
         for queue in queues:
@@ -47,7 +48,12 @@ class BrowseGuard:
                 earlier = before.get(queue.name)
                 same = earlier and earlier[0] == activity
                 self._quiet_since[queue.name] = earlier if earlier and same else (activity, now)
-        self._pinned = {q: size for q, size in self._pinned.items() if q in self._quiet_since}
+        seen = {queue.name: queue.messages for queue in queues}
+        self._pinned = {
+            name: size
+            for name, size in self._pinned.items()
+            if size and seen.get(name, 0 if complete else None) != 0
+        }
         self._reserved = 0
 
     def admit(self, queue: Queue, broker: Broker, budget: int) -> Refusal | None:

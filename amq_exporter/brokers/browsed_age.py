@@ -52,7 +52,7 @@ class BrowsedAges:
         broker, budget = snapshot.broker, self._settings.browse_max_bytes
         if broker and snapshot.queues_read:
             guard = self._memory.recall(BrowseGuard)
-            guard.observe(snapshot.queues)
+            guard.observe(snapshot.queues, snapshot.shows_every_queue)
             await self.fill(snapshot.queues, lambda q: not guard.admit(q, broker, budget), look)
 
     async def fill(
@@ -81,7 +81,7 @@ class BrowsedAges:
     def _priority(self, queue: Queue, heads: _Heads) -> tuple[bool, bool, bool, int]:
         return (
             queue.name in heads,
-            not self._settings.critical.match(queue.name),
+            not self._settings.is_critical(queue.name),
             not queue.oldest_message_age_partial,
             -(queue.messages or 0),
         )

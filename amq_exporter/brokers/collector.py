@@ -3,13 +3,28 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Flavor, Snapshot
+
+
+class Consumer(NamedTuple):
+    """One consumer of a queue, the same for both flavours."""
+
+    key: str
+    client_id: str
+    held: int
+    # A count that stands still while it completes nothing.
+    completed: int | None
+    selective: bool
+    # Whether the broker would give it a message that it wants.
+    has_room: bool
+    address: str | None = None
+    delivered: int | None = None
 
 
 @dataclass
@@ -19,6 +34,12 @@ class BrokerContext:
     bean: BrokerBean
     settings: BrokerSettings
     memory: Memory = field(default_factory=Memory, kw_only=True)
+    # By queue, for at least the queues that hold messages. None until they are all known.
+    known_consumers: dict[str, list[Consumer]] | None = field(default=None, kw_only=True)
+
+    def is_urgent(self, queue: str) -> bool:
+        """Whether it is read at every scrape, when there is no time for all."""
+        return self.settings.is_critical(queue) or self.settings.dlq_patterns.match(queue)
 
 
 class Subject(Enum):

@@ -19,6 +19,7 @@ from amq_exporter.snapshot import Period, Queue, Snapshot
 _ORDINARY_PAUSE = 60.0
 # Attributes are read one after another, so they can disagree by a share of the traffic.
 _JITTER = 0.1
+_YOUNG_INTERVALS = 2
 # When scrapes run out of time, a queue that they do not show may or may not be gone.
 _UNREAD_KEPT_SECONDS = 3600
 
@@ -58,6 +59,9 @@ class _Backlog:
         # After a reset the counters can pass their old values before we look again.
         traffic = self.traffic + now.traffic_since(before)
         tolerance = 1 + _JITTER * traffic if traffic else 0
+        # That is likely only while they are small, and then little history is lost by doubting.
+        if before.enqueued < _YOUNG_INTERVALS * (now.enqueued - before.enqueued):
+            tolerance = 0
         return queue.broker_id == self.queue_id and (
             abs(now.inherited - before.inherited) <= tolerance
         )

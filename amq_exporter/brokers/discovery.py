@@ -53,7 +53,10 @@ class Discovery:
             # Once it has answered, a broker that is gone must not be looked for elsewhere.
             paths = [path for path in paths if mount_point(path) == mount_point(self._path)]
         errors = []
-        for path in _first(self._path, paths):
+        # A Jolokia path that the user has given always comes first, in case it is back.
+        for path in _first(
+            base.path if base.path in STOCK_PATHS else self._path, _first(self._path, paths)
+        ):
             self._client.url = f"{base.root}{path}/"
             try:
                 found = await self._search_origins()

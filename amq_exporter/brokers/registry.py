@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from amq_exporter.brokers import counter_age, filesystem, jvm
-from amq_exporter.brokers.artemis import addresses, paused, policies, subscriptions
+from amq_exporter.brokers import counter_age, filesystem, jvm, progress
+from amq_exporter.brokers.artemis import addresses, paused, policies, replacements, subscriptions
 from amq_exporter.brokers.artemis import broker as artemis_broker
 from amq_exporter.brokers.artemis import browse as artemis_browse
+from amq_exporter.brokers.artemis import consumers as artemis_consumers
 from amq_exporter.brokers.artemis import context as artemis_context
 from amq_exporter.brokers.artemis import network as artemis_network
 from amq_exporter.brokers.artemis import queues as artemis_queues
@@ -51,12 +52,15 @@ COLLECTORS = (
     artemis_queues.DEAD_LETTERS,
     addresses.COLLECTOR,
     artemis_topics.COLLECTOR,
+    artemis_consumers.COLLECTOR,
+    replacements.COLLECTOR,
     policies.COLLECTOR,
     subscriptions.COLLECTOR,
     paused.COLLECTOR,
     artemis_network.COLLECTOR,
     artemis_browse.COLLECTOR,
     counter_age.COLLECTOR,
+    progress.COLLECTOR,
     jvm.COLLECTOR,
     filesystem.COLLECTOR,
 )

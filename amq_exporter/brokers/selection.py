@@ -1,30 +1,13 @@
-"""Which destinations are exported one by one, and what the user has said about them."""
+"""Which destinations are exported one by one."""
 
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import AlertSettings, Destination, Queue, Snapshot, Topic
+from amq_exporter.snapshot import Destination, Queue, Snapshot, Topic
 
 
 def wanted(settings: BrokerSettings, name: str) -> bool:
     return (not settings.include or settings.include.match(name)) and not settings.exclude.match(
         name
-    )
-
-
-def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:
-    names: set[str] = set()
-    if settings.critical or settings.exempt:
-        names = {d.name for d in (*snapshot.queues, *snapshot.topics)}
-        names |= {address.name for address in snapshot.addresses}
-        names |= {subscription.topic for subscription in snapshot.durable_subscriptions}
-    return AlertSettings(
-        thresholds=settings.thresholds.model_dump(exclude_none=True),
-        critical=sorted(filter(settings.critical.match, names)),
-        exempt=[
-            (name, alert)
-            for alert, patterns in settings.exempt.items()
-            for name in sorted(filter(patterns.match, names))
-        ],
     )
 
 
@@ -98,12 +81,14 @@ class Selection:
         queue = destination if isinstance(destination, Queue) else None
         if queue and queue.dlq:
             return 0
-        if self._settings.critical.match(destination.name):
+        if self._settings.is_critical(destination.name):
             return 1
         address = (queue and queue.address) or destination.name
         if destination.spilling or destination.blocked_producers or address in full_addresses:
             return 2
-        if queue and queue.stalled:
+        if queue and (
+            queue.stalled or queue.stuck_consumer_age_seconds or queue.left_behind_age_seconds
+        ):
             return 3
         if destination.dead_lettered or (isinstance(destination, Topic) and destination.discarded):
             return 4
@@ -119,6 +104,8 @@ def _keep_only(kept: list[Destination], snapshot: Snapshot) -> None:
     before = _addresses(snapshot)
     snapshot.queues = [d for d in kept if isinstance(d, Queue)]
     snapshot.topics = [d for d in kept if isinstance(d, Topic)]
+    names = {queue.name for queue in snapshot.queues}
+    snapshot.stuck_consumers = [c for c in snapshot.stuck_consumers if c.queue in names]
     gone = before - _addresses(snapshot)
     snapshot.addresses = [address for address in snapshot.addresses if address.name not in gone]
     snapshot.durable_subscriptions = [

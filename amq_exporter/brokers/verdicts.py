@@ -1,9 +1,16 @@
 """Where two collectors have evidence on one question, this decides, once all have run."""
 
+from collections import defaultdict
+
+from amq_exporter.brokers.causes import cause_of_wait
 from amq_exporter.snapshot import Queue, Snapshot
 
 
 def settle(snapshot: Snapshot) -> None:
+    stuck = defaultdict(list)
+    for consumer in snapshot.stuck_consumers:
+        stuck[consumer.queue].append(consumer)
+    memory_ratio = (snapshot.broker and snapshot.broker.memory.ratio) or 0
     for queue in snapshot.queues:
         # It is known only once all that was really spilled has been consumed.
         if queue.missing_messages is not None:
@@ -12,6 +19,8 @@ def settle(snapshot: Snapshot) -> None:
             queue.oldest_message_age_seconds = queue.oldest_message_age_partial = None
         elif queue.messages:
             _settle_age(queue)
+            if queue.progress:
+                queue.cause = cause_of_wait(queue, stuck.get(queue.name, ()), memory_ratio)
 
 
 def _settle_age(queue: Queue) -> None:

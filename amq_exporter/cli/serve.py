@@ -12,7 +12,8 @@ from amq_exporter.cli.arguments import new_parser, parse
 from amq_exporter.cli.load import load_settings, misspelt_variables
 from amq_exporter.cli.options import add_flags
 from amq_exporter.logs import configure_logs
-from amq_exporter.settings import Settings
+from amq_exporter.settings import Settings, SettingsError
+from amq_exporter.settings.doubts import doubts
 from amq_exporter.settings.web_file import load_web_config
 from amq_exporter.web.server import Server
 
@@ -38,8 +39,12 @@ def run(arguments: Sequence[str]) -> int:
         log.warning("ignoring an unknown variable", variable=variable, did_you_mean=nearest)
     if flags.check_only:
         load_web_config(settings.web.config_file)
+        if found := doubts(settings):
+            raise SettingsError("\n".join(found))
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
+    for doubt in doubts(settings):
+        log.warning("a setting has no effect", detail=doubt)
     descriptors.raise_soft_limit()
     # What start-up has loaded stays for good, so collections need not walk it.
     gc.freeze()

@@ -171,8 +171,13 @@ STATE = {
         "Consume or purge the largest backlogs, DLQs and offline durable subscriptions, or add "
         "space.",
     ),
-    "messages_lost": Kind(
+    "critical_queue_failing": Kind(
         "critical",
+        "A critical queue's messages wait, fail or are lost",
+        "See the queue's other findings.",
+    ),
+    "messages_lost": Kind(
+        "warning",
         "A queue has lost messages that it still counts",
         "Have the producers send them again, restore the consumers and raise tempUsage.",
     ),
@@ -209,7 +214,7 @@ STATE = {
     ),
     "consumers_retrying": Kind(
         "warning",
-        "Consumers retry and complete nothing",
+        "Consumers retry the same messages",
         "Find the error in the consumer's log. Limit redeliveries, so that a poison message goes "
         "to the DLQ.",
     ),
@@ -223,9 +228,40 @@ STATE = {
         "Consumers hold messages and acknowledge none",
         "Read the consumer's log: repeated errors mean retries, and silence means a hang.",
     ),
-    "queue_paused": Kind("warning", "A paused queue holds messages", "Resume it in the console."),
-    "dead_letters": Kind(
+    "consumer_stuck": Kind(
         "warning",
+        "One consumer holds messages and completes none",
+        "Take a thread dump of that client, then restart it; its messages go to the others.",
+    ),
+    "messages_too_old": Kind(
+        "warning",
+        "Messages have waited too long",
+        "Mend the cause. If this wait is normal here, raise the queue's max_age_seconds.",
+    ),
+    "dead_letter_ratio_high": Kind(
+        "warning",
+        "A large share of a queue's messages become dead letters",
+        "Find the error in the consumer's log. If every message fails, pause the queue.",
+    ),
+    "dead_letters_growing": Kind(
+        "warning",
+        "A dead-letter queue is receiving messages",
+        "Fix the source's consumer, then replay the messages.",
+    ),
+    "messages_expiring": Kind(
+        "warning",
+        "Messages expire before they are consumed",
+        "Restore the consumers. If this is by design, raise the queue's expired_per_second.",
+    ),
+    "consumers_busy": Kind(
+        "info",
+        "Consumers have completed nothing for a while, which may be a long job",
+        "If a message should not take this long, lower the queue's stall_seconds or look again "
+        "with a longer --interval.",
+    ),
+    "queue_paused": Kind("info", "A paused queue holds messages", "Resume it in the console."),
+    "dead_letters": Kind(
+        "info",
         "A dead-letter queue holds messages",
         "Fix the source's consumer, then replay the messages. Inspect them before any purge.",
     ),
@@ -259,6 +295,40 @@ STATE = {
 }
 
 KINDS = CONFIGURATION | STATE
+
+# The alerts that report the same incident. They share its severity and its exemptions.
+ALERTS = {
+    "several_active": ["ActiveMQMultipleActiveBrokers"],
+    "temp_full": ["ActiveMQTempStoreFull"],
+    "temp_high": ["ActiveMQTempStoreHigh"],
+    "store_full": ["ActiveMQStoreFull"],
+    "store_high": ["ActiveMQStoreHigh"],
+    "memory_full": ["ActiveMQMemoryFull"],
+    "collector_failed": ["ActiveMQCollectorFailing"],
+    "critical_queue_failing": ["ActiveMQCriticalQueueFailing"],
+    "messages_lost": ["ActiveMQSpilledMessagesLost"],
+    "producers_blocked": ["ActiveMQProducersBlocked"],
+    "address_full": ["ActiveMQAddressFull"],
+    "spilling": ["ActiveMQSpillOnset"],
+    "consumers_retrying": ["ActiveMQRedeliveryDivergence", "ActiveMQConsumersStalled"],
+    "consumers_hung": ["ActiveMQConsumersStalled"],
+    "consumers_stalled": ["ActiveMQConsumersStalled"],
+    "consumer_stuck": ["ActiveMQConsumerStuck"],
+    "messages_too_old": ["ActiveMQMessagesTooOld"],
+    "dead_letter_ratio_high": ["ActiveMQDeadLetterRatioHigh"],
+    "dead_letters_growing": ["ActiveMQDLQGrowing"],
+    "dead_letters": ["ActiveMQDLQNotEmpty"],
+    "messages_expiring": ["ActiveMQMessagesExpiring"],
+    "messages_discarded": ["ActiveMQMessagesDiscarded"],
+}
+# On a critical queue, each of these pages.
+PAGING = frozenset(
+    [
+        *("consumers_retrying", "consumers_hung", "consumers_stalled", "consumer_stuck"),
+        *("messages_too_old", "dead_letter_ratio_high", "messages_expiring"),
+        *("messages_lost", "messages_discarded"),
+    ]
+)
 
 
 def finding(

@@ -41,3 +41,9 @@ def usages(snapshot: Snapshot) -> dict[str, Usage]:
     if jvm and jvm.heap_used_bytes is not None and jvm.heap_max_bytes:
         found["heap"] = Usage(jvm.heap_used_bytes / jvm.heap_max_bytes, jvm.heap_max_bytes)
     return {name: usage for name, usage in found.items() if usage.ratio is not None}
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"

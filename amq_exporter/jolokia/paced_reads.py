@@ -5,7 +5,8 @@ import contextlib
 import math
 import time
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from amq_exporter.jolokia.errors import JolokiaError, Reason
@@ -23,11 +24,17 @@ from amq_exporter.jolokia.reads import (
 
 # Of the time that a job has: what one piece should take, and what an unsplit read may take.
 _PIECE_SHARE = 1 / 6
-_WHOLE_SHARE = 0.8
+_WHOLE_SHARE = 0.9
+# What pieces may take of the time that remains, once their own share is used up.
+_OVERTIME_SHARE = 0.6
 # A listing that takes more than this share is kept, for so many times as long as it took.
 _SLOW_SHARE = 0.25
 _SLOW_SECONDS = 1.0
 _REUSE_FACTOR = 20
+
+
+# Whether the bean of this name must be read at every scrape, ahead of those that take turns.
+Urgent = Callable[[str], bool]
 
 
 class Sweep(NamedTuple):
@@ -42,14 +49,26 @@ class PacedReads(Bulk):
     """One collector's requests. Without `pacing`, each bulk is one request."""
 
     def __init__(
-        self, transport: Transport, pacing: Pacing | None = None, until: float = math.inf
+        self,
+        transport: Transport,
+        pacing: Pacing | None = None,
+        until: float = math.inf,
+        deadline: float = math.inf,
     ) -> None:
+        """Pieces stop at `until`. One request that gets it all may take up to the `deadline`."""
         super().__init__(transport)
         self._paced = pacing is not None
         self._pacing = pacing or Pacing()
         self._until = until
-        self._allowed = until - time.monotonic()
+        self._deadline = deadline
+        self._began = time.monotonic()
+        self._allowed = until - self._began
         self._listed: dict[str, Listing] = {}
+
+    @property
+    def most_bytes(self) -> int:
+        """For the size of a reply that only the caller can bound."""
+        return self._pacing.most_bytes
 
     async def bulk(self, *requests: Request) -> list[Any]:
         """Every answer, or an error."""
@@ -74,7 +93,9 @@ class PacedReads(Bulk):
         """In one request, for answers that are small on any broker."""
         return await super().bulk(*requests)
 
-    async def sweep(self, request: ReadAll, census: Read | None = None) -> Sweep:
+    async def sweep(
+        self, request: ReadAll, census: Read | None = None, urgent: Urgent | None = None
+    ) -> Sweep:
         """As many beans as there is time for. The next sweep goes on where this one stopped."""
         await self._allows(request, census)
         if self.fits(request):
@@ -86,33 +107,48 @@ class PacedReads(Bulk):
                     raise
             else:
                 return Sweep(answers[len(around)], [], _agreed(answers) if census else None)
-        began = time.monotonic()
-        listing = await self._listing(request.pattern, census)
-        if request.pattern in self._pacing.listings and listing.taken_at < began - self._allowed:
-            self.note("listing names is slow, so new ones may be missing")
-        beans = await self.in_turn(request, listing.names)
+        listing = self._flag_if_old(await self._listing(request.pattern, census))
+        beans = await self.in_turn(request, listing.names, urgent=urgent)
         if listing.names and not beans:
             raise TimeoutError
         unread = [name for name in listing.names if name not in beans]
         return Sweep({name: bean for name, bean in beans.items() if bean}, unread, listing.census)
 
     async def in_turn(
-        self, request: ReadAll, names: list[str], spare: Sequence[str] = ()
+        self,
+        request: ReadAll,
+        names: list[str],
+        spare: Sequence[str] = (),
+        urgent: Urgent | None = None,
     ) -> dict[str, Attributes | None]:
         """Of the beans that `request` matches, these and then the spare ones, while time lasts."""
-        key, names = (request.pattern, len(request.attributes)), sorted(names)
-        start = bisect_right(names, self._pacing.stopped_at.get(key, ""))
-        order = [*names[start:], *names[:start], *spare]
+        stopped_at, groups = self._pacing.stopped_at, {}
+        first = set(filter(urgent, names)) if urgent else set()
+        for is_first, group in ((True, sorted(first)), (False, sorted(set(names) - first))):
+            key = request.pattern, len(request.attributes), is_first
+            start = bisect_right(group, stopped_at.get(key, ""))
+            groups[key] = group[start:] + group[:start]
+        order = [*chain(*groups.values()), *spare]
+        now = time.monotonic()
+        self._until = max(self._until, now + _OVERTIME_SHARE * (self._deadline - now))
         answers: list[Any] = []
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(self._left() if self._until < math.inf else None):
                 await self._in_pieces([Read(name, request.attributes) for name in order], answers)
-        if 0 < len(answers) < len(names):
-            self._pacing.stopped_at[key] = order[len(answers) - 1]
-        return dict(zip(order, answers, strict=False))
+        beans = dict(zip(order, answers, strict=False))
+        for key, group in groups.items():
+            reached = [name for name in group if name in beans]
+            if 0 < len(reached) < len(group):
+                stopped_at[key] = reached[-1]
+        return beans
 
     async def names(self, pattern: str) -> list[str]:
-        return (await self._listing(pattern, None)).names
+        return self._flag_if_old(await self._listing(pattern, None)).names
+
+    def _flag_if_old(self, listing: Listing) -> Listing:
+        if listing.taken_at < self._began:
+            self.note("listing names is slow, so new ones may be missing")
+        return listing
 
     def fits(self, request: ReadAll) -> bool:
         """Whether it can be one request that ends in time."""
@@ -128,7 +164,7 @@ class PacedReads(Bulk):
         return self._until - time.monotonic()
 
     def _time_for_one(self) -> float:
-        return _WHOLE_SHARE * self._left()
+        return _WHOLE_SHARE * (self._deadline - time.monotonic())
 
     async def _allows(self, request: ReadAll, census: Read | None = None) -> bool:
         """A search is the cheapest way to learn how large a pattern is."""
@@ -156,9 +192,12 @@ class PacedReads(Bulk):
         size = sum(map(pacing.size, requests))
         try:
             answers = await self.at_once(*requests)
-        except (asyncio.CancelledError, JolokiaError) as error:
-            if isinstance(error, asyncio.CancelledError):
-                pacing.note_late(size, time.monotonic() - began, by_name=not patterns)
+        except asyncio.CancelledError:
+            pacing.note_late(size, time.monotonic() - began, by_name=not patterns)
+            for pattern in patterns:
+                pacing.doubt(pattern)
+            raise
+        except JolokiaError:
             # They may match far more than they did.
             for pattern in patterns:
                 pacing.forget(pattern)

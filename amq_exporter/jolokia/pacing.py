@@ -30,6 +30,7 @@ class _Matches(NamedTuple):
     beans: int
     name_bytes: int
     seen_at: float
+    doubted: bool = False
 
 
 class Pacing:
@@ -40,7 +41,7 @@ class Pacing:
         # Listings that are under way, or that took too long to take at every scrape.
         self.listings: dict[str, asyncio.Task[Listing]] = {}
         # The last name read, for reads that ran out of time.
-        self.stopped_at: dict[tuple[str, int], str] = {}
+        self.stopped_at: dict[tuple[str, int, bool], str] = {}
         self._matches: dict[str, _Matches] = {}
         # Reads by name are slower for their size: the request is as long as the reply.
         self._speeds: dict[bool, float] = {}
@@ -56,6 +57,18 @@ class Pacing:
 
     def forget(self, pattern: str) -> None:
         self._matches.pop(pattern, None)
+
+    def doubt(self, pattern: str) -> None:
+        """Its read was late. Measuring costs a request, which a slow broker can seldom spare."""
+        known = self._matches.get(pattern)
+        if known and not known.doubted:
+            self._matches[pattern] = known._replace(doubted=True)
+        else:
+            self.forget(pattern)
+
+    @property
+    def is_new(self) -> bool:
+        return not self._matches
 
     def note_speed(self, size: int, seconds: float, by_name: bool) -> None:
         if size >= SMALL_BYTES:

@@ -103,14 +103,20 @@ _QUEUES = [
         ("cache_enabled", "cache_enabled", "0 while the queue is served from disk.", "classic"),
         ("cursor_full", "cursor_full", "1 while the cursor has no room.", "classic"),
         ("pending_messages", "pending", "Messages assigned to consumers and waiting for room in their prefetch.", "classic"),
-        ("oldest_message_age_seconds", "oldest_message_age_seconds", "How long the oldest message has been in the queue, at least. An estimate from the queue's counters that never overstates; absent for an empty queue."),
+        ("oldest_message_age_seconds", "oldest_message_age_seconds", "How long the oldest message has been in the queue, at least. A lower bound, estimated from the queue's counters; absent for an empty queue."),
         ("oldest_message_age_partial", "oldest_message_age_partial", "1 when the age may be too low by more than a scrape interval or a tenth: the message predates the exporter's history, or others may have overtaken it. Otherwise absent."),
-        ("oldest_transaction_age_seconds", "oldest_transaction_age_seconds", "Oldest open transaction on the connections of a stalled queue's consumers; exact, but it may be another session's. Near 0: retrying. Growing: hung.", "classic"),
+        ("stuck_consumer_age_seconds", "stuck_consumer_age_seconds", "The longest that one consumer has been seen to hold messages and complete none; absent while none holds any."),
+        ("left_behind_age_seconds", "left_behind_age_seconds", "Estimate of how long a few messages have stayed while others flow: retried again and again, or matching no selector. Otherwise absent."),
+        ("oldest_transaction_age_seconds", "oldest_transaction_age_seconds", "Age of the open transaction on a stuck consumer's connection, which may be another session's; absent where several leave it unclear. Near 0: retrying. Growing: hung.", "classic"),
+        ("replaced_total", "replaced", "Messages that a ring or last-value queue has replaced, worked out from its other counters; absent on other queues.", "artemis"),
         ("scheduled_messages", "scheduled", "Messages waiting for their delivery time or a redelivery delay.", "artemis"),
         ("acknowledged_total", "acknowledged", "Messages that consumers completed.", "artemis"),
         ("acknowledge_attempts_total", "acknowledge_attempts", "Acknowledgements, rolled-back ones included. Its lead over dequeues estimates redeliveries.", "artemis"),
         ("killed_total", "killed", "Messages that ran out of delivery attempts or were purged, whether or not a DLQ took them.", "artemis"),
         ("expiry_queue", "holds_expired", "1 for a queue that receives expired messages, otherwise absent.", "artemis")),
+    *_metrics("queue_", scopes.QUEUE_CAUSE, ("cause_info", PRESENT, "Why the queue's messages wait, as far as the counters tell. It is no sign of trouble by itself.")),
+    *_metrics("queue_", scopes.STUCK_CONSUMER, ("stuck_consumer_info", PRESENT, "Up to three clients that have held or retried messages for 30 s and completed none of them.")),
+    *_metrics("queue_", scopes.DEAD_LETTER_ROUTE, ("dead_letter_route_info", PRESENT, "The DLQ that the queue's dead letters have gone to. Inferred from names; absent where it could be several.")),
     *_metrics("queue_", scopes.QUEUE_ADDRESS, ("address_info", PRESENT, "The queue's address and routing type.", "artemis")),
 ]
 
@@ -186,6 +192,8 @@ _FINDINGS = [
 
 _ALERT_SETTINGS = [
     *_metrics("", scopes.THRESHOLD, ("alert_threshold", "value", "A configured override of an alert threshold.")),
+    *_metrics("", scopes.DESTINATION_THRESHOLD, ("destination_threshold", "value", "A configured override of an alert threshold, for one destination.")),
+    *_metrics("", scopes.OWNER, ("destination_owner", PRESENT, "The configured owner of a destination, which becomes a label of its alerts.")),
     *_metrics("", scopes.CRITICAL, ("destination_critical", PRESENT, "1 for a destination that is configured as critical.")),
     *_metrics("", scopes.EXEMPT, ("destination_exempt", PRESENT, "1 for a destination that is exempt from an alert, or from all.")),
 ]

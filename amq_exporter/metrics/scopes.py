@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from amq_exporter.snapshot import Snapshot
 
+_NAMED_AFTER_SECONDS = 30
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:
@@ -53,6 +55,25 @@ QUEUE_ADDRESS = Scope(
     lambda s: [queue for queue in s.queues if queue.address is not None],
     {"destination": "name", "address": "address", "routing_type": "routing_type"},
 )
+QUEUE_CAUSE = Scope(
+    lambda s: [queue for queue in s.queues if queue.cause],
+    {"destination": "name", "cause": "cause"},
+)
+DEAD_LETTER_ROUTE = Scope(
+    lambda s: [queue for queue in s.queues if queue.dead_letter_queue],
+    {"destination": "name", "dlq": "dead_letter_queue"},
+)
+# Sessions on one connection have the same labels. Brief waits would only make series come and go.
+STUCK_CONSUMER = Scope(
+    lambda s: list(
+        {
+            (c.queue, c.client_id, c.remote_address or ""): c
+            for c in s.stuck_consumers
+            if c.seconds >= _NAMED_AFTER_SECONDS
+        }.values()
+    ),
+    {"destination": "queue", "client_id": "client_id", "remote_address": "remote_address"},
+)
 TOPIC = _part("topics", destination="name")
 ADDRESS = _part("addresses", destination="name")
 FULL_ADDRESS = Scope(
@@ -79,6 +100,20 @@ FINDING = _entries(
     severity="detail",
 )
 THRESHOLD = _entries(lambda s: s.alerts.thresholds.items(), threshold="key")
+DESTINATION_THRESHOLD = _entries(
+    lambda s: (
+        (name, value, threshold)
+        for name, thresholds in s.alerts.destination_thresholds.items()
+        for threshold, value in thresholds.items()
+    ),
+    destination="key",
+    threshold="detail",
+)
+OWNER = _entries(
+    lambda s: ((name, 1, owner) for name, owner in s.alerts.owners.items()),
+    destination="key",
+    owner="detail",
+)
 CRITICAL = _entries(lambda s: ((name,) for name in s.alerts.critical), destination="key")
 EXEMPT = _entries(
     lambda s: ((name, 1, alert) for name, alert in s.alerts.exempt),

@@ -4,11 +4,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
 from amq_exporter.brokers import collector as declared
+from amq_exporter.brokers.alert_settings import alert_settings
 from amq_exporter.brokers.artemis import addresses, policies, topics
 from amq_exporter.brokers.artemis.context import Context as ArtemisContext
 from amq_exporter.brokers.browsed_age import BrowsedAges, Look
@@ -17,7 +18,6 @@ from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.registry import COLLECTORS, ENTRANCES
-from amq_exporter.brokers.selection import alert_settings
 from amq_exporter.brokers.verdicts import settle
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.pacing import Pacing
@@ -163,3 +163,17 @@ async def fill_addresses(
         await topics.collect(context, reads, own)
     snapshot.addresses, snapshot.topics = own.addresses, own.topics
     await policies.collect(context, reads, own)
+
+
+class Backlog(NamedTuple):
+    dequeued: int | None
+    inflight: int
+    # Dispatches on Classic, acknowledgement attempts on Artemis.
+    attempts: int | None
+    holding: bool
+
+    @classmethod
+    def of(cls, queue: Queue) -> "Backlog":
+        attempts = queue.acknowledge_attempts if queue.dispatched is None else queue.dispatched
+        holding = bool(queue.inflight or queue.prefetch_saturation)
+        return cls(queue.dequeued, queue.inflight or 0, attempts, holding)

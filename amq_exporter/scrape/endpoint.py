@@ -7,12 +7,12 @@ import socket
 import time
 
 from amq_exporter.brokers import jvm
+from amq_exporter.brokers.alert_settings import alert_settings
 from amq_exporter.brokers.collector import BrokerContext, Subject
 from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.registry import ENTRANCES
-from amq_exporter.brokers.selection import alert_settings
 from amq_exporter.jolokia.client import Client, Limits, Traffic
 from amq_exporter.jolokia.login import Login
 from amq_exporter.scrape.endpoint_memory import EndpointMemory
@@ -84,7 +84,10 @@ class Endpoint:
         """What is known without asking the broker."""
         group = self.settings.ha_group
         ha = HaMember(group, self._member()) if group else None
-        return Snapshot(self.settings.label, time.time(), ha=ha)
+        snapshot = Snapshot(self.settings.label, time.time(), ha=ha)
+        # The rules must not fall back to their default thresholds while the broker is down.
+        snapshot.alerts = alert_settings(self.settings, snapshot)
+        return snapshot
 
     def retry_login(self) -> None:
         """Try a refused login again at the next read."""
@@ -144,8 +147,7 @@ class Endpoint:
                 snapshot.collectors |= {collector.name: pressure for collector in collectors}
             else:
                 await runner.run_all(collectors, context, snapshot)
-        if snapshot.broker:
-            snapshot.alerts = alert_settings(self.settings, snapshot)
+        snapshot.alerts = alert_settings(self.settings, snapshot)
 
     def _password(self) -> str:
         if self.settings.password_file:

@@ -31,13 +31,16 @@ class Fleet:
             self._overall = asyncio.Semaphore(settings.scrape.max_requests)
         self.settings = settings
         admitted = [url for url in self._guests if url in self._allowed_for(url)]
+        labels = {broker.label for broker in settings.brokers}
         unclaimed: dict[tuple[str, str], list[Target]] = defaultdict(list)
         for target in before:
             unclaimed[_place(target.settings.url)].append(target)
 
         def successor(broker: BrokerSettings) -> Target:
             candidates = unclaimed[_place(broker.url)]
-            old = min(candidates, key=lambda t: t.settings.label != broker.label, default=None)
+            own = [target for target in candidates if target.settings.label == broker.label]
+            renamed = [target for target in candidates if target.settings.label not in labels]
+            old = next(iter(own + renamed), None)
             if old:
                 candidates.remove(old)
             if old and old.settings == broker and not resized:

@@ -1,5 +1,7 @@
 """Keeps a scrape from being what exhausts a broker's heap."""
 
+import time
+
 from amq_exporter.jolokia.pacing import MOST_BYTES, SMALL_BYTES
 from amq_exporter.snapshot import Jvm
 
@@ -8,6 +10,7 @@ _FULL_RATIO = 0.9
 _AMPLE_BYTES = 256 << 20
 # The agent holds a reply several times over, as maps and as text; the rest is the broker's.
 _HEAP_BYTES_PER_REPLY_BYTE = 50
+_TRUSTED_SECONDS = 600
 
 
 class HeapGuard:
@@ -15,12 +18,15 @@ class HeapGuard:
 
     def __init__(self) -> None:
         self._free: int | None = None
-        self._ratio = 0.0
+        self._ratio = self._seen_at = 0.0
 
     def observe(self, jvm: Jvm | None) -> None:
         if jvm and jvm.heap_live_bytes is not None and jvm.heap_max_bytes:
             self._free = max(jvm.heap_max_bytes - jvm.heap_live_bytes, 0)
             self._ratio = jvm.heap_live_bytes / jvm.heap_max_bytes
+            self._seen_at = time.monotonic()
+        elif time.monotonic() - self._seen_at > _TRUSTED_SECONDS:
+            self._free = None
 
     @property
     def pressure(self) -> str | None:

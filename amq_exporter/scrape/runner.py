@@ -62,7 +62,7 @@ class CollectorRunner:
         # What is essential may overrun its share rather than get nothing.
         limit = self._deadline - began if collector.essential else share
         reads = PacedReads(
-            self._transport, self._pacing, began + min(share, _READING_SHARE * limit)
+            self._transport, self._pacing, began + min(share, _READING_SHARE * limit), began + limit
         )
         try:
             async with asyncio.timeout(limit):
@@ -79,6 +79,7 @@ class CollectorRunner:
         self, collectors: Sequence[Collector], context: BrokerContext, snapshot: Snapshot
     ) -> None:
         tasks: dict[Collector, asyncio.Task[None]] = {}
+        first_scrape = self._pacing.is_new
 
         async def run_after(needed: list[asyncio.Task[None]], collector: Collector) -> None:
             await asyncio.gather(*needed)
@@ -87,6 +88,9 @@ class CollectorRunner:
         def start(collector: Collector) -> asyncio.Task[None]:
             if collector not in tasks:
                 needed = [start(each) for each in collector.needs if each in collectors]
+                # A first scrape has patterns to measure, and on a slow broker that takes the time.
+                if first_scrape and not collector.essential:
+                    needed += [start(each) for each in collectors if each.essential]
                 tasks[collector] = running.create_task(run_after(needed, collector))
             return tasks[collector]
 

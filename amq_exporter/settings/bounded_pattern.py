@@ -22,6 +22,8 @@ _MOST_NAMES = 100_000
 _COMPLAINT_INTERVAL = 60
 _LONGEST_SHOWN = 200
 _MOST_UNROLLED = 20_000
+# To `regex`, braces that are no repeat can ask for a fuzzy match.
+_LITERAL_BRACE = re.compile(r"(\\N\{|\\.)|\{(?!(?:\d+,?\d*|,\d*)\})", re.DOTALL)
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d+|\S", re.DOTALL)
 
 
@@ -31,7 +33,10 @@ def _with_timeouts(expression: re.Pattern[str]) -> regex.Pattern[str]:
     if _unrolled_size(text) > _MOST_UNROLLED + 2 * len(text):
         raise OverflowError
     try:
-        return regex.compile(text, regex.DOTALL if expression.flags & re.DOTALL else 0)
+        return regex.compile(
+            _LITERAL_BRACE.sub(lambda found: found[1] or r"\{", text),
+            regex.DOTALL if expression.flags & re.DOTALL else 0,
+        )
     except regex.error as error:
         raise re.error(str(error), text) from None
 

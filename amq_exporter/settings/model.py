@@ -16,6 +16,13 @@ from pydantic import (
     model_validator,
 )
 
+from amq_exporter.settings.destinations import (
+    Amount,
+    DestinationSettings,
+    DestinationThresholds,
+    Ratio,
+    Text,
+)
 from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.settings.section import Section, unknown
 from amq_exporter.settings.values import (
@@ -39,11 +46,6 @@ from amq_exporter.settings.values import (
 
 DEFAULT_DLQ_PATTERNS = parse_patterns([r"(ActiveMQ\.)?DLQ(\..*)?", r".*\.DLQ"])
 DEFAULT_URL = parse_url("http://localhost:8161")
-
-
-Text = Annotated[str, Field(min_length=1)]
-Ratio = Annotated[float, Field(ge=0, le=1)]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Tls(Section):
@@ -90,17 +92,11 @@ class Tls(Section):
 _contexts: dict[Tls, tuple[Stamp, ssl.SSLContext]] = {}
 
 
-class Thresholds(Section):
-    """Overrides only: the defaults are in alerts/thresholds.rules.yml."""
-
+class Thresholds(DestinationThresholds):
     temp_high_ratio: Ratio | None = None
     store_high_ratio: Ratio | None = None
     heap_ratio: Ratio | None = None
-    dead_letter_ratio: Ratio | None = None
-    redispatch_per_second: Amount | None = None
-    expired_per_second: Amount | None = None
     fill_seconds: Duration | None = None
-    backlog_messages: Amount | None = None
     failing_queues: Amount | None = None
 
 
@@ -132,6 +128,7 @@ class BrokerOptions(Section):
         default_factory=dict
     )
     thresholds: Thresholds = Thresholds()
+    destinations: list[DestinationSettings] = Field(default_factory=list)
 
     @field_validator("collectors")
     @classmethod
@@ -165,6 +162,12 @@ class BrokerSettings(BrokerOptions):
         """For a collector that is on by default."""
         return self.collectors.get(collector, True)
 
+    def is_critical(self, name: str) -> bool:
+        for entry in self.destinations:
+            if entry.critical is not None and entry.match.match(name):
+                return entry.critical
+        return self.critical.match(name)
+
     def inherit(self, defaults: BrokerOptions) -> Self:
         """This broker, with the defaults for the keys that it does not set."""
         own = self.model_fields_set
@@ -172,6 +175,7 @@ class BrokerSettings(BrokerOptions):
             own = own | {"password", "password_file"}
         update = {key: getattr(defaults, key) for key in BrokerOptions.model_fields.keys() - own}
         update["collectors"] = defaults.collectors | self.collectors
+        update["destinations"] = [*self.destinations, *defaults.destinations]
         update["exempt"] = defaults.exempt | self.exempt
         update["thresholds"] = defaults.thresholds.model_copy(
             update=self.thresholds.model_dump(exclude_none=True)

@@ -16,6 +16,7 @@ from amq_exporter.logs import configure_logs
 from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings, SettingsError
+from amq_exporter.settings.doubts import doubts
 from amq_exporter.web.gate import Gate
 from amq_exporter.web.heap import keep_trimmed
 from amq_exporter.web.listener import Listener
@@ -126,6 +127,8 @@ class Server:
             return
         await self._gate.follow(force=True)
         configure_logs(settings.log.level, settings.log.format)
+        for doubt in doubts(settings):
+            log.warning("a setting has no effect", detail=doubt)
         if settings.web != self._web:
             log.warning("changes under web take a restart")
         self._fleet.reconfigure(settings)

@@ -69,3 +69,11 @@ def test_the_budget_is_cumulative_and_returns_when_a_queue_empties(fields):
 def test_nothing_is_paged_into_a_broker_that_is_short_of_memory():
     queues = [idle("a"), idle("b"), idle("cached", cache_enabled=True)]
     assert verdicts(queues, classic(memory=0.28)) == [None, Refusal.MEMORY, None]
+
+
+def test_a_queue_that_a_scrape_leaves_out_keeps_its_share():
+    guard, admitted = BrowseGuard(), []
+    for names in ("abcd", "efgh"):
+        guard.observe(queues := [idle(name) for name in names], complete=False)
+        admitted += [queue.name for queue in queues if not guard.admit(queue, classic(), BUDGET)]
+    assert admitted == list("abcd")

@@ -137,15 +137,29 @@ async def test_cursors(classic, exporter, in_cursor, missing, spilling):
     assert len(metrics.select("activemq_queue_oldest_message_age_seconds")) == spilling
 
 
-async def test_transactions(classic, exporter):
-    for name, held in (("stalled", 1), ("idle", 0)):
-        classic.queue(name, held, ConsumerCount=1, InFlightCount=held)
-        classic.consumer(name, client=name)
-        classic.connection(name, OldestActiveTransactionDuration=90_000)
-    ages = (await exporter.scrape()).by(
-        "destination", "activemq_queue_oldest_transaction_age_seconds"
-    )
-    assert ages == {"stalled": 90}
+@pytest.mark.parametrize(
+    ("open_count", "newest", "cause", "age"),
+    [
+        (1, 90_000, "all consumers hung", 90),
+        (2, 90_000, "all consumers hung", 90),
+        (1, 0, "retrying", 0),
+        # The small value may be another session's.
+        (2, 0, "hung or retrying", None),
+        (0, None, "hung or retrying", None),
+    ],
+)
+async def test_transactions(classic, exporter, open_count, newest, cause, age):
+    classic.queue("orders", 1, ConsumerCount=1, InFlightCount=1)
+    classic.consumer("orders", client="app", DispatchedQueueSize=1)
+    state = {"ActiveTransactionCount": open_count, "OldestActiveTransactionDuration": newest}
+    classic.connection("app", **state)
+    await exporter.scrape()
+
+    metrics = await exporter.scrape()
+
+    assert metrics.by("cause", "activemq_queue_cause_info") == {cause: 1}
+    assert metrics.get("activemq_queue_oldest_transaction_age_seconds", "orders") == age
+    assert exporter.snapshot.stuck_consumers[0].remote_address == "192.0.2.7:50000"
 
 
 async def test_store(classic, exporter):

@@ -176,3 +176,18 @@ def history_bytes(queues, interval):
 
 def test_a_week_of_history_takes_under_2500_bytes_a_queue():
     assert 1000 < history_bytes(2, 30) - history_bytes(1, 30) < 2500
+
+
+def test_a_reset_under_heavy_new_traffic_is_noticed(queue):
+    queue.send(5)
+    queue.scrape()
+    queue.now += 3600
+    queue.scrape()
+    queue.send()
+    queue.take(3)
+    queue.reset()
+    queue.send(50)
+    queue.take(2)
+    queue.now += 20
+
+    assert queue.scrape() == (0, True, 20)

@@ -55,3 +55,13 @@ async def test_a_broker_name_that_is_not_there(classic, server, reader):
     exporter = reader(server.address, broker_name="other")
     assert reason(await exporter.scrape()) == "no_broker"
     assert "found lab" in exporter.snapshot.failure.detail
+
+
+async def test_a_path_that_was_given_is_returned_to(classic, server, reader):
+    classic.queue("own")
+    server.brokers["/console/jolokia/"] = FakeClassic()
+    exporter = reader(f"{server.address}/api/jolokia")
+    del server.brokers["/api/jolokia/"]
+    await exporter.scrape()
+    server.brokers["/api/jolokia/"] = classic
+    assert depths(await exporter.scrape()) == {"own": 0}

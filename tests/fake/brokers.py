@@ -73,7 +73,9 @@ class FakeClassic(_Broker):
         return self.add(mbean, {"DestinationName": name} | values)
 
     def consumer(self, name, kind="Queue", client="c1", consumer_id="ID_1", **values):
-        plain = _zeros("DispatchedQueueSize PendingQueueSize") | {"PrefetchSize": 1000}
+        plain = _zeros("DispatchedQueueSize PendingQueueSize DequeueCounter") | {
+            "PrefetchSize": 1000
+        }
         plain |= {"SlowConsumer": False, "Network": False, "Selector": None, "ClientId": client}
         if kind == "Topic" and "SubscriptionName" not in values:
             plain["DiscardedCount"] = 0
@@ -96,7 +98,9 @@ class FakeClassic(_Broker):
 
     def connection(self, client, **values):
         keys = "connector=clientConnectors,connectorName=openwire,connectionViewType=clientId"
-        return self.add(f"{self.mbean},{keys},connectionName={client}", values)
+        plain = {"ActiveTransactionCount": 0, "OldestActiveTransactionDuration": None}
+        plain["RemoteAddress"] = "tcp://192.0.2.7:50000"
+        return self.add(f"{self.mbean},{keys},connectionName={client}", plain | values)
 
 
 class FakeArtemis(_Broker):
@@ -113,7 +117,20 @@ class FakeArtemis(_Broker):
         )
         self.address_settings = {}
         self.operations["getAddressSettingsAsJSON"] = lambda *_: json.dumps(self.address_settings)
+        self._consumers = []
+        self.operations["listConsumers"] = lambda _, __, page, size: json.dumps(
+            {"data": self._consumers[(page - 1) * size : page * size]}
+        )
         self.queue("DLQ")
+
+    def consumer(self, queue, client="c1", **values):
+        """Its row in the broker's list."""
+        counts = "messagesInTransit messagesDelivered messagesAcknowledged"
+        row = dict.fromkeys([*counts.split(), "messagesAcknowledgedAwaitingCommit"], "0")
+        row |= {"id": str(len(self._consumers)), "session": "s", "queue": queue, "filter": ""}
+        row |= {"clientID": client, "remoteAddress": "192.0.2.7:50000"}
+        self._consumers.append(row | values)
+        return self._consumers[-1]
 
     def _address(self, name):
         return f'{self.mbean},component=addresses,address="{name}"'
@@ -134,7 +151,8 @@ class FakeArtemis(_Broker):
             "MessagesKilled AcknowledgeAttempts PersistentSize"
         )
         plain |= {"ID": len(self.beans), "MessageCount": messages, "MessagesAdded": messages}
-        plain |= dict.fromkeys(["Temporary", "InternalQueue", "Paused"], False)
+        plain |= dict.fromkeys(["Temporary", "InternalQueue", "Paused", "LastValue"], False)
+        plain |= {"RingSize": -1, "LastValueKey": None}
         plain |= {"DeadLetterAddress": "DLQ", "ExpiryAddress": "ExpiryQueue"}
         keys = f'subcomponent=queues,routing-type="{routing}",queue="{name}"'
         return self.add(f"{self._address(address)},{keys}", plain | values)

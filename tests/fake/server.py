@@ -17,6 +17,7 @@ class FakeServer:
         # Called with each request's text; an HTTP status or "hang" takes the answer's place.
         self.fault = lambda _: None
         self.bytes_per_second = None
+        self.latency = 0
         self.reply_sizes = []
         self.connections = set()
         self.logins = set()
@@ -61,6 +62,7 @@ class FakeServer:
         items = self.brokers[request.path].answer(json.loads(text))
         reply = json.dumps(items, separators=(",", ":"))
         self.reply_sizes.append(len(reply))
+        await asyncio.sleep(self.latency)
         if self.bytes_per_second:
             async with self._link:
                 await asyncio.sleep(len(reply) / self.bytes_per_second)

@@ -1,6 +1,7 @@
 """The fake against each real broker, with the same things staged on both."""
 
 import asyncio
+import json
 
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.client import Client, Limits
@@ -37,7 +38,7 @@ def stage(broker):
         broker.consumer("news", "topic")
         fake = FakeClassic()
         fake.connector("openwire", 4)
-        fake.connection("shop", OldestActiveTransactionDuration=None)
+        fake.connection("shop")
         fake.producer("orders")
         fake.consumer("idle")
         for name in ("prices", "news"):
@@ -99,6 +100,10 @@ async def test_the_fake_answers_as_the_broker_does(lab, reader):
             kinds = [{key: kind(value) for key, value in each.items()} for each in candidates]
             assert {key: kind(value) for key, value in bean.items()} in kinds, name
 
+    if broker.flavor == "artemis":
+        options = json.dumps({"field": "", "operation": "", "value": ""})
+        [row] = json.loads(broker.execute(broker.mbean, "listConsumers", options, 2, 1))["data"]
+        assert fake.consumer("other").keys() <= row.keys()
     assert await answers(f"{server.url}/api/jolokia/", broker) == await answers(broker.url, broker)
 
     real, faked = [await reader(each.address).scrape() for each in (broker, server)]

@@ -121,9 +121,9 @@ class Broker:
     def execute(self, mbean, operation, *arguments):
         return self.jolokia(type="exec", mbean=mbean, operation=operation, arguments=arguments)
 
-    def _connect(self, *, transacted=False, client_id=None, **tuning):
+    def _connect(self, *, transacted=False, client_id=None, url=None, **tuning):
         return self._clients.connect(
-            url=self._client_url(**tuning),
+            url=url or self._client_url(**tuning),
             core=self.flavor == "artemis",
             user=USER,
             password=PASSWORD,
@@ -143,6 +143,15 @@ class Broker:
         """Options: prefetch, retries (Classic; -1 is for ever), client_id."""
         client = self._connect(transacted=transacted, **options)
         client.command("subscribe", name=name, kind=kind, durable=durable, selector=selector)
+        return client
+
+    def listener(self, name, consumers=3, client_options="", **options):
+        """Spring's listener container, on a client with its default settings.
+
+        Options: act, work_ms, cache, selector, client_id.
+        """
+        client = self._connect(url=f"tcp://127.0.0.1:{self.port}{client_options}")
+        client.command("listen", name=name, consumers=consumers, **options)
         return client
 
     def send(self, name, count=1, kind="queue", **options):

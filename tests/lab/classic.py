@@ -21,6 +21,7 @@ TEMPLATE = """<beans xmlns="http://www.springframework.org/schema/beans"
         <locker><shared-file-locker lockAcquireSleepInterval="200"/></locker>
       </kahaDB>
     </persistenceAdapter>
+    {plugins}
     <systemUsage><systemUsage {usage_attributes}>
       <memoryUsage><memoryUsage limit="{memory}"/></memoryUsage>
       <storeUsage><storeUsage limit="{store_limit}"/></storeUsage>
@@ -58,7 +59,9 @@ class Classic(Broker):
             "store_limit": "100 gb",
             "temp": "50 gb",
             "store": data / "kahadb",
-            **dict.fromkeys(["attributes", "policies", "elements", "usage_attributes"], ""),
+            **dict.fromkeys(
+                ["attributes", "policies", "elements", "plugins", "usage_attributes"], ""
+            ),
             **xml,
         }
         file = self.folder / f"{name}.xml"

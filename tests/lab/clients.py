@@ -56,13 +56,18 @@ class Client:
 
     def send(self, count=1, size=100, persistent=True, **options):
         """Options: text, priority, poison, ttl_ms, untimed, background, tolerate_refusal, each (a
-        name format), and paced_by (a consumer's number) with backlog.
+        name format), and paced_by (a consumer's number) with backlog, pause_ms, and act (for a
+        listener: hang, fail or fail_twice) on each `every`th message.
         """
         return self.command("send", count=count, size=size, persistent=persistent, **options)
 
     def receive(self, count=1, then="ack", timeout_ms=10_000, **options):
-        """`then` is ack, rollback, recover or hold. Options: background, pause_ms."""
+        """`then` is ack, rollback, recover, release or hold. Options: background, pause_ms."""
         return self.command("receive", count=count, then=then, timeout_ms=timeout_ms, **options)
+
+    def permit(self, count=1):
+        """Lets a listener whose act is wait_for_permit complete so many messages."""
+        return self.command("permit", count=count)
 
     def counts(self):
         return self.command("counts")

@@ -49,13 +49,17 @@ class Watch:
     def incident_starts(self):
         self._incident_start = len(self._clock) * INTERVAL
 
-    def _record(self):
+    def miss(self):
+        """A scrape that does not reach the exporter."""
+        self._record(reached=False)
+
+    def _record(self, reached=True):
         step = len(self._clock)
         self._clock.append(time.time())
         for exporter in self.exporters:
             target = {"job": "amq-exporter", "instance": exporter.address}
-            self._series.setdefault(_selector("up", target), {})[step] = 1
-            for name, labels, value, *_ in exporter.scrape().samples:
+            self._series.setdefault(_selector("up", target), {})[step] = int(reached)
+            for name, labels, value, *_ in exporter.scrape().samples if reached else ():
                 if name.endswith("_age_seconds"):
                     value = (step - bisect.bisect(self._clock[:-1], time.time() - value)) * INTERVAL
                 self._series.setdefault(_selector(name, labels | target), {})[step] = value
@@ -70,6 +74,14 @@ class Watch:
 
     def minutes_until(self, alert):
         return (self._spans()[alert][0] - self._incident_start) / 60
+
+    def times_fired(self, alert):
+        """In how many unbroken stretches."""
+        labels = f'alertname="{alert.name}", destination="{alert.destination or ""}"'
+        own = f'count(ALERTS{{{labels}, alertstate="firing"}})'
+        state = f"({own} or vector(0))[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+        [[(_, changes)]] = self.query(f"changes({state})")
+        return (changes + 1) // 2
 
     def _spans(self):
         """The first and last second at which each alert fired."""

@@ -1,11 +1,14 @@
 """Requests are bounded, and a slow link or a full heap costs freshness and never truth."""
 
+import asyncio
+
 import pytest
 
 from amq_exporter.jolokia import paced_reads
 from tests.fake.brokers import MB
 from tests.fake.fixtures import both_flavors
 from tests.faults.fixtures import failed_collectors, reason
+from tests.lab.processes import wait_until
 
 DEPTH = {"classic": "QueueSize", "artemis": "MessageCount"}
 ENQUEUED = {"classic": "EnqueueCount", "artemis": "MessagesAdded"}
@@ -27,11 +30,12 @@ def ours(snapshot):
 @both_flavors
 @pytest.mark.parametrize("speed", [400_000, 60_000], ids=["slow", "slower than a listing"])
 async def test_behind_a_slow_link_every_queue_gets_its_turn(
-    flavor, fake, server, exporter, speed, monkeypatch
+    flavor, fake, server, reader, speed, monkeypatch
 ):
     monkeypatch.setattr(paced_reads, "_SLOW_SECONDS", 0.1)
     queues, seen, flagged = many(fake, 1000 if speed > 100_000 else 400, messages=1), set(), 0
     server.bytes_per_second = speed
+    exporter = reader(server.address, critical=r"app\.orders\.399")
     for depth in range(2, 60):
         for queue in queues.values():
             queue[DEPTH[flavor]] = queue[ENQUEUED[flavor]] = depth
@@ -40,14 +44,27 @@ async def test_behind_a_slow_link_every_queue_gets_its_turn(
         found = ours(snapshot)
         assert all(q.messages == depth and q.enqueued in (depth, None) for q in found.values())
         whole = {name for name, queue in found.items() if queue.enqueued}
+        assert snapshot.up or depth < 5
         if snapshot.up and len(whole) < len(queues):
             assert snapshot.collectors["queues"]
             assert snapshot.omitted["deadline"] == len(fake_queues(fake)) - len(snapshot.queues)
+            assert "app.orders.399" in whole
             flagged += 1
         seen |= whole
         if len(seen) == len(queues):
             break
     assert (len(seen), flagged > 0) == (len(queues), True)
+
+
+@both_flavors
+async def test_a_broker_with_time_for_few_requests_is_up_from_the_first_scrape(
+    flavor, fake, server, exporter
+):
+    many(fake, 20)
+    server.latency = 0.3
+    for _ in range(2):
+        assert len(ours(await scrape(exporter, 1.6))) == 20
+        await asyncio.to_thread(wait_until, lambda: not exporter.source.traffic.in_flight, "quiet")
 
 
 def fake_queues(fake):

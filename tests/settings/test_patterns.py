@@ -27,7 +27,7 @@ NAMES = [
         *("(?i)orders", "(?i)i", "(?i)[^a-z]", "(?ai)k", "(?i)ß", "(?i)a(?-i:.a)", "(?-s:a.b)"),
         *(r"\w+", r"\W", r"[^\W\d]+", r"(?a)\w+", r"\d", r"\s", r"\S+"),
         *(r"m\B.", r"e\b.", "^a$\n", "(?m)a$\n^b", r"\Aab\Z", "(?x) a b  # c", "a*+ab|(?>a+)b"),
-        *(r"(a*)?b\1", "[a&&b]", r"(\d{4}-){3}\d{12}|ab"),
+        *(r"(a*)?b\1", "[a&&b]", "a{e}", r"a\.{id}|a{,2}b", r"(\d{4}-){3}\d{12}|ab"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Possible:FutureWarning")

@@ -76,6 +76,5 @@ COLLECTOR = Collector(
     collect,
     "artemis",
     needs=(queues.COLLECTOR,),
-    budget=0.85,
     applies=queues.COLLECTOR.is_on,
 )

@@ -1,5 +1,6 @@
 """Whether a queue is paused. Asked only where it matters, because it waits for the queue's lock."""
 
+from amq_exporter.brokers.artemis import consumers
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -16,9 +17,10 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 COLLECTOR = Collector(
-    "consumers",
-    "whether a queue that has consumers and is not moving is paused",
+    "paused",
+    "whether a queue that has consumers and is not moving is paused; goes off with consumers",
     collect,
     "artemis",
     subject=Subject.KEPT_DESTINATIONS,
+    applies=consumers.COLLECTOR.is_on,
 )

@@ -5,6 +5,7 @@ import time
 
 from amq_exporter.brokers.artemis.context import Context, is_internal
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
@@ -49,7 +50,11 @@ class _Ends:
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     asked_at = time.monotonic()
     census = Read(context.bean.mbean, ("QueueCount",))
-    sweep = await reads.sweep(ReadAll(context.queues(), _ATTRIBUTES), census)
+    sweep = await reads.sweep(
+        ReadAll(context.queues(), _ATTRIBUTES),
+        census,
+        lambda mbean: context.is_urgent(objectname.key(mbean, "queue")),
+    )
     answered_at = time.monotonic()
     stated = count((sweep.census or {}).get("QueueCount"))
     if stated and not sweep.beans:
@@ -72,10 +77,18 @@ async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snap
 
 
 async def collect_dead_letters(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
+    ends = context.dead_letter_addresses
     for queue in snapshot.queues:
-        if queue.name in context.has_dead_letter_queue:
+        if queue.name in ends:
             # Without a queue to go to, killed messages are simply gone.
-            queue.dead_lettered = queue.killed if context.has_dead_letter_queue[queue.name] else 0
+            queue.dead_lettered = queue.killed if ends[queue.name] else 0
+    sources = [queue for queue in snapshot.queues if queue.dead_lettered]
+    if sources and snapshot.has_every_queue:
+        bound, origins = context.queues_by_address(snapshot), {q.address or "" for q in sources}
+        used = {ends[queue.name] for queue in sources}
+        routes = {end: DeadLetterRoutes(bound[end or ""], origins) for end in used}
+        for queue in sources:
+            queue.dead_letter_queue = routes[ends[queue.name]].of(queue.address or "")
 
 
 def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
@@ -103,7 +116,8 @@ def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
         )
         queue.holds_expired = queue.address in ends.expiry or None
         if "DeadLetterAddress" in bean:
-            context.has_dead_letter_queue[queue.name] = text(bean["DeadLetterAddress"]) in bound
+            end = text(bean["DeadLetterAddress"])
+            context.dead_letter_addresses[queue.name] = end if end in bound else None
         lasting[queue.name] = queue
         context.queue_mbeans[queue.name] = mbean
     return list(lasting.values())

@@ -6,7 +6,7 @@ from collections import defaultdict
 from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.classic.spill import MARGIN, OVERHEAD
-from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.collector import Collector, Consumer
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
 from amq_exporter.jolokia.values import count, text, total
@@ -19,6 +19,7 @@ _ATTRIBUTES = (
     "SlowConsumer",
     "PendingQueueSize",
 )
+_OF_QUEUES = ("Selector", "ClientId", "DequeueCounter")
 # A topic that is not in the snapshot may only have gone unread, so its count stays this long.
 _DISCARDS_KEPT_SECONDS = 86400
 
@@ -32,7 +33,7 @@ class Consumers:
         requests = {}
         if any(queue.consumers for queue in snapshot.queues):
             requests["queue"] = ReadAll(
-                self._context.consumers("Queue"), (*_ATTRIBUTES, "Selector")
+                self._context.consumers("Queue"), (*_ATTRIBUTES, *_OF_QUEUES)
             )
         if snapshot.topics:
             attributes = (*_ATTRIBUTES, "DiscardedCount")
@@ -45,6 +46,12 @@ class Consumers:
                 consumers = list(by_queue[queue.name].values())
                 _sum_up(queue, consumers)
                 queue.has_selector = any(text(c.get("Selector")) for c in consumers)
+        if snapshot.queues_read and not reads.problem:
+            self._context.known_consumers = {
+                queue.name: [_consumer(*pair) for pair in by_queue[queue.name].items()]
+                for queue in snapshot.queues
+                if queue.messages and queue.name in by_queue
+            }
         if snapshot.topics:
             self._fill_topics(snapshot, _by_destination(found["topic"]), not reads.problem)
 
@@ -110,6 +117,18 @@ def _by_destination(beans: Beans) -> dict[str, Beans]:
         if name and not (name.startswith(ADVISORY_PREFIX) and "destinationType=Topic" in mbean):
             grouped[name][mbean] = bean
     return dict(grouped)
+
+
+def _consumer(mbean: str, bean: Attributes) -> Consumer:
+    held = count(bean.get("DispatchedQueueSize")) or 0
+    return Consumer(
+        key=mbean,
+        client_id=text(bean.get("ClientId")) or "",
+        held=held,
+        completed=count(bean.get("DequeueCounter")),
+        selective=bool(text(bean.get("Selector"))),
+        has_room=held < max(count(bean.get("PrefetchSize")) or 0, 1),
+    )
 
 
 def _sum_up(destination: Destination, consumers: list[Attributes]) -> None:

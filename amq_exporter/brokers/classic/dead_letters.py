@@ -3,6 +3,7 @@
 from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import ReadAll
 from amq_exporter.jolokia.values import count, text
@@ -26,6 +27,11 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):
         for destination in destinations:
             destination.dead_lettered = counts.get(f"{_PREFIX}{kind}.{destination.name}", default)
+    if snapshot.has_every_queue and any(queue.dead_lettered for queue in snapshot.queues):
+        sources = {d.name for d in (*snapshot.queues, *snapshot.topics) if d.dead_lettered}
+        routes = DeadLetterRoutes([queue for queue in snapshot.queues if queue.dlq], sources)
+        for queue in snapshot.queues:
+            queue.dead_letter_queue = routes.of(queue.name) if queue.dead_lettered else None
 
 
 COLLECTOR = Collector(

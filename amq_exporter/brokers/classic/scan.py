@@ -16,6 +16,7 @@ from msgspec import Struct, structs
 
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.selection import wanted
+from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
 from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
 from amq_exporter.jolokia.values import count
@@ -83,7 +84,7 @@ class TwoPassRead:
         now, census = time.monotonic(), Read(self._context.bean.mbean, ("TotalQueuesCount",))
         narrow = self._full._replace(attributes=NARROW)
         two_passes = self._cache_helps(now) and reads.has_time_for(narrow)
-        sweep = await reads.sweep(narrow if two_passes else self._full, census)
+        sweep = await reads.sweep(narrow if two_passes else self._full, census, self._is_urgent)
         full: Mapping[str, Attributes | None] = sweep.beans
         due: list[str] = []
         if two_passes:
@@ -92,11 +93,18 @@ class TwoPassRead:
                 sweep = await reads.sweep(self._full, census)
                 full = sweep.beans
             else:
-                full = await reads.in_turn(self._full, due, renewals)
+                full = await reads.in_turn(self._full, due, renewals, self._is_urgent)
         queues = await asyncio.to_thread(self._merge, sweep, full, set(due), now)
         stated = count((sweep.census or {}).get("TotalQueuesCount"))
         listed = len(sweep.beans) + len(sweep.unread)
         return queues, None if stated is None else max(stated - listed, 0)
+
+    def _is_urgent(self, mbean: str) -> bool:
+        known = self._cache.known.get(mbean)
+        if known and known.queue.dlq:
+            return True
+        name = known.queue.name if known else objectname.key(mbean, "destinationName")
+        return self._context.is_urgent(name)
 
     def _cache_helps(self, now: float) -> bool:
         cache, context, settings = self._cache, self._context, self._context.settings

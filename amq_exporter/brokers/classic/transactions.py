@@ -1,43 +1,73 @@
-"""Tells a retrying consumer from a hung one: each rollback starts a new transaction."""
+"""The connections of stuck consumers: their address, and whether they retry or hang.
 
+Each rollback starts a new transaction, and a hang keeps one open. But the attribute that claims to
+give a connection's oldest transaction gives its newest, so a small value means something only
+while it is the connection's only one.
+"""
+
+from collections import Counter
+
+from amq_exporter.brokers import progress
 from amq_exporter.brokers.classic.context import Context, encode
 from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import ReadAll, Search
-from amq_exporter.jolokia.values import number
+from amq_exporter.jolokia.reads import ReadAll
+from amq_exporter.jolokia.values import count, number, text
 from amq_exporter.snapshot import Snapshot
 
-_AGE = "OldestActiveTransactionDuration"
+_NEWEST = "OldestActiveTransactionDuration"
+_OPEN = "ActiveTransactionCount"
+
+
+class _Verdicts(dict[str, tuple[bool, float]]):
+    """Whether each stuck consumer retries, and how long it had been stuck by then."""
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    stalled = sorted(
-        (queue for queue in snapshot.queues if queue.stalled),
-        key=lambda queue: (not context.settings.critical.match(queue.name), queue.name),
-    )[: context.settings.inspect_queues]
-    if not stalled:
+    queues = {queue.name: queue for queue in snapshot.queues}
+    stuck = [c for c in snapshot.stuck_consumers if c.seconds or queues[c.queue].stalled]
+    verdicts = context.memory.recall(_Verdicts)
+    if context.known_consumers is not None:
+        lasting = {
+            c.key: verdicts[c.key]
+            for c in stuck
+            if verdicts.get(c.key, (0, c.seconds))[1] < c.seconds
+        }
+        verdicts.clear()
+        verdicts.update(lasting)
+    if not stuck:
         return
-    connections, *consumers = await reads.bulk(
-        ReadAll(context.having("connectionViewType=clientId"), (_AGE,)),
-        *(Search(context.consumers("Queue", encode(queue.name))) for queue in stalled),
-    )
-    ages = {
-        objectname.key(name, "connectionName"): age
-        for name, bean in connections.items()
-        if (age := number(bean.get(_AGE), per=1000)) is not None
-    }
-    for queue, names in zip(stalled, consumers, strict=True):
-        clients = {objectname.key(name, "clientId") for name in names}
-        queue.oldest_transaction_age_seconds = max(
-            (ages[client] for client in clients & ages.keys()), default=None
-        )
+    pattern = context.having("connectionViewType=clientId")
+    beans = await reads.one(ReadAll(pattern, (_OPEN, _NEWEST, "RemoteAddress")))
+    connections = {objectname.key(name, "connectionName"): bean for name, bean in beans.items()}
+    stuck_sessions = Counter(consumer.client_id for consumer in stuck if consumer.seconds)
+    for consumer in stuck:
+        bean, queue = connections.get(encode(consumer.client_id), {}), queues[consumer.queue]
+        consumer.remote_address = (text(bean.get("RemoteAddress")) or "").rpartition("//")[
+            2
+        ] or None
+        open_count, newest = count(bean.get(_OPEN)), number(bean.get(_NEWEST), per=1000)
+        if open_count and newest is not None:
+            young = newest < consumer.seconds / 2
+            hung = (
+                consumer.seconds and not young and open_count >= stuck_sessions[consumer.client_id]
+            )
+            if hung or (young and open_count == 1):
+                verdicts[consumer.key] = young, consumer.seconds
+            if hung or open_count == 1:
+                queue.oldest_transaction_age_seconds = max(
+                    queue.oldest_transaction_age_seconds or 0, newest
+                )
+        # A transaction is open, and alone, at only some scrapes.
+        consumer.retrying, _ = verdicts.get(consumer.key, (None, 0))
 
 
 COLLECTOR = Collector(
     "transactions",
-    "transaction age on stalled queues",
+    "the address of a stuck consumer, and whether it retries or hangs",
     collect,
     "classic",
+    needs=(progress.COLLECTOR,),
     subject=Subject.KEPT_DESTINATIONS,
 )

@@ -4,22 +4,20 @@ from typing import NamedTuple
 
 from amq_exporter.snapshot import Queue, Snapshot
 
-# Consumers count as stalled, and counters as rising, over at least this many seconds.
+# Counters count as rising over at least this many seconds.
 WINDOW = 60.0
 
 
-class Backlog(NamedTuple):
-    dequeued: int | None
-    inflight: int
-    # Dispatches on Classic, acknowledgement attempts on Artemis.
-    attempts: int | None
-    holding: bool
+class Counts(NamedTuple):
+    messages: int = 0
+    dequeued: int = 0
+    dead_lettered: int = 0
+    expired: int = 0
 
     @classmethod
-    def of(cls, queue: Queue) -> "Backlog":
-        attempts = queue.acknowledge_attempts if queue.dispatched is None else queue.dispatched
-        holding = bool(queue.inflight or queue.prefetch_saturation)
-        return cls(queue.dequeued, queue.inflight or 0, attempts, holding)
+    def of(cls, queue: Queue) -> "Counts":
+        values = queue.messages, queue.dequeued, queue.dead_lettered, queue.expired
+        return cls(*(value or 0 for value in values))
 
 
 def _traffic(snapshot: Snapshot) -> int:
@@ -29,15 +27,22 @@ def _traffic(snapshot: Snapshot) -> int:
 class Baseline:
     def __init__(self, snapshot: Snapshot) -> None:
         self.taken_at = snapshot.taken_at
-        self.backlogs = {
-            queue.name: Backlog.of(queue)
-            for queue in snapshot.queues
-            if queue.messages and (queue.inflight or queue.dispatched or queue.acknowledge_attempts)
-        }
+        self.counts = {q.name: Counts.of(q) for q in snapshot.queues if q.messages or q.dequeued}
+        needed = ("queues", "topics", "consumers", "dead-letters")
+        whole = not any(map(snapshot.collectors.get, needed)) and not snapshot.omitted.get("cap")
+        # What a destination that is not in the baseline had counted: nothing, or who knows.
+        self.unseen = 0 if whole else None
         self.dead_letters = {queue.name: queue.enqueued for queue in snapshot.queues if queue.dlq}
-        self.discarded = {t.name: t.discarded for t in snapshot.topics if t.discarded != 0}
+        self.discarded = {t.name: t.discarded for t in snapshot.topics}
         self._writes = snapshot.store.writes if snapshot.store else None
         self._traffic = _traffic(snapshot)
+
+    def since(self, queue: Queue) -> Counts:
+        """How much each count has risen; nothing, for a queue that the baseline may have missed."""
+        if queue.name not in self.counts and self.unseen is None:
+            return Counts()
+        pairs = zip(Counts.of(queue), self.counts.get(queue.name, Counts()), strict=True)
+        return Counts(*(max(now - earlier, 0) for now, earlier in pairs))
 
     def idle_writes(self, now: Snapshot) -> int | None:
         """Journal writes since, if no message came or went that could explain them."""

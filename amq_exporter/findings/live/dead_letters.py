@@ -1,29 +1,82 @@
-"""Dead-letter queues: how many, from where, and why."""
+"""Messages that fail or expire, and dead-letter queues: how many, from where, and why."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.thresholds import is_overridden, threshold
 from amq_exporter.findings.wording import commonest, counted
-from amq_exporter.snapshot import Finding, Sample, Snapshot
+from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
+
+_FEWEST = 3
+# A short window must not make a rate out of a single burst.
+_SHORTEST_WINDOW = 60
 
 
 def judge_dead_letters(
     now: Snapshot, before: Baseline | None, samples: Mapping[str, Sample]
 ) -> Iterator[Finding]:
+    sources = defaultdict(list)
+    for queue in now.queues:
+        sources[queue.dead_letter_queue].append(queue)
     dlqs = sorted((q for q in now.queues if q.dlq and q.messages), key=lambda q: -(q.messages or 0))
-    by_source = {d.name: d.dead_lettered for d in (*now.queues, *now.topics) if d.dead_lettered}
     for queue in dlqs:
         parts = [counted(queue.messages or 0, "message")]
-        earlier = before.dead_letters.get(queue.name, 0) if before else None
-        if before and earlier is not None and (arrived := (queue.enqueued or 0) - earlier) > 0:
-            parts[0] += f", {arrived:,} new in {now.taken_at - before.taken_at:.0f} s"
         sample = samples.get(queue.name)
         if sample and sample.sources:
             sampled = sum(sample.sources.values())
             parts.append(f"a sample of {sampled:,} came from {commonest(sample.sources)}")
-        elif by_source and queue is dlqs[0]:
-            parts.append(f"all dead letters since the start came from {commonest(by_source)}")
+        elif own := {source.name: source.dead_lettered or 0 for source in sources[queue.name]}:
+            parts.append(f"its dead letters since the start came from {commonest(own)}")
         if sample and sample.causes:
             parts.append(f"causes: {commonest(sample.causes)}")
         yield finding("dead_letters", queue.name, "; ".join(parts))
+        if before:
+            yield from _growth(now, before, queue, sources[queue.name])
+    if before:
+        yield from _failures(now, before)
+
+
+def _growth(now: Snapshot, before: Baseline, dlq: Queue, sources: list[Queue]) -> Iterator[Finding]:
+    earlier = before.dead_letters.get(dlq.name, before.unseen)
+    if earlier is None or (arrived := (dlq.enqueued or 0) - earlier) <= 0:
+        return
+    active = [source for source in sources if before.since(source).dead_lettered]
+    blamed = {s.name: before.since(s).dead_lettered for s in active if not _excused(now, before, s)}
+    if blamed or not active:
+        evidence = f"{arrived:,} new in {now.taken_at - before.taken_at:.0f} s"
+        origin = f", from {commonest(blamed)}" if blamed else ""
+        yield finding("dead_letters_growing", dlq.name, evidence + origin)
+
+
+def _excused(now: Snapshot, before: Baseline, queue: Queue) -> bool:
+    """Classic also sends expired messages to the DLQ, which may be this queue's design."""
+    exempt = {alert for name, alert in now.alerts.exempt if name == queue.name}
+    may_expire = "ActiveMQMessagesExpiring" in exempt or is_overridden(
+        now, "expired_per_second", queue.name
+    )
+    change = before.since(queue)
+    return bool(exempt & {"all", "ActiveMQDLQGrowing"}) or (
+        may_expire and change.dead_lettered <= 1.1 * change.expired
+    )
+
+
+def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
+    seconds = now.taken_at - before.taken_at
+    # Artemis counts a purge as dead letters.
+    received = any(q.dlq and q.enqueued != before.dead_letters.get(q.name, 0) for q in now.queues)
+    for queue in now.queues:
+        if queue.dlq or queue.holds_expired or not (queue.dead_lettered or queue.expired):
+            continue
+        change = before.since(queue)
+        fewest = 1 if queue.name in now.alerts.critical else _FEWEST
+        allowed = threshold(now, "dead_letter_ratio", queue.name) * change.dequeued
+        failing = change.dead_lettered >= fewest and change.dead_lettered > allowed
+        if failing and received and not _excused(now, before, queue):
+            evidence = f"{change.dead_lettered:,} of {change.dequeued:,} in {seconds:.0f} s"
+            yield finding("dead_letter_ratio_high", queue.name, evidence)
+        allowed = threshold(now, "expired_per_second", queue.name) * max(seconds, _SHORTEST_WINDOW)
+        if change.expired >= _FEWEST and change.expired > allowed:
+            evidence = f"{counted(change.expired, 'message')} in {seconds:.0f} s"
+            yield finding("messages_expiring", queue.name, evidence)

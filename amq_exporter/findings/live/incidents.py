@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from amq_exporter.findings.catalogue import finding
+from amq_exporter.findings.catalogue import ALERTS, PAGING, finding
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.dead_letters import judge_dead_letters
 from amq_exporter.findings.live.stalls import judge_stalls
+from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
 from amq_exporter.findings.wording import counted, share, size
 from amq_exporter.snapshot import Broker, Finding, Queue, Sample, Snapshot
 
-# The same as in alerts/thresholds.rules.yml.
-DEFAULT_THRESHOLDS = {"temp_high_ratio": 0.5, "store_high_ratio": 0.8}
+# A DLQ that is set to page from its first message is not overflowing.
+_SMALL_DLQ_BYTES = 1 << 20
 _WHEN_FULL = {"drop": "dropped", "fail": "refused", "block": "blocked"}
 
 
@@ -19,19 +20,33 @@ def judge_incidents(
 ) -> list[Finding]:
     if not now.broker or not now.broker.active:
         return []
-    exempt = {name for name, alert in now.alerts.exempt if alert == "all"}
-    by_destination = (
+    exempt = set(now.alerts.exempt)
+
+    def counts(found: Finding) -> bool:
+        alerts = ("all", *ALERTS.get(found.id, ()))
+        return not any((found.subject, alert) in exempt for alert in alerts)
+
+    candidates = (
         *_pressure(now),
-        *(judge_stalls(now, before) if before else ()),
+        *judge_stalls(now, before),
         *judge_dead_letters(now, before, samples or {}),
         *_discards(now, before),
         *_waiting(now),
     )
+    by_destination = list(filter(counts, candidates))
     return [
+        *filter(counts, _critical(now, by_destination)),
         *_usage(now.broker, DEFAULT_THRESHOLDS | now.alerts.thresholds),
-        *(found for found in by_destination if found.subject not in exempt),
+        *by_destination,
         *(finding("collector_failed", name, why) for name, why in now.collectors.items() if why),
     ]
+
+
+def _critical(now: Snapshot, findings: list[Finding]) -> Iterator[Finding]:
+    failing = {found.subject: found for found in reversed(findings) if found.id in PAGING}
+    for name in now.alerts.critical:
+        if found := failing.get(name):
+            yield finding("critical_queue_failing", name, found.evidence, fix=found.fix)
 
 
 def _usage(broker: Broker, thresholds: dict[str, float]) -> Iterator[Finding]:
@@ -45,7 +60,15 @@ def _usage(broker: Broker, thresholds: dict[str, float]) -> Iterator[Finding]:
 def _pressure(now: Snapshot) -> Iterator[Finding]:
     pressed = [d for d in (*now.queues, *now.topics) if d.spilling or d.blocked_producers]
     for destination in sorted(pressed, key=lambda d: -(d.spilled_bytes or 0)):
-        if destination.spilling:
+        small_dlq = (
+            isinstance(destination, Queue)
+            and destination.dlq
+            and (
+                destination.spilled_bytes is not None
+                and destination.spilled_bytes < _SMALL_DLQ_BYTES
+            )
+        )
+        if destination.spilling and not small_dlq:
             waiting = (
                 destination.messages if isinstance(destination, Queue) else destination.pending
             )
@@ -75,7 +98,7 @@ def _discards(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
         if not topic.discarded:
             continue
         evidence = f"{counted(topic.discarded, 'message')} for slow subscribers"
-        earlier = before.discarded.get(topic.name, 0) if before else None
+        earlier = before.discarded.get(topic.name, before.unseen) if before else None
         if before and earlier is not None and topic.discarded > earlier:
             evidence += f", {topic.discarded - earlier:,} in {now.taken_at - before.taken_at:.0f} s"
             yield finding("messages_discarded", topic.name, evidence)
@@ -84,7 +107,11 @@ def _discards(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
 
 
 def _waiting(now: Snapshot) -> Iterator[Finding]:
-    holding = [q for q in now.queues if q.messages and not q.dlq and not q.holds_expired]
+    holding = [
+        q
+        for q in now.queues
+        if q.messages and not q.dlq and not q.holds_expired and q.replaced is None
+    ]
     for queue in sorted(holding, key=lambda q: -(q.messages or 0)):
         if queue.paused:
             yield finding("queue_paused", queue.name, counted(queue.messages or 0, "message"))

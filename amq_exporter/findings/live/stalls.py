@@ -1,51 +1,101 @@
-"""Queues that no message has left between two samples, and whether consumers retry or hang."""
+"""Messages that wait too long and consumers that complete none, by the rules' own thresholds."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.live.baseline import Backlog, Baseline
-from amq_exporter.findings.wording import counted
-from amq_exporter.snapshot import Finding, Queue, Snapshot
+from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.thresholds import is_overridden, threshold
+from amq_exporter.findings.wording import counted, duration
+from amq_exporter.snapshot import Cause, Finding, Queue, Snapshot, StuckConsumer
 
 # A checkpoint writes to the journal too.
 _CHECKPOINT_WRITES = 3
+_BY_CAUSE = {
+    Cause.RETRYING: "consumers_retrying",
+    Cause.ALL_HUNG: "consumers_hung",
+    Cause.ONE_STUCK: "consumer_stuck",
+}
 
 
-def judge_stalls(now: Snapshot, before: Baseline) -> Iterator[Finding]:
-    seconds = now.taken_at - before.taken_at
-    verdicts = [
-        (queue, *verdict)
-        for queue in now.queues
-        if (earlier := before.backlogs.get(queue.name))
-        and (verdict := _verdict(queue, earlier, seconds))
-    ]
-    suspects = sum(name != "consumers_hung" for _, name, _ in verdicts)
-    writes = before.idle_writes(now) or 0
-    for queue, name, reason in verdicts:
-        # Between retries that are spaced out, no transaction is open.
-        if name == "consumers_stalled" and suspects == 1 and writes > _CHECKPOINT_WRITES:
-            name = "consumers_retrying"
-            reason = f"{writes:,} journal writes on an otherwise idle broker point to rollbacks"
+def judge_stalls(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
+    stuck = defaultdict(list)
+    for consumer in now.stuck_consumers:
+        stuck[consumer.queue].append(consumer)
+    window = now.taken_at - before.taken_at if before else None
+    unclear = [q for q in now.queues if q.cause is Cause.HUNG_OR_RETRYING]
+    # Between retries that are spaced out, no transaction is open.
+    writes = (before.idle_writes(now) or 0) if before and len(unclear) == 1 else 0
+    for queue in now.queues:
+        if not queue.progress or not queue.cause:
+            continue
+        cause, why = queue.cause, _why(queue, stuck[queue.name])
+        if cause is Cause.HUNG_OR_RETRYING and writes > _CHECKPOINT_WRITES:
+            cause = Cause.RETRYING
+            why += f"; {writes:,} journal writes on an otherwise idle broker point to rollbacks"
         held = counted(queue.messages or 0, "message")
-        yield finding(name, queue.name, f"{held}, none completed in {seconds:.0f} s; {reason}")
+        if verdict := _stall(now, queue, cause, stuck[queue.name], window):
+            yield finding(verdict[0], queue.name, f"{held}, {verdict[1]}; {why}")
+        if _too_old(now, queue, before):
+            waited = f"one has waited at least {duration(queue.wait_seconds or 0)}"
+            yield finding("messages_too_old", queue.name, f"{held}, {waited}; {why}")
 
 
-def _verdict(queue: Queue, earlier: Backlog, seconds: float) -> tuple[str, str] | None:
-    current = Backlog.of(queue)
-    if queue.dequeued is None or queue.dequeued != earlier.dequeued or queue.paused:
-        return None
-    if current.attempts is not None and earlier.attempts is not None:
-        # Deliveries that are still open may be first ones.
-        repeats = current.attempts - earlier.attempts - current.inflight
-        if repeats > 0:
-            return "consumers_retrying", f"at least {counted(repeats, 'attempt')} came to nothing"
-    if not (current.holding and earlier.holding):
-        return None
-    age = queue.oldest_transaction_age_seconds
-    if age is not None and age < seconds / 2:
-        return "consumers_retrying", f"transactions keep restarting (the oldest is {age:.1f} s old)"
-    if age is not None:
-        return "consumers_hung", f"a transaction has been open for {age:.0f} s"
-    if queue.acknowledge_attempts is not None and current.attempts == earlier.attempts:
-        return "consumers_hung", "no acknowledgement was attempted"
-    return "consumers_stalled", "the broker cannot tell a hang from retries inside the client"
+def _why(queue: Queue, stuck: Sequence[StuckConsumer]) -> str:
+    text = f"cause: {queue.cause}"
+    clients = (
+        " at ".join(filter(None, [c.client_id, c.remote_address])) for c in stuck if c.seconds
+    )
+    if named := ", ".join(dict.fromkeys(filter(None, clients))):
+        text += f" (client {named})"
+    if (age := queue.oldest_transaction_age_seconds) is not None:
+        if queue.cause is Cause.RETRYING:
+            text += f"; transactions keep restarting (the open one is {age:.1f} s old)"
+        else:
+            text += f"; a transaction has been open for {duration(age)}"
+    return text
+
+
+def _stall(
+    now: Snapshot, queue: Queue, cause: Cause, stuck: Sequence[StuckConsumer], window: float | None
+) -> tuple[str, str] | None:
+    assert queue.progress
+    repeating = queue.progress.retrying_seconds or 0
+    seconds = max(queue.stuck_consumer_age_seconds or 0, queue.progress.stalled_seconds or 0)
+    # Clocks start when a read ends, and the window when it begins.
+    throughout = window is not None and max(seconds, repeating) >= window / 2
+    if cause is Cause.RETRYING and throughout:
+        return "consumers_retrying", f"retried for {duration(max(seconds, repeating))}"
+    if any(consumer.retrying is False for consumer in stuck):
+        # The broker has seen more of it than we have.
+        seconds = max(seconds, queue.oldest_transaction_age_seconds or 0)
+    limit = threshold(now, "stall_seconds", queue.name)
+    whose = (
+        "held by a consumer that has completed none"
+        if cause is Cause.ONE_STUCK
+        else "none completed"
+    )
+    if seconds > limit:
+        return _BY_CAUSE.get(cause, "consumers_stalled"), f"{whose} for {duration(seconds)}"
+    if throughout and seconds:
+        return "consumers_busy", f"{whose} for {duration(seconds)} of {duration(limit)} allowed"
+    return None
+
+
+def _too_old(now: Snapshot, queue: Queue, before: Baseline | None) -> bool:
+    assert queue.progress
+    offline = queue.routing_type == "multicast" and queue.consumers == 0
+    by_design = queue.replaced is not None or queue.holds_expired
+    if by_design or (offline and queue.name not in now.alerts.critical):
+        return False
+    limit = threshold(now, "max_age_seconds", queue.name)
+    if max(queue.stuck_consumer_age_seconds or 0, queue.left_behind_age_seconds or 0) > limit:
+        return True
+    earlier = before.counts.get(queue.name) if before else None
+    moving = earlier is not None and queue.dequeued != earlier.dequeued
+    if queue.scheduled and (moving or queue.scheduled >= (queue.messages or 0)):
+        return False
+    catching_up = earlier is not None and (queue.messages or 0) < earlier.messages
+    if catching_up and not is_overridden(now, "max_age_seconds", queue.name):
+        return False
+    return (queue.oldest_message_age_seconds or 0) > limit

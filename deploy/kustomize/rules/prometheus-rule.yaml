@@ -8,7 +8,9 @@ spec:
     - name: activemq-availability
       rules:
         - alert: ActiveMQBrokerDown
-          expr: activemq_up == 0 unless ignoring (ha_group, member) activemq_broker_ha_info
+          expr: |
+            last_over_time(activemq_up[2m]) == 0
+            unless ignoring (ha_group, member) last_over_time(activemq_broker_ha_info[3m])
           for: 2m
           labels:
             severity: critical
@@ -21,7 +23,9 @@ spec:
             runbook_url: docs/runbooks/ActiveMQBrokerDown.md
 
         - alert: ActiveMQBrokerNotActive
-          expr: activemq_broker_active == 0 unless ignoring (ha_group, member) activemq_broker_ha_info
+          expr: |
+            last_over_time(activemq_broker_active[3m]) == 0
+            unless ignoring (ha_group, member) last_over_time(activemq_broker_ha_info[3m])
           for: 15m
           labels:
             severity: warning
@@ -33,7 +37,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQBrokerNotActive.md
 
         - alert: ActiveMQNoActiveBroker
-          expr: activemq:ha_group_active:sum == 0
+          expr: last_over_time(activemq:ha_group_active:sum[2m]) == 0
           for: 2m
           labels:
             severity: critical
@@ -44,7 +48,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQNoActiveBroker.md
 
         - alert: ActiveMQMultipleActiveBrokers
-          expr: activemq:ha_group_active:sum > 1
+          expr: last_over_time(activemq:ha_group_active:sum[2m]) > 1
           for: 2m
           labels:
             severity: critical
@@ -57,8 +61,10 @@ spec:
 
         - alert: ActiveMQStandbyUnreadable
           expr: |
-            activemq_scrape_error{reason!~"connection_refused|not_started"}
-            * ignoring (reason, ha_group, member) group_left (ha_group) activemq_broker_ha_info
+            last_over_time(activemq_scrape_error{reason!~"connection_refused|not_started"}[2m])
+            * ignoring (reason, ha_group, member) group_left (ha_group)
+              (activemq_broker_ha_info or ignoring (ha_group, member) last_over_time(activemq_broker_ha_info[2m]))
+            unless ignoring (reason, ha_group) activemq_up == 1
           for: 10m
           labels:
             severity: warning
@@ -73,8 +79,8 @@ spec:
         # best of the last hour.
         - alert: ActiveMQLinkDown
           expr: |
-            (activemq_link_peers and activemq_link_up == 0)
-            or activemq_link_peers < max_over_time(activemq_link_peers[1h])
+            (last_over_time(activemq_link_peers[3m]) and last_over_time(activemq_link_up[3m]) == 0)
+            or last_over_time(activemq_link_peers[3m]) < max_over_time(activemq_link_peers[1h])
           for: 5m
           labels:
             severity: warning
@@ -86,17 +92,28 @@ spec:
             runbook_url: docs/runbooks/ActiveMQLinkDown.md
     - name: activemq-backlog
       rules:
-        # A consumer that polls is rarely connected during a scrape, but it leaves dequeues.
+        - alert: ActiveMQMessagesTooOld
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesTooOld"})
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages have waited too long.
+            description: >-
+              A message in {{ $labels.destination }} on {{ $labels.broker }} has waited at least
+              {{ printf "%.0f" $value | humanizeDuration }}.
+              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+              {{- range printf "last_over_time(activemq_queue_messages%s[15m])" $queue | query }}
+              The queue holds {{ printf "%.0f" .Value }} message(s).{{ end }}
+              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              Cause: {{ .Labels.cause }}.{{ end }}
+              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
+
         - alert: ActiveMQBacklogWithoutConsumers
           expr: |
-            activemq_queue_messages >= ignoring (destination) group_left activemq:threshold:backlog_messages
-            and activemq_queue_consumers == 0
-            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
-            unless activemq_queue_messages <= activemq_queue_scheduled_messages
-            unless activemq_queue_dlq == 1
-            unless activemq_queue_expiry_queue
-            unless ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQBacklogWithoutConsumers"}
+            max without (alert, collector) (activemq:symptom{alert="ActiveMQBacklogWithoutConsumers"})
           for: 30m
           labels:
             severity: warning
@@ -108,16 +125,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
 
         - alert: ActiveMQConsumersStarved
-          expr: |
-            activemq_queue_messages >= ignoring (destination) group_left activemq:threshold:backlog_messages
-            and activemq_queue_consumers > 0
-            and (activemq_queue_cache_enabled == 0 or activemq_queue_spilling == 1)
-            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
-            unless activemq:queue_stalled:messages
-            unless activemq:queue_redispatching:rate5m
-            unless activemq_queue_paused == 1
-            unless activemq_queue_missing_messages > 0
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQConsumersStarved"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQConsumersStarved"})
           for: 10m
           labels:
             severity: warning
@@ -128,15 +136,9 @@ spec:
               messages, yet its consumers have been given none for at least 10 minutes.
             runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
 
-        # resets() counts the times that the backlog fell: a subscriber that polls makes it fall.
         - alert: ActiveMQDurableSubscriptionAbandoned
           expr: |
-            activemq_durable_subscription_pending_messages
-            >= ignoring (destination, client_id, subscription) group_left activemq:threshold:backlog_messages
-            and activemq_durable_subscription_active == 0
-            and resets(activemq_durable_subscription_pending_messages[10m]) == 0
-            unless ignoring (alert, client_id, subscription)
-              activemq_destination_exempt{alert=~"all|ActiveMQDurableSubscriptionAbandoned"}
+            max without (alert, collector) (activemq:symptom{alert="ActiveMQDurableSubscriptionAbandoned"})
           for: 1h
           labels:
             severity: warning
@@ -178,8 +180,32 @@ spec:
               No ActiveMQ metrics have arrived for 10 minutes, and no target is known to be failing.
             runbook_url: docs/runbooks/ActiveMQExporterAbsent.md
 
+        # resets() counts the times that it began to fail, so one long outage is not this alert. The
+        # last part is Prometheus's own scrape of the exporter.
+        - alert: ActiveMQScrapesFailing
+          expr: |
+            resets(activemq_up[30m]) >= 3
+            or max without (collector) (resets(activemq_scrape_collector_success[30m])) >= 3
+            or (0 * last_over_time(activemq_up[30m]) + on (job, instance) group_left ()
+              max by (job, instance) (resets(up[30m]))) >= 3
+          for: 1m
+          labels:
+            severity: warning
+          annotations:
+            summary: Reads of a broker fail often.
+            description: >-
+              Reading {{ $labels.broker }} has failed {{ $value | printf "%.0f" }} separate times in the last 30
+              minutes.
+              {{- range printf "resets(activemq_scrape_collector_success{broker=%q,instance=%q}[30m]) >= 3" $labels.broker $labels.instance | query }}
+              Collector: {{ .Labels.collector }}.{{ end }}
+              {{- range printf "last_over_time(activemq_scrape_error{broker=%q,instance=%q}[30m])" $labels.broker $labels.instance | query }}
+              Reason: {{ .Labels.reason }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQScrapesFailing.md
+
         - alert: ActiveMQCollectorFailing
-          expr: activemq_scrape_collector_success == 0 and ignoring (collector) activemq_up == 1
+          expr: |
+            last_over_time(activemq_scrape_collector_success[3m]) == 0
+            and ignoring (collector) max_over_time(activemq_up[3m]) == 1
           for: 15m
           labels:
             severity: warning
@@ -191,7 +217,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQCollectorFailing.md
 
         - alert: ActiveMQDestinationsOmitted
-          expr: activemq_destinations_omitted{reason!="filter"} > 0
+          expr: last_over_time(activemq_destinations_omitted{reason!="filter"}[3m]) > 0
           for: 15m
           labels:
             severity: info
@@ -203,7 +229,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQDestinationsOmitted.md
 
         - alert: ActiveMQExporterReloadFailed
-          expr: amq_exporter_config_last_reload_successful == 0
+          expr: last_over_time(amq_exporter_config_last_reload_successful[3m]) == 0
           for: 10m
           labels:
             severity: warning
@@ -217,7 +243,7 @@ spec:
       rules:
         # The finding's own severity is dropped, so that it cannot be taken for the alert's.
         - alert: ActiveMQConfigurationFinding
-          expr: sum without (severity) (activemq_finding{severity!="info"})
+          expr: sum without (severity) (last_over_time(activemq_finding{severity!="info"}[3m]))
           for: 15m
           labels:
             severity: info
@@ -230,21 +256,8 @@ spec:
             runbook_url: docs/runbooks/ActiveMQConfigurationFinding.md
     - name: activemq-loss
       rules:
-        # Flow control that lets messages through is at work, not at fault. The broker does not report
-        # a producer that a topic subscriber's full cursor holds, so the last part infers it.
         - alert: ActiveMQProducersBlocked
-          expr: |
-            (
-              (activemq_queue_blocked_producers > 0 and delta(activemq_queue_enqueued_total[3m]) == 0)
-              or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
-              or (
-                activemq_topic_producers > 0
-                and activemq_topic_spilling == 1
-                and delta(activemq_topic_enqueued_total[3m]) == 0
-                and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
-              )
-            )
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQProducersBlocked"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQProducersBlocked"})
           for: 3m
           labels:
             severity: critical
@@ -256,13 +269,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQProducersBlocked.md
 
         - alert: ActiveMQProbableSilentLoss
-          expr: |
-            activemq_queue_producers > 0
-            and activemq_queue_blocked_producers == 0
-            and delta(activemq_queue_enqueued_total[3m]) == 0
-            and (activemq_queue_spilling == 1 or delta(activemq_queue_enqueued_total[15m]) > 0)
-            and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQProbableSilentLoss"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQProbableSilentLoss"})
           for: 3m
           labels:
             severity: critical
@@ -274,11 +281,8 @@ spec:
               enqueuing. With sendFailIfNoSpace, asynchronous sends are dropped without an error.
             runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
-        # A refused send can leave one message counted.
         - alert: ActiveMQSpilledMessagesLost
-          expr: |
-            activemq_queue_missing_messages > 1
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQSpilledMessagesLost"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpilledMessagesLost"})
           for: 2m
           labels:
             severity: warning
@@ -290,10 +294,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
 
         - alert: ActiveMQAddressFull
-          expr: |
-            activemq_address_full == 1
-            unless ignoring (alert, policy)
-              activemq_destination_exempt{alert=~"all|ActiveMQAddressFull"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQAddressFull"})
           for: 1m
           labels:
             severity: critical
@@ -305,9 +306,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQAddressFull.md
 
         - alert: ActiveMQMessagesDiscarded
-          expr: |
-            activemq:topic_discarded:increase10m > 0
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQMessagesDiscarded"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesDiscarded"})
           for: 1m
           labels:
             severity: warning
@@ -319,12 +318,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQMessagesDiscarded.md
 
         - alert: ActiveMQMessagesExpiring
-          expr: |
-            (rate(activemq_queue_expired_total[10m]) > 0 or rate(activemq_topic_expired_total[10m]))
-            > ignoring (destination) group_left activemq:threshold:expired_per_second
-            unless activemq_queue_dlq == 1
-            unless activemq_queue_expiry_queue
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQMessagesExpiring"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesExpiring"})
           for: 2m
           labels:
             severity: warning
@@ -335,12 +329,8 @@ spec:
               {{ $labels.broker }}.
             runbook_url: docs/runbooks/ActiveMQMessagesExpiring.md
 
-        # It is normal for a topic to have no subscriber.
         - alert: ActiveMQMessagesUnrouted
-          expr: |
-            increase(activemq_address_unrouted_total[10m]) > 0
-            unless activemq_topic_enqueued_total
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQMessagesUnrouted"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesUnrouted"})
           for: 2m
           labels:
             severity: warning
@@ -351,13 +341,9 @@ spec:
               {{ $labels.broker }} found no queue in the last 10 minutes.
             runbook_url: docs/runbooks/ActiveMQMessagesUnrouted.md
 
-        # A purge also counts as killed, but comes with no failed attempts.
         - alert: ActiveMQFailedMessagesDropped
           expr: |
-            increase(activemq_queue_killed_total[10m]) > 0
-            and activemq_queue_dead_lettered_total == 0
-            and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQFailedMessagesDropped"}
+            max without (alert, collector) (activemq:symptom{alert="ActiveMQFailedMessagesDropped"})
           for: 2m
           labels:
             severity: warning
@@ -368,112 +354,69 @@ spec:
               {{ $labels.broker }} ran out of delivery attempts and were deleted in the last 10
               minutes.
             runbook_url: docs/runbooks/ActiveMQFailedMessagesDropped.md
+    - name: activemq-critical-queues
+      rules:
+        # The destination's own settings are absent while it cannot be read.
+        - alert: ActiveMQCriticalQueueFailing
+          expr: |
+            group without (alert, collector) (
+              activemq:symptom{alert=~"ActiveMQ(MessagesTooOld|ConsumersStalled|ConsumerStuck|MessagesExpiring|MessagesDiscarded|SpilledMessagesLost|FailedMessagesDropped|CriticalQueueFailing)"}
+            )
+            and ignoring (owner) (
+              activemq_destination_critical
+              or (last_over_time(activemq_destination_critical[15m]) unless activemq_queue_messages)
+            )
+            unless ignoring (alert, owner)
+              last_over_time(activemq_destination_exempt{alert="ActiveMQCriticalQueueFailing"}[15m])
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: A critical queue's messages wait, fail or are lost.
+            description: >-
+              {{ $labels.destination }} on {{ $labels.broker }} is failing.
+              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+              {{- range printf "last_over_time(activemq_queue_messages%s[15m]) > 0" $queue | query }}
+              It holds {{ printf "%.0f" .Value }} message(s).{{ end }}
+              {{- range printf "last_over_time(activemq:queue_waiting:seconds%s[2m]) > 60" $queue | query }}
+              One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{- range printf "last_over_time(activemq:queue_dead_letter:ratio15m%s[2m])" $queue | query }}
+              At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.{{ end }}
+              {{- range printf "activemq:symptom%s" $queue | query }}
+              {{- if eq .Labels.alert "ActiveMQMessagesExpiring" }}
+              {{ printf "%.2f" .Value }} a second expire.
+              {{- else if match "Discarded|Lost|Dropped" .Labels.alert }}
+              About {{ printf "%.0f" .Value }} have been lost.{{ end }}{{ end }}
+              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              Cause: {{ .Labels.cause }}.{{ end }}
+              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
+
+    - name: activemq-many-queues
+      rules:
+        - alert: ActiveMQManyQueuesFailing
+          expr: |
+            count without (destination) (
+              group without (alert, collector, owner) (
+                activemq:symptom{alert=~"ActiveMQ(RedeliveryDivergence|ConsumersStalled|ConsumerStuck|DeadLetterRatioHigh|MessagesTooOld)"}
+              )
+            )
+            >= activemq:threshold:failing_queues
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: Many queues are failing together.
+            description: >-
+              {{ $value | printf "%.0f" }} queues on {{ $labels.broker }} are late, stalled, retrying or
+              dead-lettering at once, which may point to something that their consumers share. Each has
+              its own alert. Among them:
+              {{- range printf "topk(10, group by (destination) (activemq:symptom{broker=%q,instance=%q,alert=~'ActiveMQ(RedeliveryDivergence|ConsumersStalled|ConsumerStuck|DeadLetterRatioHigh|MessagesTooOld)'}))" $labels.broker $labels.instance | query }}
+              {{ .Labels.destination }}{{ end }}.
+            runbook_url: docs/runbooks/ActiveMQManyQueuesFailing.md
     - name: activemq-recording
       rules:
-        # The broker was read whole two minutes ago and has not restarted since. A destination
-        # that was absent then is therefore new, and not merely newly seen.
-        - record: activemq:broker_steady:bool
-          expr: |
-            activemq_broker_active offset 2m == 1
-            and ignoring (collector) activemq_scrape_collector_success{collector="queues"} offset 2m == 1
-            unless ignoring (collector)
-              activemq_scrape_collector_success{collector=~"topics|consumers"} offset 2m == 0
-            unless resets(activemq_broker_uptime_seconds[3m]) > 0
-
-        # A DLQ is born holding its first message, which increase() would miss.
-        - record: activemq:queue_dlq_born:bool
-          expr: |
-            activemq_queue_dlq == 1
-            unless activemq_queue_dlq offset 2m
-            and ignoring (destination) activemq:broker_steady:bool
-
-        # The rise over the window's lowest value, because increase() would take Artemis's restart
-        # at the reloaded depth for new messages.
-        - record: activemq:queue_dlq_received:increase10m
-          expr: |
-            (activemq_queue_enqueued_total and max_over_time(activemq:queue_dlq_born:bool[10m]))
-            or (
-              activemq_queue_enqueued_total - min_over_time(activemq_queue_enqueued_total[10m])
-              and activemq_queue_dlq == 1
-            )
-
-        - record: activemq:queue_dlq_growth:rate10m
-          expr: activemq:queue_dlq_received:increase10m / 600
-
-        - record: activemq:topic_discarding_from_birth:bool
-          expr: |
-            (activemq_topic_discarded_total > bool 0) == 1
-            unless activemq_topic_discarded_total offset 2m
-            and ignoring (destination) activemq:broker_steady:bool
-
-        # As above: this counter can restart above zero when the exporter does.
-        - record: activemq:topic_discarded:increase10m
-          expr: |
-            (
-              activemq_topic_discarded_total
-              and max_over_time(activemq:topic_discarding_from_birth:bool[10m])
-            )
-            or activemq_topic_discarded_total - min_over_time(activemq_topic_discarded_total[10m])
-
-        # Classic counts an expired persistent message as a dead letter too, so only the larger of
-        # the two is taken off. Its purges count as completions.
-        - record: activemq:queue_completion:rate5m
-          expr: |
-            rate(activemq_queue_acknowledged_total[5m])
-            or clamp_min(
-              rate(activemq_queue_dequeued_total[5m])
-              - (
-                rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
-                or rate(activemq_queue_expired_total[5m])
-              ),
-              0
-            )
-
-        # An estimate: deliveries that neither left the queue nor added to what is in flight.
-        - record: activemq:queue_redispatch:rate5m
-          expr: |
-            clamp_min(
-              (
-                rate(activemq_queue_dispatched_total[5m])
-                or rate(activemq_queue_acknowledge_attempts_total[5m])
-              )
-              - rate(activemq_queue_dequeued_total[5m])
-              - (
-                delta(activemq_queue_inflight_messages[5m]) / 300 > 0
-                or 0 * activemq_queue_dequeued_total
-              ),
-              0
-            )
-            unless resets(activemq_queue_dequeued_total[5m]) > 0
-
-        - record: activemq:queue_redispatching:rate5m
-          expr: |
-            activemq:queue_redispatch:rate5m
-            > ignoring (destination) group_left activemq:threshold:redispatch_per_second
-
-        # Messages wait, and completions have stopped or are below a tenth of what they were.
-        - record: activemq:queue_collapsed:bool
-          expr: |
-            (activemq_queue_messages > bool 0) == 1
-            and (
-              activemq:queue_completion:rate5m < 0.001
-              or (
-                activemq:queue_completion:rate5m
-                  < 0.1 * avg_over_time(activemq:queue_completion:rate5m[30m] offset 5m)
-                and delta(activemq_queue_messages[5m]) > 0
-              )
-            )
-
-        # The consumers' own figure stands in when a statistics reset has spoilt the queue's.
-        - record: activemq:queue_stalled:messages
-          expr: |
-            (
-              activemq_queue_inflight_messages > 0
-              or activemq_queue_prefetch_saturation_ratio * activemq_queue_prefetch_capacity_messages > 0
-            )
-            and activemq_queue_messages > 0
-            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
-
         # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
         # way in and two on its way out, and checkpoints add a few a minute.
         - record: activemq:store_unexplained_writes:rate5m
@@ -495,8 +438,8 @@ spec:
 
         - record: activemq:storage_usage:ratio
           expr: |
-            label_replace(activemq_broker_temp_usage_ratio, "store", "temp", "", "")
-            or label_replace(activemq_broker_store_usage_ratio, "store", "persistent", "", "")
+            label_replace(last_over_time(activemq_broker_temp_usage_ratio[3m]), "store", "temp", "", "")
+            or label_replace(last_over_time(activemq_broker_store_usage_ratio[3m]), "store", "persistent", "", "")
 
         # Seconds left at the last half hour's pace; absent unless it is still growing.
         - record: activemq:storage_time_to_full:seconds
@@ -507,7 +450,7 @@ spec:
         - record: activemq:disk_time_to_full:seconds
           expr: |
             min without (store) (
-              activemq_directory_filesystem_free_bytes
+              last_over_time(activemq_directory_filesystem_free_bytes[3m])
                 / (-deriv(activemq_directory_filesystem_free_bytes[30m]) > 0)
               and delta(activemq_directory_filesystem_free_bytes[10m]) < 0
             )
@@ -524,17 +467,9 @@ spec:
             )
     - name: activemq-redelivery
       rules:
-        # Re-dispatch alone proves nothing: a healthy consumer that reconnects for each message hands
-        # its whole prefetch back every time.
         - alert: ActiveMQRedeliveryDivergence
           expr: |
-            activemq:queue_redispatching:rate5m
-            and (
-              activemq:queue_collapsed:bool
-              or rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
-              or rate(activemq_queue_killed_total[5m]) > 0
-            )
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQRedeliveryDivergence"}
+            max without (alert, collector) (activemq:symptom{alert="ActiveMQRedeliveryDivergence"})
           for: 5m
           labels:
             severity: warning
@@ -544,30 +479,51 @@ spec:
               {{ $labels.destination }} on {{ $labels.broker }} re-dispatches about
               {{ $value | printf "%.2f" }} messages a second, while completions have collapsed or dead
               letters rise.
+              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              Cause: {{ .Labels.cause }}.{{ end }}
+              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
             runbook_url: docs/runbooks/ActiveMQRedeliveryDivergence.md
 
         - alert: ActiveMQConsumersStalled
-          expr: |
-            activemq:queue_stalled:messages
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQConsumersStalled"}
-          for: 10m
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQConsumersStalled"})
+          for: 2m
           labels:
             severity: warning
           annotations:
             summary: Consumers hold messages and acknowledge none.
             description: >-
               Consumers of {{ $labels.destination }} on {{ $labels.broker }} hold
-              {{ $value | printf "%.0f" }} message(s) and have acknowledged none for at least 10
-              minutes.
-              {{- range printf "activemq_queue_oldest_transaction_age_seconds{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query }}
-              Their oldest transaction is {{ .Value | humanizeDuration }} old, so they are probably
-              {{ if lt .Value 60.0 }}retrying{{ else }}hung{{ end }}.{{ end }}
+              {{ $value | printf "%.0f" }} message(s) and have acknowledged none
+              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+              {{- range printf "last_over_time(activemq:queue_stalled:seconds%s[15m])" $queue | query }}
+              for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}.
+              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              Cause: {{ .Labels.cause }}.{{ end }}
+              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
             runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
 
+        - alert: ActiveMQConsumerStuck
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQConsumerStuck"})
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: One consumer holds messages and completes none.
+            description: >-
+              A consumer of {{ $labels.destination }} on {{ $labels.broker }} has held messages and
+              completed none for {{ printf "%.0f" $value | humanizeDuration }}, while others work.
+              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              Cause: {{ .Labels.cause }}.{{ end }}
+              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
+
         - alert: ActiveMQDLQGrowing
-          expr: |
-            activemq:queue_dlq_received:increase10m > 0
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQDLQGrowing"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQDLQGrowing"})
           for: 1m
           labels:
             severity: warning
@@ -576,35 +532,26 @@ spec:
             description: >-
               {{ $labels.destination }} on {{ $labels.broker }} received {{ $value | printf "%.0f" }}
               message(s) in the last 10 minutes.
-              {{- range printf "topk(3, increase(activemq_queue_dead_lettered_total{broker=%q,instance=%q}[12m]) > 0)" $labels.broker $labels.instance | query }}
-              Source: {{ .Labels.destination }}.{{ end }}
+              {{- $sources := printf "last_over_time(activemq:dead_letter_blame:increase10m{broker=%q,instance=%q,dlq=%q}[2m])" $labels.broker $labels.instance $labels.destination | query | sortByLabel "destination" }}
+              {{- range $number, $source := $sources }}{{ if and (lt $number 20) (or (eq .Labels.owner $labels.owner) (not .Labels.owner)) }}
+              Source: {{ .Labels.destination }} ({{ printf "%.0f" .Value }}).{{ end }}{{ end }}
             runbook_url: docs/runbooks/ActiveMQDLQGrowing.md
 
-        # Artemis counts a purge as dead letters, so there a DLQ must have received something.
         - alert: ActiveMQDeadLetterRatioHigh
-          expr: |
-            delta(activemq_queue_dead_lettered_total[15m]) / (delta(activemq_queue_dequeued_total[15m]) > 0)
-            > ignoring (destination) group_left activemq:threshold:dead_letter_ratio
-            and delta(activemq_queue_dead_lettered_total[15m]) >= 3
-            unless (
-              activemq_queue_killed_total
-              unless ignoring (destination) max_over_time(activemq:queue_dlq_received:increase10m[10m]) > 0
-            )
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQDeadLetterRatioHigh"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQDeadLetterRatioHigh"})
           for: 5m
           labels:
             severity: warning
           annotations:
             summary: A large share of a queue's messages become dead letters.
             description: >-
-              {{ $value | humanizePercentage }} of the messages that left {{ $labels.destination }} on
-              {{ $labels.broker }} in the last 15 minutes were dead letters.
+              At least {{ $value | humanizePercentage }} of the messages that left
+              {{ $labels.destination }} on {{ $labels.broker }} in the last 15 minutes were dead
+              letters. A broker that schedules retries itself counts each of them as leaving.
             runbook_url: docs/runbooks/ActiveMQDeadLetterRatioHigh.md
 
         - alert: ActiveMQDLQNotEmpty
-          expr: |
-            activemq_queue_messages > 0 and activemq_queue_dlq == 1
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQDLQNotEmpty"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQDLQNotEmpty"})
           for: 15m
           labels:
             severity: info
@@ -615,58 +562,8 @@ spec:
               message(s).
             runbook_url: docs/runbooks/ActiveMQDLQNotEmpty.md
 
-        # An age that is not rising holds the page back, unless it may be too low.
-        - alert: ActiveMQCriticalQueueFailing
-          expr: |
-            activemq_queue_messages
-            and activemq_destination_critical
-            and (activemq:queue_redispatching:rate5m or activemq:queue_stalled:messages)
-            and activemq:queue_collapsed:bool
-            unless (
-              delta(activemq_queue_oldest_message_age_seconds[5m]) <= 0
-              unless max_over_time(activemq_queue_oldest_message_age_partial[5m])
-            )
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQCriticalQueueFailing"}
-          for: 5m
-          labels:
-            severity: critical
-          annotations:
-            summary: A critical queue has stopped making progress.
-            description: >-
-              {{ $labels.destination }} on {{ $labels.broker }} holds {{ $value | printf "%.0f" }}
-              message(s). Its consumers retry or hang, and completions have collapsed.
-              {{- range printf "activemq_queue_oldest_message_age_seconds{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query }}
-              The oldest has waited at least {{ .Value | humanizeDuration }}.{{ end }}
-            runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
-
-        - alert: ActiveMQManyQueuesFailing
-          expr: |
-            count without (destination) (
-              group without (alertname, alertstate, severity) (
-                ALERTS{
-                  alertstate="firing",
-                  alertname=~"ActiveMQ(RedeliveryDivergence|ConsumersStalled|DeadLetterRatioHigh)"
-                }
-              )
-            )
-            >= activemq:threshold:failing_queues
-          labels:
-            severity: warning
-          annotations:
-            summary: Many queues are failing together.
-            description: >-
-              {{ $value | printf "%.0f" }} queues on {{ $labels.broker }} are stalled, retrying or
-              dead-lettering at once, which points to something that their consumers share.
-            runbook_url: docs/runbooks/ActiveMQManyQueuesFailing.md
-
         - alert: ActiveMQPrefetchChurn
-          expr: |
-            activemq:queue_redispatch:rate5m > 1
-            and activemq:queue_redispatch:rate5m > activemq:queue_completion:rate5m
-            and activemq_queue_dispatched_total
-            unless activemq:queue_collapsed:bool
-            unless rate(activemq_queue_dead_lettered_total[5m]) > 0
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQPrefetchChurn"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQPrefetchChurn"})
           for: 15m
           labels:
             severity: info
@@ -678,15 +575,8 @@ spec:
             runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
     - name: activemq-storage
       rules:
-        # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
-        # MB of a stock limit.
         - alert: ActiveMQSpillOnset
-          expr: |
-            (
-              activemq_queue_spilling == 1
-              or activemq_topic_spilling == 1
-            )
-            unless ignoring (alert) activemq_destination_exempt{alert=~"all|ActiveMQSpillOnset"}
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpillOnset"})
           for: 2m
           labels:
             severity: warning
@@ -699,7 +589,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQSpillOnset.md
 
         - alert: ActiveMQTempStoreHigh
-          expr: activemq_broker_temp_usage_ratio > activemq:threshold:temp_high_ratio
+          expr: last_over_time(activemq_broker_temp_usage_ratio[3m]) > activemq:threshold:temp_high_ratio
           for: 5m
           labels:
             severity: warning
@@ -742,7 +632,7 @@ spec:
             runbook_url: docs/runbooks/ActiveMQTempStoreFillingUp.md
 
         - alert: ActiveMQStoreHigh
-          expr: activemq_broker_store_usage_ratio > activemq:threshold:store_high_ratio
+          expr: last_over_time(activemq_broker_store_usage_ratio[3m]) > activemq:threshold:store_high_ratio
           for: 15m
           labels:
             severity: warning
@@ -814,8 +704,8 @@ spec:
         # At its limit Artemis pages, or else ActiveMQAddressFull fires.
         - alert: ActiveMQMemoryFull
           expr: |
-            activemq_broker_memory_usage_ratio >= 1
-            and ignoring (name, version, flavor) activemq_broker_info{flavor="classic"}
+            last_over_time(activemq_broker_memory_usage_ratio[3m]) >= 1
+            and ignoring (name, version, flavor) last_over_time(activemq_broker_info{flavor="classic"}[3m])
           for: 5m
           labels:
             severity: warning
@@ -828,7 +718,7 @@ spec:
 
         - alert: ActiveMQHeapPressure
           expr: |
-            activemq_jvm_heap_after_gc_bytes / activemq_jvm_heap_max_bytes
+            last_over_time(activemq_jvm_heap_after_gc_bytes[3m]) / last_over_time(activemq_jvm_heap_max_bytes[3m])
             > activemq:threshold:heap_ratio
           for: 10m
           labels:
@@ -839,41 +729,553 @@ spec:
               After garbage collection, {{ $value | humanizePercentage }} of the heap of
               {{ $labels.broker }} is still in use.
             runbook_url: docs/runbooks/ActiveMQHeapPressure.md
+    - name: activemq-symptoms
+      rules:
+        # A collector that worked in the last quarter of an hour and does not now. When nothing can
+        # be read, that is `queues`, on which all depend.
+        - record: activemq:blind:bool
+          labels: {when: before}
+          expr: &blind |
+            (
+              max_over_time(activemq_scrape_collector_success[15m]) == 1
+              unless activemq_scrape_collector_success == 1
+            )
+            or label_replace(
+              max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
+            )
+
+        # The broker was read whole two minutes ago and has not restarted since. A destination
+        # that was absent then is therefore new, and not merely newly seen.
+        - record: activemq:broker_steady:bool
+          expr: |
+            activemq_broker_active offset 2m == 1
+            and ignoring (collector) activemq_scrape_collector_success{collector="queues"} offset 2m == 1
+            unless ignoring (collector)
+              activemq_scrape_collector_success{collector=~"topics|consumers"} offset 2m == 0
+            unless resets(activemq_broker_uptime_seconds[3m]) > 0
+
+        # A DLQ is born holding its first message, which increase() would miss.
+        - record: activemq:queue_dlq_born:bool
+          expr: |
+            activemq_queue_dlq == 1
+            unless activemq_queue_dlq offset 2m
+            and ignoring (destination) activemq:broker_steady:bool
+
+        # The rise over the window's lowest value, because increase() would take Artemis's restart
+        # at the reloaded depth for new messages.
+        - record: activemq:queue_dlq_received:increase10m
+          expr: |
+            (activemq_queue_enqueued_total and max_over_time(activemq:queue_dlq_born:bool[10m]))
+            or (
+              activemq_queue_enqueued_total - min_over_time(activemq_queue_enqueued_total[10m])
+              and activemq_queue_dlq == 1
+            )
+
+        - record: activemq:queue_dlq_growth:rate10m
+          expr: activemq:queue_dlq_received:increase10m / 600
+
+        - record: activemq:topic_discarding_from_birth:bool
+          expr: |
+            (activemq_topic_discarded_total > bool 0) == 1
+            unless activemq_topic_discarded_total offset 2m
+            and ignoring (destination) activemq:broker_steady:bool
+
+        # As above: this counter can restart above zero when the exporter does.
+        - record: activemq:topic_discarded:increase10m
+          expr: |
+            (
+              activemq_topic_discarded_total
+              and max_over_time(activemq:topic_discarding_from_birth:bool[10m])
+            )
+            or activemq_topic_discarded_total - min_over_time(activemq_topic_discarded_total[10m])
+
+        # Classic counts an expired persistent message as a dead letter too, so only the larger of
+        # the two is taken off. Its purges count as completions.
+        - record: activemq:queue_completion:rate5m
+          expr: |
+            rate(activemq_queue_acknowledged_total[5m])
+            or clamp_min(
+              rate(activemq_queue_dequeued_total[5m])
+              - (
+                rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
+                or rate(activemq_queue_expired_total[5m])
+              ),
+              0
+            )
+
+        # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
+        # counts each message that a ring queue replaces as an attempt.
+        - record: activemq:queue_redispatch:rate5m
+          expr: |
+            clamp_min(
+              (
+                rate(activemq_queue_dispatched_total[5m])
+                or rate(activemq_queue_acknowledge_attempts_total[5m])
+              )
+              - (
+                rate(activemq_queue_dequeued_total[5m]) + rate(activemq_queue_replaced_total[5m])
+                or rate(activemq_queue_dequeued_total[5m])
+              )
+              - (
+                delta(activemq_queue_inflight_messages[5m]) / 300 > 0
+                or 0 * activemq_queue_dequeued_total
+              ),
+              0
+            )
+            unless resets(activemq_queue_dequeued_total[5m]) > 0
+
+        - record: activemq:queue_redispatching:rate5m
+          expr: |
+            activemq:queue_redispatch:rate5m > (
+              max without (threshold) (activemq_destination_threshold{threshold="redispatch_per_second"})
+              or 0 * (activemq:queue_redispatch:rate5m > 0) + ignoring (destination) group_left activemq:threshold:redispatch_per_second
+            )
+
+        # Messages wait, and completions have stopped or are below a tenth of what they were.
+        - record: activemq:queue_collapsed:bool
+          expr: |
+            (activemq_queue_messages > bool 0) == 1
+            and (
+              activemq:queue_completion:rate5m < 0.001
+              or (
+                activemq:queue_completion:rate5m
+                  < 0.1 * avg_over_time(activemq:queue_completion:rate5m[30m] offset 5m)
+                and delta(activemq_queue_messages[5m]) > 0
+              )
+            )
+
+        # Consumers hold messages, and none has been completed for two minutes. Their own figure
+        # stands in when a statistics reset has spoilt the queue's.
+        - record: activemq:queue_stalled:messages
+          expr: |
+            (
+              activemq_queue_inflight_messages > 0
+              or activemq_queue_prefetch_saturation_ratio * activemq_queue_prefetch_capacity_messages > 0
+            )
+            and activemq_queue_messages > 0
+            unless delta(activemq_queue_dequeued_total[2m]) > delta(activemq_queue_expired_total[2m])
+            unless resets(activemq_queue_dequeued_total[2m]) > 0
+
+        # Kept here and not in the exporter, so that it outlives a restart of the exporter.
+        - record: activemq:queue_stalled_since:timestamp
+          expr: |
+            (activemq:queue_stalled_since:timestamp and activemq:queue_stalled:messages)
+            or 0 * activemq:queue_stalled:messages + time()
+            or (
+              activemq:queue_stalled_since:timestamp
+              and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
+            )
+
+        - record: activemq:queue_stall_limit:seconds
+          expr: |
+            max without (threshold) (activemq_destination_threshold{threshold="stall_seconds"})
+            or 0 * (activemq_queue_stuck_consumer_age_seconds or activemq:queue_stalled:messages)
+              + ignoring (destination) group_left activemq:threshold:stall_seconds
+
+        - record: activemq:queue_stalled:seconds
+          expr: |
+            time() - activemq:queue_stalled_since:timestamp > activemq:queue_stall_limit:seconds
+
+        # The age from counters cannot see a few messages that stay while others flow.
+        - record: activemq:queue_held_back:seconds
+          expr: |
+            activemq_queue_stuck_consumer_age_seconds >= activemq_queue_left_behind_age_seconds
+            or activemq_queue_left_behind_age_seconds
+            or activemq_queue_stuck_consumer_age_seconds
+
+        - record: activemq:queue_age_override:seconds
+          expr: |
+            max without (threshold) (activemq_destination_threshold{threshold="max_age_seconds"})
+            or 0 * activemq_queue_messages + ignoring (destination, threshold) group_left ()
+              activemq_alert_threshold{threshold="max_age_seconds"}
+
+        # Consumers are at work, and the backlog is clearly down from its peak or falls at most
+        # scrapes. resets() counts those falls.
+        - record: activemq:queue_catching_up:bool
+          expr: |
+            (activemq_queue_oldest_message_age_seconds > bool 300) == 1
+            and (activemq:queue_completion:rate5m > 0 or activemq:queue_stalled:messages)
+            and (
+              (
+                activemq_queue_messages < 0.95 * max_over_time(activemq_queue_messages[20m])
+                and activemq_queue_messages <= 1.05 * min_over_time(activemq_queue_messages[5m])
+              )
+              or (
+                resets(activemq_queue_messages[10m]) > 0.75 * changes(activemq_queue_messages[10m])
+                unless activemq_queue_messages > (min_over_time(activemq_queue_messages[2m] offset 30m) > 0)
+              )
+            )
+
+        # The longest wait that is not by design. A scheduled message's age says nothing, and an
+        # offline subscription has an alert of its own.
+        - record: activemq:queue_waiting:seconds
+          expr: |
+            (
+              (
+                activemq_queue_oldest_message_age_seconds
+                unless (activemq:queue_catching_up:bool unless activemq:queue_age_override:seconds)
+                unless activemq_queue_messages <= activemq_queue_scheduled_messages
+                unless (activemq_queue_scheduled_messages > 0 and activemq:queue_completion:rate5m > 0)
+                unless activemq_queue_oldest_message_age_seconds < activemq:queue_held_back:seconds
+              )
+              or activemq:queue_held_back:seconds
+            ) > 0
+            unless activemq_queue_dlq == 1
+            unless activemq_queue_expiry_queue
+            unless activemq_queue_replaced_total
+            unless (
+              activemq_queue_consumers == 0
+              and ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
+              unless activemq_destination_critical
+            )
+
+        # Classic sends expired persistent messages to the DLQ. Where expiry is allowed for, they are
+        # no failures.
+        - record: activemq:queue_expires_by_design:bool
+          expr: |
+            group without (threshold, alert) (
+              activemq_destination_threshold{threshold="expired_per_second"}
+              or activemq_destination_exempt{alert="ActiveMQMessagesExpiring"}
+            )
+            unless delta(activemq_queue_dead_lettered_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+
+        # Artemis counts a purge as dead letters, so there a DLQ must have received something.
+        - record: activemq:queue_dead_letter:ratio15m
+          expr: |
+            (delta(activemq_queue_dead_lettered_total[15m]) > 0) / (delta(activemq_queue_dequeued_total[15m]) > 0)
+            > (
+              max without (threshold) (activemq_destination_threshold{threshold="dead_letter_ratio"})
+              or 0 * (activemq_queue_dead_lettered_total > 0) + ignoring (destination) group_left activemq:threshold:dead_letter_ratio
+            )
+            unless activemq:queue_expires_by_design:bool
+            unless (
+              activemq_queue_killed_total
+              unless ignoring (destination) max_over_time(activemq:queue_dlq_received:increase10m[10m]) > 0
+            )
+
+        # Each DLQ's own sources. A queue that is younger than the window may have been first seen
+        # with dead letters.
+        - record: activemq:dead_letter_source:increase10m
+          expr: |
+            activemq_queue_dead_letter_route_info * ignoring (dlq) group_left () (
+              (activemq_queue_dead_lettered_total > 0) - min_over_time(activemq_queue_dead_lettered_total[10m]) > 0
+              or (
+                activemq_queue_dead_lettered_total > 0
+                unless max_over_time(activemq_queue_messages[2m] offset 10m)
+                and ignoring (destination) max_over_time(activemq:broker_steady:bool[2m] offset 8m)
+              )
+            )
+
+        # The sources that anyone wants to hear of, with their owners.
+        - record: activemq:dead_letter_blame:increase10m
+          expr: |
+            (
+              activemq:dead_letter_source:increase10m
+                * ignoring (dlq, owner) group_left (owner) activemq_destination_owner
+              or ignoring (owner) activemq:dead_letter_source:increase10m
+            )
+            unless ignoring (dlq, owner) activemq:queue_expires_by_design:bool
+            unless ignoring (dlq, owner, alert) activemq_destination_exempt{alert=~"all|ActiveMQDLQGrowing"}
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQMessagesTooOld, collector: progress}
+          expr: |
+            activemq:queue_waiting:seconds > (
+              activemq:queue_age_override:seconds
+              or 0 * activemq:queue_waiting:seconds + ignoring (destination) group_left activemq:threshold:max_age
+            )
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQConsumersStalled, collector: queues}
+          expr: |
+            activemq:queue_stalled:messages and activemq:queue_stalled:seconds
+
+        # When all hang at once, the queue counts as stalled a little later than its consumers do.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQConsumerStuck, collector: consumers}
+          expr: |
+            activemq_queue_stuck_consumer_age_seconds > activemq:queue_stall_limit:seconds
+            unless time() - activemq:queue_stalled_since:timestamp > activemq:queue_stall_limit:seconds - 180
+
+        # A consumer that polls is rarely connected during a scrape, but it leaves dequeues.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQBacklogWithoutConsumers, collector: queues}
+          expr: |
+            activemq_queue_messages >= (
+              max without (threshold) (activemq_destination_threshold{threshold="backlog_messages"})
+              or 0 * (activemq_queue_consumers == 0 and activemq_queue_messages > 0)
+                + ignoring (destination) group_left activemq:threshold:backlog_messages
+            )
+            and activemq_queue_consumers == 0
+            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
+            unless activemq_queue_messages <= activemq_queue_scheduled_messages
+            unless activemq_queue_dlq == 1
+            unless activemq_queue_expiry_queue
+            unless activemq_queue_replaced_total
+            unless activemq_queue_oldest_message_age_seconds <= activemq:queue_age_override:seconds
+            unless ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQConsumersStarved, collector: queues}
+          expr: |
+            activemq_queue_messages >= (
+              max without (threshold) (activemq_destination_threshold{threshold="backlog_messages"})
+              or 0 * (activemq_queue_messages > 0) + ignoring (destination) group_left activemq:threshold:backlog_messages
+            )
+            and activemq_queue_consumers > 0
+            and (activemq_queue_cache_enabled == 0 or activemq_queue_spilling == 1)
+            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
+            unless activemq:queue_stalled:messages
+            unless activemq:queue_redispatching:rate5m
+            unless activemq_queue_paused == 1
+            unless activemq_queue_missing_messages > 0
+
+        # resets() counts the times that the backlog fell: a subscriber that polls makes it fall.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQDurableSubscriptionAbandoned, collector: durable}
+          expr: |
+            (
+              activemq_durable_subscription_pending_messages
+                >= ignoring (client_id, subscription, threshold) group_left ()
+                activemq_destination_threshold{threshold="backlog_messages"}
+              or (
+                activemq_durable_subscription_pending_messages
+                  >= ignoring (destination, client_id, subscription) group_left activemq:threshold:backlog_messages
+                unless ignoring (client_id, subscription, threshold)
+                  activemq_destination_threshold{threshold="backlog_messages"}
+              )
+            )
+            and activemq_durable_subscription_active == 0
+            and resets(activemq_durable_subscription_pending_messages[10m]) == 0
+
+        # Re-dispatch alone proves nothing: a healthy consumer that reconnects for each message hands
+        # its whole prefetch back every time.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQRedeliveryDivergence, collector: queues}
+          expr: |
+            activemq:queue_redispatching:rate5m
+            and (
+              activemq:queue_collapsed:bool
+              or rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
+              or rate(activemq_queue_killed_total[5m]) > 0
+            )
+
+        # Once for each owner among its sources, or once if they are not known.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQDLQGrowing, collector: dead-letters}
+          expr: |
+            sum without (dlq) (label_replace(
+              sum without (destination) (activemq:dead_letter_blame:increase10m), "destination", "$1", "dlq", "(.*)"
+            ))
+            and ignoring (owner) activemq:queue_dlq_received:increase10m > 0
+            or (
+              activemq:queue_dlq_received:increase10m > 0
+              unless ignoring (dlq) label_replace(
+                sum without (destination) (activemq:dead_letter_source:increase10m), "destination", "$1", "dlq", "(.*)"
+              )
+            )
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQDeadLetterRatioHigh, collector: dead-letters}
+          expr: |
+            activemq:queue_dead_letter:ratio15m and delta(activemq_queue_dead_lettered_total[15m]) >= 3
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQDLQNotEmpty, collector: queues}
+          expr: |
+            activemq_queue_messages > 0 and activemq_queue_dlq == 1
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQPrefetchChurn, collector: queues}
+          expr: |
+            activemq:queue_redispatch:rate5m > 1
+            and activemq:queue_redispatch:rate5m > activemq:queue_completion:rate5m
+            and activemq_queue_dispatched_total
+            unless activemq:queue_collapsed:bool
+            unless rate(activemq_queue_dead_lettered_total[5m]) > 0
+
+        # Flow control that lets messages through is at work, not at fault. The broker does not report
+        # a producer that a topic subscriber's full cursor holds, so the last part infers it.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQProducersBlocked, collector: producers}
+          expr: |
+            (activemq_queue_blocked_producers > 0 and delta(activemq_queue_enqueued_total[3m]) == 0)
+            or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
+            or (
+              activemq_topic_producers > 0
+              and activemq_topic_spilling == 1
+              and delta(activemq_topic_enqueued_total[3m]) == 0
+              and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+            )
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQProbableSilentLoss, collector: producers}
+          expr: |
+            activemq_queue_producers > 0
+            and activemq_queue_blocked_producers == 0
+            and delta(activemq_queue_enqueued_total[3m]) == 0
+            and (activemq_queue_spilling == 1 or delta(activemq_queue_enqueued_total[15m]) > 0)
+            and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+
+        # A refused send can leave one message counted.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQSpilledMessagesLost, collector: cursors}
+          expr: |
+            activemq_queue_missing_messages > 1
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQAddressFull, collector: policies}
+          expr: |
+            activemq_address_full == 1
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQMessagesDiscarded, collector: consumers}
+          expr: |
+            activemq:topic_discarded:increase10m > 0
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQMessagesExpiring, collector: queues}
+          expr: |
+            (rate(activemq_queue_expired_total[10m]) > 0 or rate(activemq_topic_expired_total[10m]))
+            > (
+              max without (threshold) (activemq_destination_threshold{threshold="expired_per_second"})
+              or 0 * (activemq_queue_expired_total > 0 or activemq_topic_expired_total > 0)
+                + ignoring (destination) group_left activemq:threshold:expired_per_second
+            )
+            unless activemq_queue_dlq == 1
+            unless activemq_queue_expiry_queue
+
+        # It is normal for a topic to have no subscriber.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQMessagesUnrouted, collector: addresses}
+          expr: |
+            increase(activemq_address_unrouted_total[10m]) > 0
+            unless activemq_topic_enqueued_total
+
+        # A purge also counts as killed, but comes with no failed attempts.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQFailedMessagesDropped, collector: queues}
+          expr: |
+            increase(activemq_queue_killed_total[10m]) > 0
+            and activemq_queue_dead_lettered_total == 0
+            and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
+
+        # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
+        # MB of a stock limit. A DLQ that is set to page from its first message is not overflowing.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQSpillOnset, collector: queues}
+          expr: |
+            activemq_queue_spilling == 1
+            unless (activemq_queue_dlq == 1 and activemq_queue_spilled_bytes < 2 ^ 20)
+            or activemq_topic_spilling == 1
+
+        # What pages on a critical queue besides other alerts' symptoms: dead letters however few,
+        # retries that have stopped all progress, and a growing backlog that is half way to the
+        # default age and will reach it.
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQCriticalQueueFailing, collector: dead-letters}
+          expr: |
+            activemq_destination_critical
+            and (
+              (
+                activemq:queue_dead_letter:ratio15m
+                unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQDeadLetterRatioHigh"}
+              )
+              or (
+                activemq:queue_redispatching:rate5m
+                and max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
+                and activemq:queue_collapsed:bool
+                unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQRedeliveryDivergence"}
+              )
+              or (
+                activemq:queue_waiting:seconds > ignoring (destination) group_left activemq:threshold:max_age / 2
+                and activemq:queue_waiting:seconds + 900 * deriv(activemq:queue_waiting:seconds[10m])
+                  > ignoring (destination) group_left activemq:threshold:max_age
+                and activemq_queue_messages > 1.1 * avg_over_time(activemq_queue_messages[2m] offset 5m)
+                and activemq:queue_completion:rate5m > 0
+                unless activemq:queue_age_override:seconds
+                unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQMessagesTooOld"}
+              )
+            )
+
+        # Again, because a scrape can land while this group runs.
+        - record: activemq:blind:bool
+          labels: {when: after}
+          expr: *blind
+
+        - record: activemq:symptom:wanted
+          expr: |
+            activemq:symptom:seen
+            unless ignoring (collector, owner, policy, client_id, subscription) activemq_destination_exempt
+            unless ignoring (alert, collector, owner, policy, client_id, subscription)
+              activemq_destination_exempt{alert="all"}
+
+        # A dead letter's owner is its source's, and is there already. The last two parts keep what
+        # this rule gave last time.
+        - record: activemq:symptom
+          expr: |
+            activemq:symptom:wanted{owner!=""}
+            or activemq:symptom:wanted{owner=""}
+              * ignoring (alert, collector, owner, policy, client_id, subscription) group_left (owner)
+              activemq_destination_owner
+            or (
+              activemq:symptom:wanted{owner=""}
+              unless ignoring (alert, collector, owner, policy, client_id, subscription) activemq_destination_owner
+            )
+            or (
+              activemq:symptom
+              and ignoring (destination, alert, owner, policy, client_id, subscription, when)
+              activemq:blind:bool
+            )
+            or (
+              activemq:symptom
+              and ignoring (collector, destination, alert, owner, policy, client_id, subscription, when)
+              activemq:blind:bool{collector=~"queues|topics|addresses|consumers"}
+            )
     - name: activemq-thresholds
       rules:
         - record: activemq:threshold:temp_high_ratio
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="temp_high_ratio"})
-            or 0 * activemq_up + 0.5
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="temp_high_ratio"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 0.5
         - record: activemq:threshold:store_high_ratio
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="store_high_ratio"})
-            or 0 * activemq_up + 0.8
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="store_high_ratio"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 0.8
         - record: activemq:threshold:heap_ratio
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="heap_ratio"})
-            or 0 * activemq_up + 0.9
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="heap_ratio"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 0.9
+        # Not "_seconds": a series whose name ends in _age_seconds grows with the clock.
+        - record: activemq:threshold:max_age
+          expr: |
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="max_age_seconds"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 900
+        - record: activemq:threshold:stall_seconds
+          expr: |
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="stall_seconds"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 600
         - record: activemq:threshold:dead_letter_ratio
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="dead_letter_ratio"})
-            or 0 * activemq_up + 0.1
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="dead_letter_ratio"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 0.1
         - record: activemq:threshold:redispatch_per_second
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="redispatch_per_second"})
-            or 0 * activemq_up + 0.05
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="redispatch_per_second"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 0.05
         - record: activemq:threshold:expired_per_second
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="expired_per_second"})
-            or 0 * activemq_up + 0.01
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="expired_per_second"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 0.01
         - record: activemq:threshold:fill_seconds
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="fill_seconds"})
-            or 0 * activemq_up + 14400
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="fill_seconds"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 14400
         - record: activemq:threshold:backlog_messages
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="backlog_messages"})
-            or 0 * activemq_up + 10
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="backlog_messages"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 10
         - record: activemq:threshold:failing_queues
           expr: |
-            max without (threshold) (activemq_alert_threshold{threshold="failing_queues"})
-            or 0 * activemq_up + 3
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="failing_queues"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 3

@@ -6,7 +6,9 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import javax.jms.*;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
 
 /** JMS clients that count what they do. One JSON command a line in, one JSON reply a line out. */
 public final class Clients {
@@ -55,6 +57,8 @@ public final class Clients {
   /** One connection with one session, and a producer or a consumer on it. */
   private static final class Client {
     final Map<String, Integer> counts = new ConcurrentHashMap<>();
+    final Semaphore permits = new Semaphore(0);
+    final ConnectionFactory factory;
     final Connection connection;
     final Session session;
     volatile boolean closed;
@@ -63,10 +67,10 @@ public final class Clients {
 
     Client(JsonObject command) throws JMSException {
       String url = text(command, "url");
-      ConnectionFactory factory =
-          flag(command, "core")
-              ? new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(url)
-              : new org.apache.activemq.ActiveMQConnectionFactory(url);
+      if (url.startsWith("amqp")) factory = new org.apache.qpid.jms.JmsConnectionFactory(url);
+      else if (flag(command, "core"))
+        factory = new org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory(url);
+      else factory = new org.apache.activemq.ActiveMQConnectionFactory(url);
       connection = factory.createConnection(text(command, "user"), text(command, "password"));
       if (command.has("client_id")) connection.setClientID(text(command, "client_id"));
       connection.setExceptionListener(failure -> count("listener_errors"));
@@ -95,6 +99,8 @@ public final class Clients {
         case "produce" ->
             producer = session.createProducer(command.has("name") ? destination(command) : null);
         case "subscribe" -> subscribe(command);
+        case "listen" -> listen(command);
+        case "permit" -> permits.release(number(command, "count"));
         case "send" -> send(command);
         case "receive" -> receive(command);
         case "close" -> {
@@ -147,6 +153,8 @@ public final class Clients {
         if (pacer != null) keepPace(pacer, number(command, "backlog"));
         Message message = newMessage(flag(command, "text"), body);
         if (flag(command, "poison")) message.setBooleanProperty("poison", true);
+        if (command.has("act") && i % Math.max(number(command, "every"), 1) == 0)
+          message.setStringProperty("act", text(command, "act"));
         int ttl = number(command, "ttl_ms");
         try {
           if (command.has("each")) {
@@ -160,6 +168,38 @@ public final class Clients {
           count("send_errors");
           if (!flag(command, "tolerate_refusal")) throw refused;
         }
+        if (command.has("pause_ms")) Thread.sleep(number(command, "pause_ms"));
+      }
+    }
+
+    /** A transacted Spring container, which runs until the JVM ends. */
+    void listen(JsonObject command) {
+      DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
+      container.setConnectionFactory(factory);
+      container.setDestinationName(text(command, "name"));
+      container.setSessionTransacted(true);
+      container.setConcurrentConsumers(number(command, "consumers"));
+      if (command.has("cache")) container.setCacheLevelName(text(command, "cache"));
+      if (command.has("client_id")) container.setClientId(text(command, "client_id"));
+      if (command.has("selector")) container.setMessageSelector(text(command, "selector"));
+      container.setErrorHandler(failure -> count("failed"));
+      container.setMessageListener((MessageListener) message -> work(command, message));
+      container.afterPropertiesSet();
+      container.start();
+    }
+
+    /** Does what the message's "act" says, or else the listener's. */
+    void work(JsonObject command, Message message) {
+      try {
+        count("received");
+        String act = message.propertyExists("act") ? message.getStringProperty("act") : text(command, "act");
+        Thread.sleep(act.equals("hang") ? Long.MAX_VALUE : number(command, "work_ms"));
+        if (act.equals("wait_for_permit")) permits.acquire();
+        boolean early = act.equals("fail_twice") && message.getIntProperty("JMSXDeliveryCount") < 3;
+        if (early || act.equals("fail")) throw new RuntimeException("staged failure");
+        count("completed");
+      } catch (JMSException | InterruptedException failure) {
+        throw new RuntimeException(failure);
       }
     }
 
@@ -181,6 +221,10 @@ public final class Clients {
             count("completed");
           }
           case "rollback" -> session.rollback();
+          case "release" -> {
+            message.setIntProperty("JMS_AMQP_ACK_TYPE", 3);
+            message.acknowledge();
+          }
           case "recover" -> session.recover();
           default -> {}
         }

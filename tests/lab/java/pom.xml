@@ -17,6 +17,15 @@
           <groupId>org.apache.activemq</groupId><artifactId>artemis-jms-client</artifactId><version>2.40.0</version>
         </dependency>
         <dependency>
+          <groupId>org.springframework</groupId><artifactId>spring-jms</artifactId><version>5.3.22</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>5.3.22</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.qpid</groupId><artifactId>qpid-jms-client</artifactId><version>1.13.0</version>
+        </dependency>
+        <dependency>
           <groupId>com.google.code.gson</groupId><artifactId>gson</artifactId><version>2.11.0</version>
         </dependency>
         <dependency>

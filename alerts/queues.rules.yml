@@ -1,0 +1,63 @@
+# A group of its own, so that no other alert's text can hold the page up.
+groups:
+  - name: activemq-critical-queues
+    rules:
+      # The destination's own settings are absent while it cannot be read.
+      - alert: ActiveMQCriticalQueueFailing
+        expr: |
+          group without (alert, collector) (
+            activemq:symptom{alert=~"ActiveMQ(MessagesTooOld|ConsumersStalled|ConsumerStuck|MessagesExpiring|MessagesDiscarded|SpilledMessagesLost|FailedMessagesDropped|CriticalQueueFailing)"}
+          )
+          and ignoring (owner) (
+            activemq_destination_critical
+            or (last_over_time(activemq_destination_critical[15m]) unless activemq_queue_messages)
+          )
+          unless ignoring (alert, owner)
+            last_over_time(activemq_destination_exempt{alert="ActiveMQCriticalQueueFailing"}[15m])
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: A critical queue's messages wait, fail or are lost.
+          description: >-
+            {{ $labels.destination }} on {{ $labels.broker }} is failing.
+            {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+            {{- range printf "last_over_time(activemq_queue_messages%s[15m]) > 0" $queue | query }}
+            It holds {{ printf "%.0f" .Value }} message(s).{{ end }}
+            {{- range printf "last_over_time(activemq:queue_waiting:seconds%s[2m]) > 60" $queue | query }}
+            One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{- range printf "last_over_time(activemq:queue_dead_letter:ratio15m%s[2m])" $queue | query }}
+            At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.{{ end }}
+            {{- range printf "activemq:symptom%s" $queue | query }}
+            {{- if eq .Labels.alert "ActiveMQMessagesExpiring" }}
+            {{ printf "%.2f" .Value }} a second expire.
+            {{- else if match "Discarded|Lost|Dropped" .Labels.alert }}
+            About {{ printf "%.0f" .Value }} have been lost.{{ end }}{{ end }}
+            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            Cause: {{ .Labels.cause }}.{{ end }}
+            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
+
+  - name: activemq-many-queues
+    rules:
+      - alert: ActiveMQManyQueuesFailing
+        expr: |
+          count without (destination) (
+            group without (alert, collector, owner) (
+              activemq:symptom{alert=~"ActiveMQ(RedeliveryDivergence|ConsumersStalled|ConsumerStuck|DeadLetterRatioHigh|MessagesTooOld)"}
+            )
+          )
+          >= activemq:threshold:failing_queues
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Many queues are failing together.
+          description: >-
+            {{ $value | printf "%.0f" }} queues on {{ $labels.broker }} are late, stalled, retrying or
+            dead-lettering at once, which may point to something that their consumers share. Each has
+            its own alert. Among them:
+            {{- range printf "topk(10, group by (destination) (activemq:symptom{broker=%q,instance=%q,alert=~'ActiveMQ(RedeliveryDivergence|ConsumersStalled|ConsumerStuck|DeadLetterRatioHigh|MessagesTooOld)'}))" $labels.broker $labels.instance | query }}
+            {{ .Labels.destination }}{{ end }}.
+          runbook_url: docs/runbooks/ActiveMQManyQueuesFailing.md

@@ -1,0 +1,513 @@
+# What the alerts about destinations fire on. One group, because its rules build on each other and
+# must see the same scrape. It has three parts:
+#
+# 1. Measures that several symptoms use.
+# 2. activemq:symptom:seen, once for each alert: the symptom, as the last scrape shows it.
+# 3. activemq:symptom: the same, less exemptions, with the owner, and held while we are blind.
+#
+# Joins use `ignoring` and `without`, never `on` and `by`, so every target label survives and
+# sidecars that all read localhost:8161 stay distinct.
+groups:
+  - name: activemq-symptoms
+    rules:
+      # A collector that worked in the last quarter of an hour and does not now. When nothing can
+      # be read, that is `queues`, on which all depend.
+      - record: activemq:blind:bool
+        labels: {when: before}
+        expr: &blind |
+          (
+            max_over_time(activemq_scrape_collector_success[15m]) == 1
+            unless activemq_scrape_collector_success == 1
+          )
+          or label_replace(
+            max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
+          )
+
+      # The broker was read whole two minutes ago and has not restarted since. A destination
+      # that was absent then is therefore new, and not merely newly seen.
+      - record: activemq:broker_steady:bool
+        expr: |
+          activemq_broker_active offset 2m == 1
+          and ignoring (collector) activemq_scrape_collector_success{collector="queues"} offset 2m == 1
+          unless ignoring (collector)
+            activemq_scrape_collector_success{collector=~"topics|consumers"} offset 2m == 0
+          unless resets(activemq_broker_uptime_seconds[3m]) > 0
+
+      # A DLQ is born holding its first message, which increase() would miss.
+      - record: activemq:queue_dlq_born:bool
+        expr: |
+          activemq_queue_dlq == 1
+          unless activemq_queue_dlq offset 2m
+          and ignoring (destination) activemq:broker_steady:bool
+
+      # The rise over the window's lowest value, because increase() would take Artemis's restart
+      # at the reloaded depth for new messages.
+      - record: activemq:queue_dlq_received:increase10m
+        expr: |
+          (activemq_queue_enqueued_total and max_over_time(activemq:queue_dlq_born:bool[10m]))
+          or (
+            activemq_queue_enqueued_total - min_over_time(activemq_queue_enqueued_total[10m])
+            and activemq_queue_dlq == 1
+          )
+
+      - record: activemq:queue_dlq_growth:rate10m
+        expr: activemq:queue_dlq_received:increase10m / 600
+
+      - record: activemq:topic_discarding_from_birth:bool
+        expr: |
+          (activemq_topic_discarded_total > bool 0) == 1
+          unless activemq_topic_discarded_total offset 2m
+          and ignoring (destination) activemq:broker_steady:bool
+
+      # As above: this counter can restart above zero when the exporter does.
+      - record: activemq:topic_discarded:increase10m
+        expr: |
+          (
+            activemq_topic_discarded_total
+            and max_over_time(activemq:topic_discarding_from_birth:bool[10m])
+          )
+          or activemq_topic_discarded_total - min_over_time(activemq_topic_discarded_total[10m])
+
+      # Classic counts an expired persistent message as a dead letter too, so only the larger of
+      # the two is taken off. Its purges count as completions.
+      - record: activemq:queue_completion:rate5m
+        expr: |
+          rate(activemq_queue_acknowledged_total[5m])
+          or clamp_min(
+            rate(activemq_queue_dequeued_total[5m])
+            - (
+              rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
+              or rate(activemq_queue_expired_total[5m])
+            ),
+            0
+          )
+
+      # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
+      # counts each message that a ring queue replaces as an attempt.
+      - record: activemq:queue_redispatch:rate5m
+        expr: |
+          clamp_min(
+            (
+              rate(activemq_queue_dispatched_total[5m])
+              or rate(activemq_queue_acknowledge_attempts_total[5m])
+            )
+            - (
+              rate(activemq_queue_dequeued_total[5m]) + rate(activemq_queue_replaced_total[5m])
+              or rate(activemq_queue_dequeued_total[5m])
+            )
+            - (
+              delta(activemq_queue_inflight_messages[5m]) / 300 > 0
+              or 0 * activemq_queue_dequeued_total
+            ),
+            0
+          )
+          unless resets(activemq_queue_dequeued_total[5m]) > 0
+
+      - record: activemq:queue_redispatching:rate5m
+        expr: |
+          activemq:queue_redispatch:rate5m > (
+            max without (threshold) (activemq_destination_threshold{threshold="redispatch_per_second"})
+            or 0 * (activemq:queue_redispatch:rate5m > 0) + ignoring (destination) group_left activemq:threshold:redispatch_per_second
+          )
+
+      # Messages wait, and completions have stopped or are below a tenth of what they were.
+      - record: activemq:queue_collapsed:bool
+        expr: |
+          (activemq_queue_messages > bool 0) == 1
+          and (
+            activemq:queue_completion:rate5m < 0.001
+            or (
+              activemq:queue_completion:rate5m
+                < 0.1 * avg_over_time(activemq:queue_completion:rate5m[30m] offset 5m)
+              and delta(activemq_queue_messages[5m]) > 0
+            )
+          )
+
+      # Consumers hold messages, and none has been completed for two minutes. Their own figure
+      # stands in when a statistics reset has spoilt the queue's.
+      - record: activemq:queue_stalled:messages
+        expr: |
+          (
+            activemq_queue_inflight_messages > 0
+            or activemq_queue_prefetch_saturation_ratio * activemq_queue_prefetch_capacity_messages > 0
+          )
+          and activemq_queue_messages > 0
+          unless delta(activemq_queue_dequeued_total[2m]) > delta(activemq_queue_expired_total[2m])
+          unless resets(activemq_queue_dequeued_total[2m]) > 0
+
+      # Kept here and not in the exporter, so that it outlives a restart of the exporter.
+      - record: activemq:queue_stalled_since:timestamp
+        expr: |
+          (activemq:queue_stalled_since:timestamp and activemq:queue_stalled:messages)
+          or 0 * activemq:queue_stalled:messages + time()
+          or (
+            activemq:queue_stalled_since:timestamp
+            and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
+          )
+
+      - record: activemq:queue_stall_limit:seconds
+        expr: |
+          max without (threshold) (activemq_destination_threshold{threshold="stall_seconds"})
+          or 0 * (activemq_queue_stuck_consumer_age_seconds or activemq:queue_stalled:messages)
+            + ignoring (destination) group_left activemq:threshold:stall_seconds
+
+      - record: activemq:queue_stalled:seconds
+        expr: |
+          time() - activemq:queue_stalled_since:timestamp > activemq:queue_stall_limit:seconds
+
+      # The age from counters cannot see a few messages that stay while others flow.
+      - record: activemq:queue_held_back:seconds
+        expr: |
+          activemq_queue_stuck_consumer_age_seconds >= activemq_queue_left_behind_age_seconds
+          or activemq_queue_left_behind_age_seconds
+          or activemq_queue_stuck_consumer_age_seconds
+
+      - record: activemq:queue_age_override:seconds
+        expr: |
+          max without (threshold) (activemq_destination_threshold{threshold="max_age_seconds"})
+          or 0 * activemq_queue_messages + ignoring (destination, threshold) group_left ()
+            activemq_alert_threshold{threshold="max_age_seconds"}
+
+      # Consumers are at work, and the backlog is clearly down from its peak or falls at most
+      # scrapes. resets() counts those falls.
+      - record: activemq:queue_catching_up:bool
+        expr: |
+          (activemq_queue_oldest_message_age_seconds > bool 300) == 1
+          and (activemq:queue_completion:rate5m > 0 or activemq:queue_stalled:messages)
+          and (
+            (
+              activemq_queue_messages < 0.95 * max_over_time(activemq_queue_messages[20m])
+              and activemq_queue_messages <= 1.05 * min_over_time(activemq_queue_messages[5m])
+            )
+            or (
+              resets(activemq_queue_messages[10m]) > 0.75 * changes(activemq_queue_messages[10m])
+              unless activemq_queue_messages > (min_over_time(activemq_queue_messages[2m] offset 30m) > 0)
+            )
+          )
+
+      # The longest wait that is not by design. A scheduled message's age says nothing, and an
+      # offline subscription has an alert of its own.
+      - record: activemq:queue_waiting:seconds
+        expr: |
+          (
+            (
+              activemq_queue_oldest_message_age_seconds
+              unless (activemq:queue_catching_up:bool unless activemq:queue_age_override:seconds)
+              unless activemq_queue_messages <= activemq_queue_scheduled_messages
+              unless (activemq_queue_scheduled_messages > 0 and activemq:queue_completion:rate5m > 0)
+              unless activemq_queue_oldest_message_age_seconds < activemq:queue_held_back:seconds
+            )
+            or activemq:queue_held_back:seconds
+          ) > 0
+          unless activemq_queue_dlq == 1
+          unless activemq_queue_expiry_queue
+          unless activemq_queue_replaced_total
+          unless (
+            activemq_queue_consumers == 0
+            and ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
+            unless activemq_destination_critical
+          )
+
+      # Classic sends expired persistent messages to the DLQ. Where expiry is allowed for, they are
+      # no failures.
+      - record: activemq:queue_expires_by_design:bool
+        expr: |
+          group without (threshold, alert) (
+            activemq_destination_threshold{threshold="expired_per_second"}
+            or activemq_destination_exempt{alert="ActiveMQMessagesExpiring"}
+          )
+          unless delta(activemq_queue_dead_lettered_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+
+      # Artemis counts a purge as dead letters, so there a DLQ must have received something.
+      - record: activemq:queue_dead_letter:ratio15m
+        expr: |
+          (delta(activemq_queue_dead_lettered_total[15m]) > 0) / (delta(activemq_queue_dequeued_total[15m]) > 0)
+          > (
+            max without (threshold) (activemq_destination_threshold{threshold="dead_letter_ratio"})
+            or 0 * (activemq_queue_dead_lettered_total > 0) + ignoring (destination) group_left activemq:threshold:dead_letter_ratio
+          )
+          unless activemq:queue_expires_by_design:bool
+          unless (
+            activemq_queue_killed_total
+            unless ignoring (destination) max_over_time(activemq:queue_dlq_received:increase10m[10m]) > 0
+          )
+
+      # Each DLQ's own sources. A queue that is younger than the window may have been first seen
+      # with dead letters.
+      - record: activemq:dead_letter_source:increase10m
+        expr: |
+          activemq_queue_dead_letter_route_info * ignoring (dlq) group_left () (
+            (activemq_queue_dead_lettered_total > 0) - min_over_time(activemq_queue_dead_lettered_total[10m]) > 0
+            or (
+              activemq_queue_dead_lettered_total > 0
+              unless max_over_time(activemq_queue_messages[2m] offset 10m)
+              and ignoring (destination) max_over_time(activemq:broker_steady:bool[2m] offset 8m)
+            )
+          )
+
+      # The sources that anyone wants to hear of, with their owners.
+      - record: activemq:dead_letter_blame:increase10m
+        expr: |
+          (
+            activemq:dead_letter_source:increase10m
+              * ignoring (dlq, owner) group_left (owner) activemq_destination_owner
+            or ignoring (owner) activemq:dead_letter_source:increase10m
+          )
+          unless ignoring (dlq, owner) activemq:queue_expires_by_design:bool
+          unless ignoring (dlq, owner, alert) activemq_destination_exempt{alert=~"all|ActiveMQDLQGrowing"}
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQMessagesTooOld, collector: progress}
+        expr: |
+          activemq:queue_waiting:seconds > (
+            activemq:queue_age_override:seconds
+            or 0 * activemq:queue_waiting:seconds + ignoring (destination) group_left activemq:threshold:max_age
+          )
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQConsumersStalled, collector: queues}
+        expr: |
+          activemq:queue_stalled:messages and activemq:queue_stalled:seconds
+
+      # When all hang at once, the queue counts as stalled a little later than its consumers do.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQConsumerStuck, collector: consumers}
+        expr: |
+          activemq_queue_stuck_consumer_age_seconds > activemq:queue_stall_limit:seconds
+          unless time() - activemq:queue_stalled_since:timestamp > activemq:queue_stall_limit:seconds - 180
+
+      # A consumer that polls is rarely connected during a scrape, but it leaves dequeues.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQBacklogWithoutConsumers, collector: queues}
+        expr: |
+          activemq_queue_messages >= (
+            max without (threshold) (activemq_destination_threshold{threshold="backlog_messages"})
+            or 0 * (activemq_queue_consumers == 0 and activemq_queue_messages > 0)
+              + ignoring (destination) group_left activemq:threshold:backlog_messages
+          )
+          and activemq_queue_consumers == 0
+          and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
+          unless activemq_queue_messages <= activemq_queue_scheduled_messages
+          unless activemq_queue_dlq == 1
+          unless activemq_queue_expiry_queue
+          unless activemq_queue_replaced_total
+          unless activemq_queue_oldest_message_age_seconds <= activemq:queue_age_override:seconds
+          unless ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQConsumersStarved, collector: queues}
+        expr: |
+          activemq_queue_messages >= (
+            max without (threshold) (activemq_destination_threshold{threshold="backlog_messages"})
+            or 0 * (activemq_queue_messages > 0) + ignoring (destination) group_left activemq:threshold:backlog_messages
+          )
+          and activemq_queue_consumers > 0
+          and (activemq_queue_cache_enabled == 0 or activemq_queue_spilling == 1)
+          and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
+          unless activemq:queue_stalled:messages
+          unless activemq:queue_redispatching:rate5m
+          unless activemq_queue_paused == 1
+          unless activemq_queue_missing_messages > 0
+
+      # resets() counts the times that the backlog fell: a subscriber that polls makes it fall.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQDurableSubscriptionAbandoned, collector: durable}
+        expr: |
+          (
+            activemq_durable_subscription_pending_messages
+              >= ignoring (client_id, subscription, threshold) group_left ()
+              activemq_destination_threshold{threshold="backlog_messages"}
+            or (
+              activemq_durable_subscription_pending_messages
+                >= ignoring (destination, client_id, subscription) group_left activemq:threshold:backlog_messages
+              unless ignoring (client_id, subscription, threshold)
+                activemq_destination_threshold{threshold="backlog_messages"}
+            )
+          )
+          and activemq_durable_subscription_active == 0
+          and resets(activemq_durable_subscription_pending_messages[10m]) == 0
+
+      # Re-dispatch alone proves nothing: a healthy consumer that reconnects for each message hands
+      # its whole prefetch back every time.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQRedeliveryDivergence, collector: queues}
+        expr: |
+          activemq:queue_redispatching:rate5m
+          and (
+            activemq:queue_collapsed:bool
+            or rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
+            or rate(activemq_queue_killed_total[5m]) > 0
+          )
+
+      # Once for each owner among its sources, or once if they are not known.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQDLQGrowing, collector: dead-letters}
+        expr: |
+          sum without (dlq) (label_replace(
+            sum without (destination) (activemq:dead_letter_blame:increase10m), "destination", "$1", "dlq", "(.*)"
+          ))
+          and ignoring (owner) activemq:queue_dlq_received:increase10m > 0
+          or (
+            activemq:queue_dlq_received:increase10m > 0
+            unless ignoring (dlq) label_replace(
+              sum without (destination) (activemq:dead_letter_source:increase10m), "destination", "$1", "dlq", "(.*)"
+            )
+          )
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQDeadLetterRatioHigh, collector: dead-letters}
+        expr: |
+          activemq:queue_dead_letter:ratio15m and delta(activemq_queue_dead_lettered_total[15m]) >= 3
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQDLQNotEmpty, collector: queues}
+        expr: |
+          activemq_queue_messages > 0 and activemq_queue_dlq == 1
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQPrefetchChurn, collector: queues}
+        expr: |
+          activemq:queue_redispatch:rate5m > 1
+          and activemq:queue_redispatch:rate5m > activemq:queue_completion:rate5m
+          and activemq_queue_dispatched_total
+          unless activemq:queue_collapsed:bool
+          unless rate(activemq_queue_dead_lettered_total[5m]) > 0
+
+      # Flow control that lets messages through is at work, not at fault. The broker does not report
+      # a producer that a topic subscriber's full cursor holds, so the last part infers it.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQProducersBlocked, collector: producers}
+        expr: |
+          (activemq_queue_blocked_producers > 0 and delta(activemq_queue_enqueued_total[3m]) == 0)
+          or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
+          or (
+            activemq_topic_producers > 0
+            and activemq_topic_spilling == 1
+            and delta(activemq_topic_enqueued_total[3m]) == 0
+            and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+          )
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQProbableSilentLoss, collector: producers}
+        expr: |
+          activemq_queue_producers > 0
+          and activemq_queue_blocked_producers == 0
+          and delta(activemq_queue_enqueued_total[3m]) == 0
+          and (activemq_queue_spilling == 1 or delta(activemq_queue_enqueued_total[15m]) > 0)
+          and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+
+      # A refused send can leave one message counted.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQSpilledMessagesLost, collector: cursors}
+        expr: |
+          activemq_queue_missing_messages > 1
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQAddressFull, collector: policies}
+        expr: |
+          activemq_address_full == 1
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQMessagesDiscarded, collector: consumers}
+        expr: |
+          activemq:topic_discarded:increase10m > 0
+
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQMessagesExpiring, collector: queues}
+        expr: |
+          (rate(activemq_queue_expired_total[10m]) > 0 or rate(activemq_topic_expired_total[10m]))
+          > (
+            max without (threshold) (activemq_destination_threshold{threshold="expired_per_second"})
+            or 0 * (activemq_queue_expired_total > 0 or activemq_topic_expired_total > 0)
+              + ignoring (destination) group_left activemq:threshold:expired_per_second
+          )
+          unless activemq_queue_dlq == 1
+          unless activemq_queue_expiry_queue
+
+      # It is normal for a topic to have no subscriber.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQMessagesUnrouted, collector: addresses}
+        expr: |
+          increase(activemq_address_unrouted_total[10m]) > 0
+          unless activemq_topic_enqueued_total
+
+      # A purge also counts as killed, but comes with no failed attempts.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQFailedMessagesDropped, collector: queues}
+        expr: |
+          increase(activemq_queue_killed_total[10m]) > 0
+          and activemq_queue_dead_lettered_total == 0
+          and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
+
+      # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
+      # MB of a stock limit. A DLQ that is set to page from its first message is not overflowing.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQSpillOnset, collector: queues}
+        expr: |
+          activemq_queue_spilling == 1
+          unless (activemq_queue_dlq == 1 and activemq_queue_spilled_bytes < 2 ^ 20)
+          or activemq_topic_spilling == 1
+
+      # What pages on a critical queue besides other alerts' symptoms: dead letters however few,
+      # retries that have stopped all progress, and a growing backlog that is half way to the
+      # default age and will reach it.
+      - record: activemq:symptom:seen
+        labels: {alert: ActiveMQCriticalQueueFailing, collector: dead-letters}
+        expr: |
+          activemq_destination_critical
+          and (
+            (
+              activemq:queue_dead_letter:ratio15m
+              unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQDeadLetterRatioHigh"}
+            )
+            or (
+              activemq:queue_redispatching:rate5m
+              and max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
+              and activemq:queue_collapsed:bool
+              unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQRedeliveryDivergence"}
+            )
+            or (
+              activemq:queue_waiting:seconds > ignoring (destination) group_left activemq:threshold:max_age / 2
+              and activemq:queue_waiting:seconds + 900 * deriv(activemq:queue_waiting:seconds[10m])
+                > ignoring (destination) group_left activemq:threshold:max_age
+              and activemq_queue_messages > 1.1 * avg_over_time(activemq_queue_messages[2m] offset 5m)
+              and activemq:queue_completion:rate5m > 0
+              unless activemq:queue_age_override:seconds
+              unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQMessagesTooOld"}
+            )
+          )
+
+      # Again, because a scrape can land while this group runs.
+      - record: activemq:blind:bool
+        labels: {when: after}
+        expr: *blind
+
+      - record: activemq:symptom:wanted
+        expr: |
+          activemq:symptom:seen
+          unless ignoring (collector, owner, policy, client_id, subscription) activemq_destination_exempt
+          unless ignoring (alert, collector, owner, policy, client_id, subscription)
+            activemq_destination_exempt{alert="all"}
+
+      # A dead letter's owner is its source's, and is there already. The last two parts keep what
+      # this rule gave last time.
+      - record: activemq:symptom
+        expr: |
+          activemq:symptom:wanted{owner!=""}
+          or activemq:symptom:wanted{owner=""}
+            * ignoring (alert, collector, owner, policy, client_id, subscription) group_left (owner)
+            activemq_destination_owner
+          or (
+            activemq:symptom:wanted{owner=""}
+            unless ignoring (alert, collector, owner, policy, client_id, subscription) activemq_destination_owner
+          )
+          or (
+            activemq:symptom
+            and ignoring (destination, alert, owner, policy, client_id, subscription, when)
+            activemq:blind:bool
+          )
+          or (
+            activemq:symptom
+            and ignoring (collector, destination, alert, owner, policy, client_id, subscription, when)
+            activemq:blind:bool{collector=~"queues|topics|addresses|consumers"}
+          )

@@ -1,0 +1,84 @@
+"""Each consumer's own figures. Artemis has no MBean for a consumer, so they come from a list."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from amq_exporter.brokers.artemis import queues
+from amq_exporter.brokers.artemis.context import Context
+from amq_exporter.brokers.collector import Collector, Consumer
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Exec
+from amq_exporter.jolokia.values import text
+from amq_exporter.snapshot import Snapshot
+
+_EVERY_ROW = json.dumps({"field": "", "operation": "", "value": ""})
+_ROW_BYTES = 1000
+# The broker sorts all its consumers for each page.
+_MOST_PAGES = 20
+
+
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    if not snapshot.queues_read:
+        return
+    rows: list[Any] = []
+    if any(queue.messages and queue.consumers for queue in snapshot.queues):
+        size = max(reads.most_bytes // 4 // _ROW_BYTES, 1)
+        for number in range(1, _MOST_PAGES + 1):
+            arguments = [_EVERY_ROW, number, size]
+            page = _rows(await reads.one(Exec(context.bean.mbean, "listConsumers", arguments)))
+            if page is None:
+                reads.note("the broker gave no list of consumers")
+                return
+            rows += page
+            if len(page) < size:
+                break
+        else:
+            reads.note(f"the broker has more than {len(rows):,} consumers")
+            return
+    by_queue = defaultdict(list)
+    for row in rows:
+        by_queue[text(row.get("queue")) or ""].append(_consumer(row))
+    context.known_consumers = dict(by_queue)
+    for queue in snapshot.queues:
+        if queue.name in by_queue:
+            queue.has_selector = any(consumer.selective for consumer in by_queue[queue.name])
+
+
+def _rows(answer: object) -> list[dict[str, Any]] | None:
+    try:
+        return [dict(row) for row in json.loads(text(answer) or "")["data"]]
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def _count(value: object) -> int | None:
+    """Some releases write numbers as text, and those before 2.28 have none."""
+    return int(str(value)) if str(value).isdecimal() else None
+
+
+def _consumer(row: dict[str, Any]) -> Consumer:
+    in_transit = _count(row.get("messagesInTransit"))
+    acknowledged = _count(row.get("messagesAcknowledged"))
+    uncommitted = _count(row.get("messagesAcknowledgedAwaitingCommit")) or 0
+    return Consumer(
+        key=f"{row.get('session')}/{row.get('id')}",
+        client_id=text(row.get("clientID")) or "",
+        held=(in_transit or 0) + uncommitted,
+        # A rollback counts too, so a consumer that retries looks busy and not stuck.
+        completed=None if acknowledged is None else acknowledged - uncommitted,
+        selective=bool(text(row.get("filter"))),
+        has_room=in_transit == 0,
+        address=(text(row.get("remoteAddress")) or "").removeprefix("/") or None,
+        delivered=_count(row.get("messagesDelivered")),
+    )
+
+
+COLLECTOR = Collector(
+    "consumers",
+    "each consumer's progress, while a queue that has consumers holds messages",
+    collect,
+    "artemis",
+    needs=(queues.COLLECTOR,),
+    budget=0.7,
+)

@@ -1,0 +1,74 @@
+"""Settings for single destinations."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from amq_exporter.settings.section import Section, unknown
+from amq_exporter.settings.values import Duration, NamePatterns, Patterns, one_or_many
+
+Text = Annotated[str, Field(min_length=1)]
+Ratio = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+# The alerts that are about one destination.
+EXEMPTIBLE = (
+    "all",
+    "ActiveMQAddressFull",
+    "ActiveMQBacklogWithoutConsumers",
+    "ActiveMQConsumerStuck",
+    "ActiveMQConsumersStalled",
+    "ActiveMQConsumersStarved",
+    "ActiveMQCriticalQueueFailing",
+    "ActiveMQDLQGrowing",
+    "ActiveMQDLQNotEmpty",
+    "ActiveMQDeadLetterRatioHigh",
+    "ActiveMQDurableSubscriptionAbandoned",
+    "ActiveMQFailedMessagesDropped",
+    "ActiveMQMessagesDiscarded",
+    "ActiveMQMessagesExpiring",
+    "ActiveMQMessagesTooOld",
+    "ActiveMQMessagesUnrouted",
+    "ActiveMQPrefetchChurn",
+    "ActiveMQProbableSilentLoss",
+    "ActiveMQProducersBlocked",
+    "ActiveMQRedeliveryDivergence",
+    "ActiveMQSpillOnset",
+    "ActiveMQSpilledMessagesLost",
+)
+
+
+def exemptible(alert: str) -> str:
+    if alert not in EXEMPTIBLE:
+        raise ValueError(unknown("destination alert", alert, EXEMPTIBLE))
+    return alert
+
+
+def without_wildcards(patterns: Patterns) -> Patterns:
+    """Such a wildcard is also a regular expression, which silently matches nothing."""
+    for text in (expression.pattern for expression in patterns.expressions):
+        if {"#", ">"} & set(text.replace("\\.", ".").split(".")) or text.startswith("*"):
+            raise ValueError(f"{text!r} is a broker's wildcard; write a regular expression (.*)")
+    return patterns
+
+
+class DestinationThresholds(Section):
+    """Overrides only: the defaults are in alerts/thresholds.rules.yml."""
+
+    max_age_seconds: Duration | None = None
+    stall_seconds: Duration | None = None
+    dead_letter_ratio: Ratio | None = None
+    redispatch_per_second: Amount | None = None
+    expired_per_second: Amount | None = None
+    backlog_messages: Amount | None = None
+
+
+class DestinationSettings(Section):
+    match: Annotated[NamePatterns, AfterValidator(without_wildcards)]
+    owner: Text | None = None
+    critical: bool | None = None
+    exempt: (
+        Annotated[list[Annotated[str, AfterValidator(exemptible)]], BeforeValidator(one_or_many)]
+        | None
+    ) = None
+    thresholds: DestinationThresholds = DestinationThresholds()

@@ -1,0 +1,1 @@
+"""What applications really do, staged all at once: in compressed time, or real for `make trial`."""

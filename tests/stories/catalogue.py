@@ -1,0 +1,237 @@
+"""Each story, with its right outcome. Its queue has its name, and an owner of its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+PAGE = "ActiveMQCriticalQueueFailing"
+TOO_OLD, STUCK = "ActiveMQMessagesTooOld", "ActiveMQConsumerStuck"
+STALLED, RATIO = "ActiveMQConsumersStalled", "ActiveMQDeadLetterRatioHigh"
+BOTH = ("classic", "artemis")
+
+
+@dataclass(frozen=True)
+class Story:
+    queue: str
+    title: str
+    # Takes a Stage and the queue's name. It may return a function to call every half minute.
+    start: Callable
+    # What must fire, by flavour where they differ. Nothing above info may, if this is empty.
+    alerts: set | dict = field(default_factory=set)
+    cause: str | dict | None = None
+    # What check may say instead, from its two samples.
+    cause_at_a_glance: str | None = None
+    names_client: bool = False
+    # It is broken, and nothing that the broker shows can tell.
+    invisible: bool = False
+    critical: bool = True
+    thresholds: dict = field(default_factory=dict)
+    flavors: tuple = BOTH
+
+    @property
+    def owner(self):
+        return "payments" if self.queue == "outage" else f"team-{self.queue}"
+
+    def expects(self, what, flavor):
+        value = getattr(self, what)
+        return value[flavor] if isinstance(value, dict) else value
+
+    @property
+    def settings(self):
+        own = {"owner": self.owner, "critical": self.critical, "thresholds": self.thresholds}
+        return {"match": self.queue, **own}
+
+
+STORIES = []
+
+
+def story(queue, title, alerts=(), **outcome):
+    def add(start):
+        expected = alerts if isinstance(alerts, dict) else set(alerts)
+        STORIES.append(Story(queue, title, start, expected, **outcome))
+        return start
+
+    return add
+
+
+@story(
+    "one-hangs",
+    "One consumer hangs while the others work",
+    {PAGE, STUCK},
+    cause="one stuck consumer",
+    names_client=True,
+)
+def _(stage, queue):
+    stage.listener(queue)
+    stage.broker.send(queue, act="hang")
+    stage.traffic(queue)
+
+
+@story(
+    "poison",
+    "A poison message is retried without limit while others flow",
+    {"classic": {PAGE, STUCK}, "artemis": {PAGE, TOO_OLD}},
+    cause="retrying",
+    cause_at_a_glance="one stuck consumer",
+    names_client=True,
+)
+def _(stage, queue):
+    stage.listener(queue, retries=-1, work_seconds=1)
+    stage.broker.send(queue, act="fail")
+    stage.traffic(queue, every_seconds=10)
+
+
+@story("outage", "An outage downstream: every message is dead-lettered", {PAGE, RATIO})
+def _(stage, queue):
+    stage.listener(queue, act="fail")
+    stage.traffic(queue, every_seconds=5)
+
+
+@story("outrun", "Producers outrun consumers", {PAGE}, cause="too slow")
+def _(stage, queue):
+    listener, producer = stage.listener(queue, act="wait_for_permit"), stage.broker.producer(queue)
+    return lambda _: (producer.send(21), listener.permit(9))
+
+
+@story(
+    "unwanted",
+    "No consumer's selector matches",
+    {PAGE, TOO_OLD},
+    cause="nothing that the consumers will take",
+)
+def _(stage, queue):
+    stage.listener(queue, selector="JMSPriority = 5")
+    stage.broker.send(queue, 5)
+
+
+@story(
+    "unwanted-flowing",
+    "The same, while other messages flow",
+    {PAGE, TOO_OLD},
+    cause="nothing that the consumers will take",
+)
+def _(stage, queue):
+    stage.listener(queue, selector="JMSPriority = 5")
+    stage.broker.send(queue, 5)
+    stage.traffic(queue, priority=5)
+
+
+@story("dead", "The consumer is dead and 3 messages wait", {PAGE, TOO_OLD}, cause="no consumer")
+def _(stage, queue):
+    stage.broker.send(queue, 4)
+    stage.broker.consume(queue)
+
+
+@story(
+    "all-hang", "All consumers hang", {PAGE, STALLED}, cause="all consumers hung", names_client=True
+)
+def _(stage, queue):
+    stage.listener(queue, act="hang")
+    stage.traffic(queue)
+
+
+@story("paused", "The queue is paused", {PAGE, TOO_OLD}, cause="paused")
+def _(stage, queue):
+    stage.listener(queue)
+    stage.broker.execute(stage.broker.queue_mbean(queue), "pause()")
+    stage.traffic(queue, every_seconds=10)
+
+
+@story(
+    "plugin-bounded",
+    "The broker retries three times, then dead-letters",
+    {PAGE, RATIO},
+    flavors=("classic",),
+)
+def _(stage, queue):
+    stage.listener(queue, act="fail", retries=0)
+    stage.traffic(queue, every_seconds=10)
+
+
+@story("plugin-endless", "The broker retries for ever", invisible=True, flavors=("classic",))
+def _(stage, queue):
+    stage.listener(queue, act="fail", retries=0)
+    stage.broker.send(queue, 5)
+
+
+@story("own-dlq", "A queue with a DLQ of its own fails", {RATIO}, critical=False)
+def _(stage, queue):
+    stage.listener(queue, act="fail")
+    stage.traffic(queue, every_seconds=10)
+
+
+@story(
+    "unrelated",
+    "An ordinary queue loses its consumer",
+    {TOO_OLD},
+    cause="no consumer",
+    critical=False,
+)
+def _(stage, queue):
+    stage.broker.send(queue, 3)
+
+
+for level in ("none", "connection", "session", "consumer"):
+
+    @story(f"cache-{level}", f"Spring with cache level {level}")
+    def _(stage, queue, level=level):
+        stage.listener(queue, cache=f"CACHE_{level.upper()}", anonymous=True)
+        stage.traffic(queue, every_seconds=5)
+
+
+@story("unheard", "A topic with no subscriber")
+def _(stage, queue):
+    stage.traffic(queue, kind="topic", every_seconds=10)
+
+
+@story("third-try", "20% of messages succeed on the third try")
+def _(stage, queue):
+    stage.listener(queue, consumers=5)
+    stage.traffic(queue, act="fail_twice", every=5)
+
+
+def job_of(minutes, backlog):
+    def start(stage, queue):
+        listener = stage.listener(queue, consumers=1, act="wait_for_permit")
+        producer = stage.broker.producer(queue)
+        producer.send(backlog)
+
+        def tick(number):
+            if number and number % (2 * minutes) == 0:
+                listener.permit()
+                producer.send()
+
+        return tick
+
+    return start
+
+
+story("slow-commit", "A consumer that commits every 4 minutes")(job_of(4, backlog=2))
+story("long-job", "A 12-minute job", thresholds={"stall_seconds": "30m"})(job_of(12, backlog=1))
+
+
+@story("nightly", "A nightly batch", thresholds={"max_age_seconds": "24h"})
+def _(stage, queue):
+    stage.traffic(queue, every_seconds=10)
+
+
+@story("replies", "Replies that expire by design", thresholds={"expired_per_second": 100})
+def _(stage, queue):
+    stage.traffic(queue, every_seconds=5, ttl_ms=stage.milliseconds(20))
+
+
+@story("batch", "A large batch drains steadily")
+def _(stage, queue):
+    with stage.broker.producer(queue, sync=False) as producer:
+        producer.send(1500)
+    listener = stage.listener(queue, act="wait_for_permit")
+    return lambda _: listener.permit(10)
+
+
+@story("ring", "A ring queue with no consumer", flavors=("artemis",))
+def _(stage, queue):
+    stage.traffic(queue)
+
+
+@story("paged-dlq", "A DLQ that always pages holds 4 kB", critical=False, flavors=("artemis",))
+def _(stage, queue):
+    """It was filled before the start."""

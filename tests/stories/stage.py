@@ -1,0 +1,94 @@
+"""One broker with every story on it."""
+
+from tests.stories.catalogue import STORIES
+
+OWN_DLQ = "DLQ.own-dlq"
+
+
+def _classic(milliseconds):
+    delay = max(milliseconds(5), 1000)  # The least that the plugin takes.
+    retry = f'initialRedeliveryDelay="{delay}" redeliveryDelay="{delay}"'
+    return {
+        "memory": "256 mb",
+        "attributes": 'schedulerSupport="true"',
+        "policies": f"""
+          <policyEntry queue="own-dlq"><deadLetterStrategy>
+            <individualDeadLetterStrategy queuePrefix="DLQ."/></deadLetterStrategy></policyEntry>
+          <policyEntry queue="replies" expireMessagesPeriod="{milliseconds(30)}"/>""",
+        "plugins": f"""<plugins><redeliveryPlugin><redeliveryPolicyMap><redeliveryPolicyMap>
+            <redeliveryPolicyEntries>
+              <redeliveryPolicy queue="plugin-bounded" maximumRedeliveries="3" {retry}/>
+              <redeliveryPolicy queue="plugin-endless" maximumRedeliveries="-1" {retry}/>
+            </redeliveryPolicyEntries>
+          </redeliveryPolicyMap></redeliveryPolicyMap></redeliveryPlugin></plugins>""",
+    }
+
+
+ARTEMIS = {
+    "memory": "128M",
+    "address_settings": """
+      <address-setting match="poison"><max-delivery-attempts>-1</max-delivery-attempts>
+      </address-setting>
+      <address-setting match="own-dlq"><dead-letter-address>own</dead-letter-address>
+        <auto-create-dead-letter-resources>true</auto-create-dead-letter-resources>
+      </address-setting>
+      <address-setting match="ring"><default-ring-size>20</default-ring-size></address-setting>
+      <address-setting match="unused"><dead-letter-address>paged-dlq</dead-letter-address>
+      </address-setting>
+      <address-setting match="paged-dlq"><max-size-bytes>0</max-size-bytes></address-setting>""",
+    "addresses": """
+      <address name="unused"><anycast><queue name="unused"/></anycast></address>
+      <address name="paged-dlq"><anycast><queue name="paged-dlq"/></anycast></address>
+      <address name="paused"><anycast><queue name="paused"/></anycast></address>""",
+}
+
+
+class Stage:
+    def __init__(self, lab, release, speed=1):
+        """At a `speed` of 60, a second stands for a minute."""
+        self._speed = speed
+        self._ticks, self._number = [], 0
+        self.broker = lab.new_broker(release)
+        self.flavor = self.broker.flavor
+        self.stories = [story for story in STORIES if self.flavor in story.flavors]
+        self.broker.configure(
+            **_classic(self.milliseconds) if self.flavor == "classic" else ARTEMIS
+        )
+        self.broker.start()
+        if self.flavor == "artemis":
+            self.broker.send("paged-dlq", 4, size=1000)
+        else:
+            self.broker.create_queues(["paused"])
+
+    def begin(self):
+        ticks = [story.start(self, story.queue) for story in self.stories]
+        self._ticks = [tick for tick in ticks if tick]
+
+    def tick(self):
+        """Half a minute has passed."""
+        for tick in self._ticks:
+            tick(self._number)
+        self._number += 1
+
+    def milliseconds(self, seconds):
+        return max(round(1000 * seconds / self._speed), 1)
+
+    def traffic(self, name, kind="queue", every_seconds=2, **options):
+        pause = max(self.milliseconds(every_seconds), 100)
+        producer = self.broker.producer(name, kind)
+        producer.send(1_000_000, pause_ms=pause, background=True, **options)
+
+    def listener(self, name, retries=None, work_seconds=0.05, anonymous=False, **options):
+        policy = {} if retries is None else {"maximumRedeliveries": retries}
+        if self._speed != 1:
+            policy |= dict.fromkeys(
+                ["initialRedeliveryDelay", "redeliveryDelay"], self.milliseconds(1)
+            )
+        query = "&".join(f"jms.redeliveryPolicy.{key}={value}" for key, value in policy.items())
+        return self.broker.listener(
+            name,
+            client_options=f"?{query}" if query and self.flavor == "classic" else "",
+            client_id=None if anonymous else f"app-{name}",
+            work_ms=self.milliseconds(work_seconds),
+            **options,
+        )
