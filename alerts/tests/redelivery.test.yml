@@ -53,6 +53,7 @@ tests:
   - name: a stall, with its evidence, beside a slow consumer
     interval: 1m
     input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x150}
       - {series: 'activemq_queue_messages{broker="b",destination="orders"}', values: 5x40}
       - {series: 'activemq_queue_inflight_messages{broker="b",destination="orders"}', values: 0x4 1x40}
       - {series: 'activemq_queue_dequeued_total{broker="b",destination="orders"}', values: 9x40}
@@ -67,7 +68,7 @@ tests:
         eval_time: 14m
         exp_samples: []
       - expr: count by (destination) (ALERTS{alertname="ActiveMQConsumersStalled",alertstate="firing"})
-        eval_time: 18m
+        eval_time: 20m
         exp_samples: [{labels: '{destination="orders"}', value: 1}]
 
   - name: only the critical queue pages
@@ -89,29 +90,23 @@ tests:
         eval_time: 9m
         exp_samples: []
       - expr: count by (destination) (ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
-        eval_time: 13m
+        eval_time: 20m
         exp_samples: [{labels: '{destination="orders"}', value: 1}]
 
-  - name: an age that starts again with the exporter does not end the page, and a low exact one holds it
+  - name: an age that starts again with the exporter does not end the page for a stall
     interval: 1m
     input_series:
-      - {series: 'activemq_up{broker="b"}', values: 1x40}
-      - {series: 'activemq_queue_messages{broker="b",destination="orders"}', values: 5x40}
-      - {series: 'activemq_queue_inflight_messages{broker="b",destination="orders"}', values: 1x40}
-      - {series: 'activemq_queue_dequeued_total{broker="b",destination="orders"}', values: 9x40}
-      - {series: 'activemq_queue_expired_total{broker="b",destination="orders"}', values: 0x40}
-      - {series: 'activemq_destination_critical{broker="b",destination="orders"}', values: 1x40}
-      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="orders"}', values: 0+60x19 0+60x9 0x10}
-      - {series: 'activemq_queue_oldest_message_age_partial{broker="b",destination="orders"}', values: _x20 1x9 stale}
+      - {series: 'activemq_up{broker="b"}', values: 1x19 stale 1x20}
+      - {series: 'activemq_queue_messages{broker="b",destination="orders"}', values: 5x19 stale 5x20}
+      - {series: 'activemq_queue_inflight_messages{broker="b",destination="orders"}', values: 1x19 stale 1x20}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="orders"}', values: 9x19 stale 9x20}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="orders"}', values: 0x19 stale 0x20}
+      - {series: 'activemq_destination_critical{broker="b",destination="orders"}', values: 1x19 stale 1x20}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="orders"}', values: 0+60x19 stale 0+60x20}
     promql_expr_test:
-      - expr: count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[599s])
-        eval_time: 29m
-        exp_samples:
-          - labels: '{alertname="ActiveMQCriticalQueueFailing",alertstate="firing",broker="b",destination="orders",severity="critical"}'
-            value: 10
-      - expr: ALERTS{alertname="ActiveMQCriticalQueueFailing"}
-        eval_time: 38m
-        exp_samples: []
+      - expr: count_over_time(count(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})[899s:1m])
+        eval_time: 32m
+        exp_samples: [{labels: '{}', value: 15}]
 
   - name: two failing queues are not many, and three are
     interval: 1m
@@ -134,7 +129,7 @@ tests:
         eval_time: 24m
         exp_samples: []
       - expr: count(ALERTS{alertname="ActiveMQManyQueuesFailing",alertstate="firing"})
-        eval_time: 29m
+        eval_time: 33m
         exp_samples: [{labels: '{}', value: 1}]
 
   - name: a DLQ is born with its first message

@@ -1,23 +1,17 @@
 """Broker, exporter, Prometheus, Alertmanager and a webhook, with every duration shortened alike."""
 
-import json
 import re
-import shutil
-import threading
-import urllib.request
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-import yaml
 
+from tests.lab.alertmanager import Alertmanager
 from tests.lab.classic import NO_SWEEP
-from tests.lab.exporter import answers, http_get
-from tests.lab.processes import ROOT, Process, free_port, wait_until
-from tests.lab.prometheus import UNPACKED, rule_files, tool
+from tests.lab.processes import wait_until
+from tests.lab.prometheus import rule_files
 
 SPEED = 15
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-LESSER = {"ActiveMQSpillOnset", "ActiveMQTempStoreHigh", "ActiveMQProducersBlocked"}
+LESSER = {"ActiveMQSpillOnset", "ActiveMQTempStoreHigh"}
 
 
 def shortened(text):
@@ -28,51 +22,13 @@ def shortened(text):
     )
 
 
-@pytest.fixture
-def webhook():
-    """A server whose `received` holds the path and JSON body of each POST."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            server.received.append((self.path, json.loads(body)))
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(b"ok")
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received = []
-        threading.Thread(target=server.serve_forever).start()
-        yield server
-        server.shutdown()
-
-
-def start_alertmanager(lab, webhook):
-    folder = shutil.copytree(ROOT / "alerts/alertmanager", lab.folder / "alertmanager")
-    file = folder / "alertmanager.yml"
-    config = yaml.safe_load(shortened(file.read_text()))
-    hook = f"http://127.0.0.1:{webhook.server_port}"
-    receivers = {receiver["name"]: receiver for receiver in config["receivers"]}
-    [pager] = receivers["activemq-page"]["pagerduty_configs"]
-    [tickets] = receivers["activemq-ticket"]["slack_configs"]
-    pager.update(url=f"{hook}/page", routing_key="key", routing_key_file=None)
-    tickets.update(api_url=f"{hook}/ticket", api_url_file=None)
-    file.write_text(yaml.safe_dump(config))
-    address = f"127.0.0.1:{free_port()}"
-    flags = [f"--config.file={file}", f"--storage.path={folder}", f"--web.listen-address={address}"]
-    command = [tool("alertmanager"), *flags, "--cluster.listen-address="]
-    process = lab.own(Process(command, folder / "log", cwd=UNPACKED if UNPACKED.exists() else None))
-    process.wait_until(lambda: answers(f"http://{address}/-/ready"), "Alertmanager")
-    return address
-
-
 @pytest.mark.heavy
 @pytest.mark.brokers("classic-6.3")
-def test_a_full_temp_store_is_one_page(lab, webhook):
+def test_a_full_temp_store_pages_for_the_broker_and_for_the_blocked_queue(lab):
     broker = lab.broker(temp="64 mb", policies=NO_SWEEP)
     exporter = lab.exporter(broker)
     exporter.scrape()
-    alertmanager = start_alertmanager(lab, webhook)
+    alertmanager = lab.own(Alertmanager(lab.folder / "alertmanager", shortened))
     rules = lab.folder / "rules"
     rules.mkdir()
     for file in rule_files():
@@ -84,30 +40,32 @@ def test_a_full_temp_store_is_one_page(lab, webhook):
         {
             "global": {"scrape_interval": interval, "evaluation_interval": interval},
             "rule_files": [f"{rules}/*.yml"],
-            "alerting": {"alertmanagers": [{"static_configs": [{"targets": [alertmanager]}]}]},
+            "alerting": {
+                "alertmanagers": [{"static_configs": [{"targets": [alertmanager.address]}]}]
+            },
             "scrape_configs": [
                 {"job_name": "amq-exporter", "static_configs": [{"targets": [exporter.address]}]}
             ],
         },
         "--rules.alert.resend-delay=4s",
     )
-    api = f"http://{alertmanager}/api/v2/alerts"
+    expected = {"ActiveMQTempStoreFull", "ActiveMQProducersBlocked"}
 
     def inhibited():
-        alerts = json.loads(http_get(api))
-        return {alert["labels"]["alertname"] for alert in alerts if alert["status"]["inhibitedBy"]}
+        return {
+            a["labels"]["alertname"] for a in alertmanager.alerts() if a["status"]["inhibitedBy"]
+        }
 
-    wait_until(lambda: inhibited() >= LESSER, "the lesser alerts", timeout=150, interval=0.5)
-    # Any ticket for them would be sent before that of an alert which comes later.
-    later = [{"labels": {"alertname": "ActiveMQLater", "severity": "warning", "broker": "other"}}]
-    headers = {"Content-Type": "application/json"}
-    urllib.request.urlopen(urllib.request.Request(api, json.dumps(later).encode(), headers)).close()
-    wait_until(lambda: "ActiveMQLater" in str(webhook.received), "the later alert's ticket")
+    def paged():
+        return {name for name in expected if name in str(alertmanager.received)}
 
-    assert [path for path, _ in webhook.received] == ["/page", "/ticket"]
-    page = webhook.received[0][1]["payload"]
-    assert page["summary"] == f"[FIRING] {broker.address}: The temp store is full."
-    text = page["custom_details"]["firing"]
+    wait_until(lambda: inhibited() >= LESSER and paged() == expected, "the alerts", 150, 0.5)
+
+    pages = {note.title: note.text for note in alertmanager.received if "page" in note.receiver}
+    full = f"[FIRING] {broker.address}: The temp store is full."
+    assert pages.keys() == {full, f"[FIRING] ticks on {broker.address}: Producers are blocked."}
+    text = pages[full]
     assert re.search(rf"The temp store of {broker.address} is at 10\d%", text)
     assert re.search(r"ticks has spilled about \d\d(\.\d+)?MiB", text)
+    assert re.search(r"Since: 20\d\d-", text)
     assert re.search(r"Runbook: https://\S+/docs/runbooks/ActiveMQTempStoreFull.md", text)

@@ -1,49 +1,41 @@
 """Every alert is tested both ways, has a runbook, and reads metrics that exist."""
 
 import asyncio
-import json
 import re
 import subprocess
 
 import pytest
-import yaml
 
+from amq_exporter.findings import catalogue
 from amq_exporter.metrics.catalogue import CATALOGUE
 from amq_exporter.metrics.reference import own_metrics
 from amq_exporter.settings.model import Thresholds
+from tests.alerts.pack import ALERTS, CHECKS, INCIDENTS, RULES, TEST_FILES, promtool, replay
 from tests.lab.processes import ROOT
-from tests.lab.prometheus import rule_files, tool
+from tests.lab.prometheus import rule_files
 
-RULES = [
-    rule
-    for file in rule_files()
-    for group in yaml.safe_load(file.read_text())["groups"]
-    for rule in group["rules"]
-]
-ALERTS = {rule["alert"]: rule for rule in RULES if "alert" in rule}
 RECORDED = {rule["record"] for rule in RULES if "record" in rule}
-TEST_FILES = sorted((ROOT / "alerts/tests").glob("*.test.yml"))
-# Each check of an alert: its name, whether it should fire, the check, its test and its file.
-CHECKS = [
-    (found[1], bool(check.get("exp_samples")), check, test, document)
-    # As text, since promtool's 0x30 is no hexadecimal number.
-    for document in (yaml.load(file.read_text(), yaml.BaseLoader) for file in TEST_FILES)
-    for test in document["tests"]
-    for check in test.get("promql_expr_test", [])
-    if (found := re.search(r'ALERTS\{alertname="(\w+)", ?alertstate="firing"', check["expr"]))
-]
 each_alert = pytest.mark.parametrize("name", ALERTS)
-
-
-def promtool(*arguments):
-    done = subprocess.run([tool("promtool"), *arguments], capture_output=True, text=True)
-    return done.returncode, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("file", TEST_FILES, ids=lambda file: file.name)
 def test_promtool_tests_pass(file):
     status, output = promtool("test", "rules", file)
     assert status == 0, output
+
+
+@pytest.mark.heavy
+@pytest.mark.timeout(1500)
+def test_they_pass_on_prometheus_3_too():
+    built = subprocess.run([ROOT / "scripts/build-promtool3"], capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    program = built.stdout.strip()
+    for arguments in (
+        ("check", "rules", "--lint-fatal", *rule_files()),
+        ("test", "rules", *TEST_FILES),
+    ):
+        status, output = promtool(*arguments, program=program)
+        assert status == 0, output
 
 
 def test_the_rule_files_load_as_they_are():
@@ -64,30 +56,27 @@ def test_it_has_a_severity_a_runbook_and_a_row_in_the_manual(name):
     assert runbook.startswith(f"# {name}\n")
     for section in ("Meaning", "Impact", "Diagnosis", "Mitigation"):
         assert f"\n## {section}\n" in runbook
-    row = f"[{name}](runbooks/{name}.md) | {rule['labels']['severity']} |"
+    row = f"[{name}](runbooks/{name}.md) | {rule['labels']['severity']} | {rule['for']} |"
     assert row in (ROOT / "docs/alerts.md").read_text()
 
 
 @each_alert
 def test_its_description_renders(name, tmp_path):
-    _, _, check, test, document = next(c for c in CHECKS if c[0] == name and c[1])
-    expect_nothing = {"alertname": name, "eval_time": check["eval_time"]}
-    file = tmp_path / "render.yml"
-    case = {**test, "promql_expr_test": [], "alert_rule_test": [expect_nothing]}
-    file.write_text(
-        json.dumps({**document, "rule_files": list(map(str, rule_files())), "tests": [case]})
-    )
+    incident = INCIDENTS[name]
+    expect_nothing = {"alertname": name, "eval_time": incident.eval_time}
 
-    _, output = promtool("test", "rules", file)
+    _, output = replay(tmp_path, incident, [{"alert_rule_test": [expect_nothing]}])
 
     description = re.search(r'description="(.*?)", runbook_url', output)[1]
     assert description.endswith(".")
     assert not re.search(r"<no value>|error expanding|\{\{|%!|NaN", description)
 
 
-@each_alert
-def test_an_exemption_names_its_own_alert(name):
-    assert set(re.findall(r'alert=~"all\|(\w+)"', ALERTS[name]["expr"])) <= {name}
+def test_a_finding_has_the_severity_of_its_alerts():
+    for name, alerts in catalogue.ALERTS.items():
+        assert {ALERTS[alert]["labels"]["severity"] for alert in alerts} == {
+            catalogue.KINDS[name].severity
+        }
 
 
 def test_rules_and_docs_name_only_metrics_that_exist():
@@ -105,6 +94,7 @@ def test_rules_and_docs_name_only_metrics_that_exist():
 
 def test_every_threshold_setting_has_a_default_and_a_use():
     thresholds = {f"activemq:threshold:{name}" for name in Thresholds.model_fields}
+    thresholds = {name.replace("_age_seconds", "_age") for name in thresholds}
     readers = " ".join(rule["expr"] for rule in RULES)
 
     assert thresholds == {name for name in RECORDED if name.startswith("activemq:threshold:")}

@@ -49,7 +49,7 @@ def test_check_names_each_queue_and_its_trouble(lab):
         broker.send("prices", 20, "topic", persistent=False)
     stage_incidents(broker)
 
-    check = Check(url)
+    check = Check(url, "--alerts.threshold=stall_seconds=1")
     found = check.findings
     assert check.status == 1
     assert check.failed == []
@@ -94,7 +94,8 @@ def test_on_a_busy_broker_check_says_what_it_can_and_cannot_tell(lab):
             failing.receive(then="rollback")
     found = check.result().findings
     assert "transactions keep restarting" in found.one("consumers_retrying", "failing")["evidence"]
-    assert found.about("recovering") == {"consumers_stalled"}
+    assert found.about("recovering") == {"consumers_busy"}
+    assert "cause: hung or retrying" in found.one("consumers_busy", "recovering")["evidence"]
     assert found.about("busy") == set()
     assert found.about("held") == {"queue_paused"}
     assert (

@@ -8,7 +8,8 @@ from amq_exporter.brokers.failures import FIXES, INTERNAL_ERROR, failure
 from amq_exporter.findings.audit.limits import Limit, Limits, judge_limits
 from amq_exporter.findings.live.availability import active_peers, judge_availability
 from amq_exporter.findings.live.baseline import Baseline
-from amq_exporter.findings.live.incidents import DEFAULT_THRESHOLDS, judge_incidents
+from amq_exporter.findings.live.incidents import judge_incidents
+from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
 from amq_exporter.findings.steps import walk
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (
@@ -62,6 +63,27 @@ def test_unknown_values_and_exempt_destinations_give_no_finding():
     queues = [Queue("unread"), Queue("archive", spilling=True)]
     quiet = snapshot(queues=queues, alerts=AlertSettings(exempt=[("archive", "all")]))
     assert judge_incidents(quiet, Baseline(quiet)) == []
+
+
+@pytest.mark.parametrize(
+    ("exempt", "found"),
+    [
+        ("ActiveMQSpillOnset", ["critical_queue_failing", "messages_lost"]),
+        ("ActiveMQSpilledMessagesLost", ["spilling"]),
+        ("ActiveMQCriticalQueueFailing", ["spilling", "messages_lost"]),
+    ],
+)
+def test_an_exemption_from_one_alert_takes_away_its_finding_alone(exempt, found):
+    said = AlertSettings(critical=["q"], exempt=[("q", exempt)])
+    now = snapshot(queues=[Queue("q", spilling=True, missing_messages=9)], alerts=said)
+    assert ids(judge_incidents(now, None)) == found
+
+
+@pytest.mark.parametrize(("problem", "growing"), [(None, True), ("no time", False)])
+def test_a_dlq_that_the_first_sample_may_have_missed_is_not_new(problem, growing):
+    before = Baseline(snapshot(collectors={"queues": problem}))
+    now = snapshot(10, queues=[Queue("DLQ", dlq=True, messages=500, enqueued=500)])
+    assert ("dead_letters_growing" in ids(judge_incidents(now, before))) == growing
 
 
 @pytest.mark.parametrize(

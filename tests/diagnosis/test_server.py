@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from amq_exporter.findings.audit.configuration import load
-from amq_exporter.findings.live.incidents import judge_incidents
-from amq_exporter.snapshot import Broker, Queue, Snapshot
+from amq_exporter.findings.live.baseline import History
+from amq_exporter.snapshot import Broker, Snapshot
 from amq_exporter.web import status_findings
 from tests.lab.exporter import http_get
 from tests.lab.processes import ROOT, free_port
@@ -65,17 +65,14 @@ async def test_the_file_is_parsed_only_when_it_changes(tmp_path, monkeypatch):
     assert len(parsed) == 2
 
 
-def test_scrapes_close_together_do_not_make_a_stall():
-    history = status_findings.History()
+def test_a_baseline_is_a_minute_old_however_close_the_scrapes():
+    history = History()
 
-    def stalls_at(seconds):
-        queue = Queue("orders", messages=1, inflight=1, dequeued=0)
-        now = Snapshot("a", seconds, broker=Broker("classic", "a", active=True), queues=[queue])
-        history.record(now)
-        return [found.id for found in judge_incidents(now, history.older)]
+    def compared_with(seconds):
+        history.record(Snapshot("a", seconds, broker=Broker("classic", "a", active=True)))
+        return history.older and history.older.taken_at
 
-    assert [stalls_at(0), stalls_at(1), stalls_at(59)] == [[], [], []]
-    assert stalls_at(60) == stalls_at(61) == ["consumers_stalled"]
+    assert [compared_with(at) for at in (5, 6, 64, 65, 66, 125)] == [None, None, None, 5, 5, 65]
 
 
 @pytest.fixture

@@ -101,7 +101,7 @@ async def test_the_artemis_role(lab, reader):
     broker.start()
 
     used = await operations_used(lab, broker, reader, **MONITOR)
-    assert used == {"getAddressSettingsAsJSON"}
+    assert used == {"getAddressSettingsAsJSON", "listConsumers"}
     call = {"type": "exec", "mbean": broker.queue_mbean("held")}
     assert status_as_monitor(broker, operation="removeAllMessages()", **call) == 403
     assert status_as_monitor(broker, operation="browse()", **call) == 403

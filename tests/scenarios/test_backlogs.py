@@ -7,7 +7,7 @@ NEVER_SPILLS = """<policyEntry queue="hog">
 
 
 def test_backlogs_that_nobody_comes_for(lab, broker):
-    config = {"exempt": {"ActiveMQBacklogWithoutConsumers": ["archive"]}}
+    config = {"destinations": [{"match": "archive", "thresholds": {"max_age_seconds": "2h"}}]}
     watch = lab.watch(lab.exporter(broker, config=config))
     broker.consumer("prices", "topic", durable="ticker", client_id="shop").close()
     broker.send("prices", 50, "topic")
@@ -16,6 +16,7 @@ def test_backlogs_that_nobody_comes_for(lab, broker):
     watch.minutes(62)
 
     assert watch.fired() == {
+        Alert("ActiveMQMessagesTooOld", "orders"),
         Alert("ActiveMQBacklogWithoutConsumers", "orders"),
         Alert("ActiveMQDurableSubscriptionAbandoned", "prices"),
     }

@@ -21,9 +21,13 @@ _ARTEMIS = {
 _MOVING = re.compile(
     r"activemq_(jvm_.*|store_.*|.*_(age|uptime|duration)_seconds|.*memory_bytes|.*cache_enabled)"
 )
-_PARTIAL = "activemq_queue_oldest_message_age_partial"
+_AGES = (
+    "activemq_queue_oldest_message_age_partial",
+    "activemq_queue_cause_info",
+    "activemq_queue_stuck_consumer_info",
+)
 # Artemis is asked whether a queue is paused only if it stood still since the previous scrape.
-_BY_HISTORY = {"classic": (_PARTIAL,), "artemis": (_PARTIAL, "activemq_queue_paused")}
+_BY_HISTORY = {"classic": _AGES, "artemis": (*_AGES, "activemq_queue_paused")}
 
 
 def from_broker(broker):

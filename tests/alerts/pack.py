@@ -1,0 +1,60 @@
+"""The shipped rules, and the incidents that alerts/tests stages for them."""
+
+import json
+import re
+import subprocess
+from typing import NamedTuple
+
+import yaml
+
+from tests.lab.processes import ROOT
+from tests.lab.prometheus import rule_files, tool
+
+GROUPS = [group for file in rule_files() for group in yaml.safe_load(file.read_text())["groups"]]
+RULES = [rule for group in GROUPS for rule in group["rules"]]
+ALERTS = {rule["alert"]: rule for rule in RULES if "alert" in rule}
+TEST_FILES = sorted((ROOT / "alerts/tests").glob("*.test.yml"))
+
+
+class Check(NamedTuple):
+    alert: str
+    fires: bool
+    eval_time: str
+    expected: list
+    interval: str
+    evaluation_interval: str
+    series: list
+
+
+CHECKS = [
+    Check(
+        found[1],
+        bool(check.get("exp_samples")),
+        check["eval_time"],
+        check.get("exp_samples"),
+        test["interval"],
+        document["evaluation_interval"],
+        test["input_series"],
+    )
+    # As text, since promtool's 0x30 is no hexadecimal number.
+    for document in (yaml.load(file.read_text(), yaml.BaseLoader) for file in TEST_FILES)
+    for test in document["tests"]
+    for check in test.get("promql_expr_test", [])
+    if (found := re.search(r'ALERTS\{alertname="(\w+)", ?alertstate="firing"', check["expr"]))
+]
+# For each alert, its first incident.
+INCIDENTS = {check.alert: check for check in reversed(CHECKS) if check.fires}
+
+
+def promtool(*arguments, program=None):
+    done = subprocess.run([program or tool("promtool"), *arguments], capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def replay(folder, incident, cases, groups=GROUPS):
+    """Each case gives a promtool test's keys, over those of the incident."""
+    (folder / "rules.yml").write_text(json.dumps({"groups": groups}))
+    tests = [{"interval": incident.interval, "input_series": incident.series, **c} for c in cases]
+    document = {"rule_files": ["rules.yml"], "evaluation_interval": incident.evaluation_interval}
+    (folder / "test.yml").write_text(json.dumps({**document, "tests": tests}))
+    return promtool("test", "rules", folder / "test.yml")

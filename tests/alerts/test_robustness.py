@@ -1,0 +1,101 @@
+"""Each alert's own incident again: exempted, with failing scrapes, and with a label added."""
+
+import copy
+import re
+
+import pytest
+
+from amq_exporter.settings.destinations import EXEMPTIBLE
+from tests.alerts.pack import ALERTS, GROUPS, INCIDENTS, replay
+
+# These are about failing scrapes themselves.
+ABOUT_SCRAPES = re.compile("Exporter(Down|Absent)|ScrapesFailing")
+
+
+def firing(name):
+    return f'count(ALERTS{{alertname="{name}", alertstate="firing"}})'
+
+
+def expect(expression, at, value):
+    samples = [] if value is None else [{"labels": "{}", "value": value}]
+    return {"promql_expr_test": [{"expr": expression, "eval_time": at, "exp_samples": samples}]}
+
+
+def test_exactly_the_alerts_about_destinations_can_be_exempted():
+    named = {name for name, rule in ALERTS.items() if "$labels.destination" in str(rule)}
+    assert named == set(EXEMPTIBLE) - {"all"}
+
+
+def exemption_cases(name):
+    incident = INCIDENTS[name]
+    destinations = set(re.findall(r'destination="[^"]*"', str(incident.series)))
+    for alert, fires in ((name, None), ("all", None), ("ActiveMQSomethingElse", 1)):
+        exemptions = [
+            {
+                "series": f'activemq_destination_exempt{{broker="b",{d},alert="{alert}"}}',
+                "values": "1x500",
+            }
+            for d in destinations
+        ]
+        check = expect(f"sgn({firing(name)})", incident.eval_time, fires)
+        yield {
+            "name": f"exempt from {alert}",
+            "input_series": incident.series + exemptions,
+            **check,
+        }
+
+
+def spelt_out(values):
+    """promtool's notation, as one value for each step."""
+    steps = []
+    for part in str(values).split():
+        if found := re.fullmatch(r"_x(\d+)", part):
+            steps += ["_"] * int(found[1])
+        elif found := re.fullmatch(r"(-?[\d.e]+)([+-][\d.e]+)?x(\d+)", part):
+            steps += [
+                repr(float(found[1]) + n * float(found[2] or 0)) for n in range(int(found[3]) + 1)
+            ]
+        else:
+            steps.append(part)
+    return steps
+
+
+def gap_case(name):
+    """Every fifth scrape does not reach the exporter. It must still fire, and only once."""
+    incident = INCIDENTS[name]
+    series = [
+        {
+            **each,
+            "values": " ".join(
+                "stale" if n % 5 == 3 else v for n, v in enumerate(spelt_out(each["values"]))
+            ),
+        }
+        for each in incident.series
+    ]
+    until = f"{int(incident.eval_time.removesuffix('m')) + 2}m"
+    state = f"(sgn({firing(name)}) or vector(0))[{until}:{incident.evaluation_interval}]"
+    starts = f"changes({state}) - resets({state})"
+    return {"name": "with gaps", "input_series": series, **expect(starts, until, 1)}
+
+
+def labelled(groups):
+    """As Helm values or vmalert would."""
+    groups = copy.deepcopy(groups)
+    for rule in (rule for group in groups for rule in group["rules"] if "alert" in rule):
+        rule["labels"] |= {"team": "messaging", "alertgroup": "activemq"}
+    return groups
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", ALERTS)
+def test_it_honours_exemptions_and_survives_gaps_and_labels(name, tmp_path):
+    incident = INCIDENTS[name]
+    cases = [{"name": "with labels", **expect(f"sgn({firing(name)})", incident.eval_time, 1)}]
+    if name in EXEMPTIBLE:
+        cases += exemption_cases(name)
+    if incident.interval == "1m" and not ABOUT_SCRAPES.search(name):
+        cases.append(gap_case(name))
+
+    status, output = replay(tmp_path, incident, cases, labelled(GROUPS))
+
+    assert status == 0, output

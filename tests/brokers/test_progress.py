@@ -1,0 +1,118 @@
+"""Stuck consumers, messages left behind and causes, against the fake."""
+
+import pytest
+
+from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
+from amq_exporter.snapshot import Queue
+
+STUCK = "activemq_queue_stuck_consumer_age_seconds"
+LEFT = "activemq_queue_left_behind_age_seconds"
+
+
+async def after(exporter, scrapes, change=lambda _: None):
+    for number in range(scrapes):
+        change(number)
+        metrics = await exporter.scrape()
+    return metrics
+
+
+def cause(metrics):
+    [found] = metrics.by("cause", "activemq_queue_cause_info")
+    return found
+
+
+async def test_a_consumers_clock_survives_a_failed_read_and_ends_with_a_completion(
+    classic, server, exporter
+):
+    classic.queue("orders", 5, ConsumerCount=1, InFlightCount=5)
+    consumer = classic.consumer("orders", DispatchedQueueSize=5)
+    first = (await after(exporter, 2)).get(STUCK, "orders")
+    server.fail(500, only="DequeueCounter")
+    assert (await exporter.scrape()).get(STUCK, "orders") is None
+    server.heal()
+    assert (await exporter.scrape()).get(STUCK, "orders") > first > 0
+    consumer["DequeueCounter"] += 1
+    assert (await exporter.scrape()).get(STUCK, "orders") == 0
+
+
+async def test_an_acknowledgement_that_is_not_committed_is_no_progress(artemis, exporter):
+    artemis.queue("orders", 50, ConsumerCount=1, DeliveringCount=50)
+    row = artemis.consumer("orders")
+
+    def acknowledge(number):
+        row.update(messagesAcknowledged=number + 1, messagesAcknowledgedAwaitingCommit=number + 1)
+
+    assert (await after(exporter, 3, acknowledge)).get(STUCK, "orders") > 0
+
+
+@pytest.mark.parametrize(
+    ("depths", "left_behind"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False), ([50] * 4, False)]
+)
+async def test_retries_beside_traffic_count_only_on_a_small_floor(
+    artemis, exporter, depths, left_behind
+):
+    queue = artemis.queue("orders", 1, ConsumerCount=1)
+    artemis.consumer("orders")
+
+    def half_a_minute(number):
+        done, depth = 100 * number, depths[number % 4]
+        queue.update(MessagesAcknowledged=done, AcknowledgeAttempts=done + 20 * number)
+        queue.update(MessageCount=depth, MessagesAdded=done + depth)
+
+    metrics = await after(exporter, 12, half_a_minute)
+    assert bool(metrics.get(LEFT, "orders")) == left_behind
+    assert cause(metrics) == ("retrying" if left_behind else "too slow")
+
+
+@pytest.mark.parametrize(
+    ("held", "expected"), [(0, "nothing that the consumers will take"), (10, "too slow")]
+)
+async def test_a_selector_is_to_blame_only_if_its_consumer_has_room(
+    classic, exporter, held, expected
+):
+    queue = classic.queue("orders", 30, ConsumerCount=1, InFlightCount=held)
+    consumer = classic.consumer(
+        "orders", Selector="a = 1", PrefetchSize=10, DispatchedQueueSize=held
+    )
+
+    def flow(number):
+        queue.update(
+            EnqueueCount=30 + 99 * number,
+            DequeueCount=99 * number,
+            DispatchCount=99 * number + held,
+        )
+        consumer["DequeueCounter"] = 99 * number
+
+    assert cause(await after(exporter, 5, flow)) == expected
+
+
+async def test_consumers_that_get_nothing_for_lack_of_memory_have_no_known_cause(classic, exporter):
+    classic.queue("orders", 30, ConsumerCount=1, CacheEnabled=False, StoreMessageSize=90_000)
+    classic.consumer("orders")
+    classic.bean["MemoryPercentUsage"] = 100
+    assert cause(await after(exporter, 3)) == "unknown"
+
+
+async def test_replacements_are_counted_on_ring_and_last_value_queues_alone(artemis, exporter):
+    artemis.queue("ring", 20, MessagesAdded=50, RingSize=20)
+    artemis.queue("latest", 1, MessagesAdded=5, LastValueKey="k")
+    artemis.queue("plain", 1, MessagesAdded=2)
+    replaced = (await exporter.scrape()).by("destination", "activemq_queue_replaced_total")
+    assert replaced == {"ring": 30, "latest": 4}
+
+
+@pytest.mark.parametrize(
+    ("dlqs", "routes"),
+    [
+        (["ActiveMQ.DLQ"], ["ActiveMQ.DLQ"] * 2),
+        (["ActiveMQ.DLQ", "DLQ.eu.orders"], ["ActiveMQ.DLQ", "DLQ.eu.orders"]),
+        (
+            ["orders.DLQ", "ActiveMQ.DLQ.Queue.eu.orders"],
+            ["orders.DLQ", "ActiveMQ.DLQ.Queue.eu.orders"],
+        ),
+        (["ActiveMQ.DLQ", "DLQ.shared"], [None, None]),
+    ],
+)
+def test_a_source_gets_its_own_dlq_or_the_one_shared_or_none(dlqs, routes):
+    sources = ["orders", "eu.orders"]
+    assert list(map(DeadLetterRoutes(list(map(Queue, dlqs)), sources).of, sources)) == routes
