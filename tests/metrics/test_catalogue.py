@@ -1,5 +1,6 @@
 """The golden file holds every name, label, type and source. UPDATE_GOLDEN=1 rewrites it."""
 
+import enum
 import os
 import subprocess
 import types
@@ -31,6 +32,8 @@ def example(kind, name):
         return origin(example(argument, name) for argument in arguments)
     if origin is dict:
         return {name: example(arguments[1], name)}
+    if issubclass(kind, enum.Enum):
+        return next(iter(kind))
     if issubclass(kind, msgspec.Struct):
         return kind(**{f.name: example(f.type, f.name) for f in msgspec.structs.fields(kind)})
     number = zlib.crc32(name.encode()) % 10_000

@@ -1,5 +1,6 @@
 """Our writer against prometheus-client's, on snapshots with every field filled at random."""
 
+import enum
 import operator
 import types
 import typing
@@ -47,6 +48,8 @@ def values_of(kind):
         return st.dictionaries(*map(values_of, parts), max_size=2)
     if origin is tuple:
         return st.tuples(*map(values_of, parts))
+    if issubclass(kind, enum.Enum):
+        return st.sampled_from(kind)
     assert issubclass(kind, Struct), kind
     fields = {name: values_of(hint) for name, hint in typing.get_type_hints(kind).items()}
     return st.fixed_dictionaries(fields).map(lambda values: kind(**values))
