@@ -64,11 +64,11 @@ groups:
         annotations:
           summary: A dead-letter queue is receiving messages.
           description: >-
-            {{ $labels.destination }} on {{ $labels.broker }} received {{ $value | printf "%.0f" }}
-            message(s) in the last 10 minutes.
-            {{- $sources := printf "last_over_time(activemq:dead_letter_blame:increase10m{broker=%q,instance=%q,dlq=%q}[2m])" $labels.broker $labels.instance $labels.destination | query | sortByLabel "destination" }}
-            {{- range $number, $source := $sources }}{{ if and (lt $number 20) (or (eq .Labels.owner $labels.owner) (not .Labels.owner)) }}
-            Source: {{ .Labels.destination }} ({{ printf "%.0f" .Value }}).{{ end }}{{ end }}
+            {{ $labels.destination }} on {{ $labels.broker }} received at least
+            {{ $value | printf "%.0f" }} message(s) in the last 10 minutes.
+            {{- $own := printf "activemq:dead_letter_blame:increase10m{broker=%q,instance=%q,dlq=%q" $labels.broker $labels.instance $labels.destination }}
+            {{- range printf "topk(10, last_over_time(%[1]s,owner=%[2]q}[2m]) or last_over_time(%[1]s,owner=''}[2m]))" $own $labels.owner | query }}
+            Source: {{ .Labels.destination }} ({{ printf "%.0f" .Value }}).{{ end }}
           runbook_url: docs/runbooks/ActiveMQDLQGrowing.md
 
       - alert: ActiveMQDeadLetterRatioHigh

@@ -14,7 +14,7 @@ groups:
       # be read, that is `queues`, on which all depend.
       - record: activemq:blind:bool
         labels: {when: before}
-        expr: &blind |
+        expr: |
           (
             max_over_time(activemq_scrape_collector_success[15m]) == 1
             unless activemq_scrape_collector_success == 1
@@ -123,32 +123,44 @@ groups:
             )
           )
 
-      # Consumers hold messages, and none has been completed for two minutes. Their own figure
-      # stands in when a statistics reset has spoilt the queue's.
-      - record: activemq:queue_stalled:messages
+      # The consumers' own figure stands in when a statistics reset has spoilt the queue's.
+      - record: activemq:queue_holding:messages
         expr: |
           (
             activemq_queue_inflight_messages > 0
             or activemq_queue_prefetch_saturation_ratio * activemq_queue_prefetch_capacity_messages > 0
           )
           and activemq_queue_messages > 0
-          unless delta(activemq_queue_dequeued_total[2m]) > delta(activemq_queue_expired_total[2m])
-          unless resets(activemq_queue_dequeued_total[2m]) > 0
+          and activemq_queue_dequeued_total
 
-      # Kept here and not in the exporter, so that it outlives a restart of the exporter.
+      # Since when consumers have held messages and the next rule's count has stood still. Kept here
+      # and not in the exporter, so that it outlives a restart of the exporter.
       - record: activemq:queue_stalled_since:timestamp
         expr: |
-          (activemq:queue_stalled_since:timestamp and activemq:queue_stalled:messages)
-          or 0 * activemq:queue_stalled:messages + time()
+          (
+            activemq:queue_stalled_since:timestamp
+            and activemq:queue_holding:messages
+            and activemq_queue_dequeued_total - activemq_queue_expired_total == activemq:queue_departed:last
+          )
+          or 0 * activemq:queue_holding:messages + time()
           or (
             activemq:queue_stalled_since:timestamp
             and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
+            unless activemq_queue_enqueued_total
           )
+
+      - record: activemq:queue_departed:last
+        expr: |
+          (activemq_queue_dequeued_total - activemq_queue_expired_total or activemq:queue_departed:last)
+          and activemq:queue_stalled_since:timestamp
+
+      - record: activemq:queue_stalled:messages
+        expr: activemq:queue_holding:messages and time() - activemq:queue_stalled_since:timestamp >= 240
 
       - record: activemq:queue_stall_limit:seconds
         expr: |
           max without (threshold) (activemq_destination_threshold{threshold="stall_seconds"})
-          or 0 * (activemq_queue_stuck_consumer_age_seconds or activemq:queue_stalled:messages)
+          or 0 * (activemq_queue_stuck_consumer_age_seconds or activemq:queue_holding:messages)
             + ignoring (destination) group_left activemq:threshold:stall_seconds
 
       - record: activemq:queue_stalled:seconds
@@ -169,23 +181,26 @@ groups:
             activemq_alert_threshold{threshold="max_age_seconds"}
 
       # Consumers are at work, and the backlog is clearly down from its peak or falls at most
-      # scrapes. resets() counts those falls.
+      # scrapes. resets() counts those falls. Draining between bursts does not count, while both peaks
+      # and troughs rise.
       - record: activemq:queue_catching_up:bool
         expr: |
           (activemq_queue_oldest_message_age_seconds > bool 300) == 1
-          and (activemq:queue_completion:rate5m > 0 or activemq:queue_stalled:messages)
+          and (activemq:queue_completion:rate5m > 0 or activemq:queue_holding:messages)
           and (
             (
               activemq_queue_messages < 0.95 * max_over_time(activemq_queue_messages[20m])
               and activemq_queue_messages <= 1.05 * min_over_time(activemq_queue_messages[5m])
             )
-            or (
-              resets(activemq_queue_messages[10m]) > 0.75 * changes(activemq_queue_messages[10m])
-              unless activemq_queue_messages > (min_over_time(activemq_queue_messages[2m] offset 30m) > 0)
-            )
+            or resets(activemq_queue_messages[10m]) > 0.75 * changes(activemq_queue_messages[10m])
+          )
+          unless (
+            max_over_time(activemq_queue_messages[10m]) > max_over_time(activemq_queue_messages[10m] offset 10m)
+            and min_over_time(activemq_queue_messages[10m]) > min_over_time(activemq_queue_messages[10m] offset 10m)
           )
 
-      # The longest wait that is not by design. A scheduled message's age says nothing, and an
+      # The longest wait that is not by design. A scheduled message's age says nothing unless it
+      # waits to be retried, and an
       # offline subscription has an alert of its own.
       - record: activemq:queue_waiting:seconds
         expr: |
@@ -193,15 +208,22 @@ groups:
             (
               activemq_queue_oldest_message_age_seconds
               unless (activemq:queue_catching_up:bool unless activemq:queue_age_override:seconds)
-              unless activemq_queue_messages <= activemq_queue_scheduled_messages
-              unless (activemq_queue_scheduled_messages > 0 and activemq:queue_completion:rate5m > 0)
+              unless (
+                activemq_queue_messages <= activemq_queue_scheduled_messages
+                unless delta(activemq_queue_acknowledge_attempts_total[15m])
+                  > delta(activemq_queue_dequeued_total[15m])
+              )
+              unless (
+                activemq_queue_messages <= 2 * activemq_queue_scheduled_messages
+                and activemq:queue_completion:rate5m > 0
+              )
               unless activemq_queue_oldest_message_age_seconds < activemq:queue_held_back:seconds
             )
             or activemq:queue_held_back:seconds
           ) > 0
           unless activemq_queue_dlq == 1
           unless activemq_queue_expiry_queue
-          unless activemq_queue_replaced_total
+          unless (activemq_queue_replaced_total unless activemq:queue_age_override:seconds)
           unless (
             activemq_queue_consumers == 0
             and ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
@@ -256,25 +278,30 @@ groups:
           unless ignoring (dlq, owner) activemq:queue_expires_by_design:bool
           unless ignoring (dlq, owner, alert) activemq_destination_exempt{alert=~"all|ActiveMQDLQGrowing"}
 
+      # A job that stall_seconds allows for is not too old by default either.
       - record: activemq:symptom:seen
-        labels: {alert: ActiveMQMessagesTooOld, collector: progress}
+        labels: {alert: ActiveMQMessagesTooOld, collector: consumers}
         expr: |
           activemq:queue_waiting:seconds > (
             activemq:queue_age_override:seconds
             or 0 * activemq:queue_waiting:seconds + ignoring (destination) group_left activemq:threshold:max_age
           )
+          unless (
+            activemq:queue_waiting:seconds <= activemq:queue_stall_limit:seconds
+            unless activemq:queue_age_override:seconds
+          )
 
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQConsumersStalled, collector: queues}
         expr: |
-          activemq:queue_stalled:messages and activemq:queue_stalled:seconds
+          activemq:queue_holding:messages and activemq:queue_stalled:seconds
 
-      # When all hang at once, the queue counts as stalled a little later than its consumers do.
+      # When all hang at once, the queue may count as stalled a little later than a consumer does.
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQConsumerStuck, collector: consumers}
         expr: |
           activemq_queue_stuck_consumer_age_seconds > activemq:queue_stall_limit:seconds
-          unless time() - activemq:queue_stalled_since:timestamp > activemq:queue_stall_limit:seconds - 180
+          unless time() - activemq:queue_stalled_since:timestamp > 0.8 * activemq:queue_stall_limit:seconds
 
       # A consumer that polls is rarely connected during a scrape, but it leaves dequeues.
       - record: activemq:symptom:seen
@@ -339,7 +366,7 @@ groups:
             or rate(activemq_queue_killed_total[5m]) > 0
           )
 
-      # Once for each owner among its sources, or once if they are not known.
+      # Once for each owner among its sources, and once more if they do not explain what it received.
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQDLQGrowing, collector: dead-letters}
         expr: |
@@ -349,9 +376,10 @@ groups:
           and ignoring (owner) activemq:queue_dlq_received:increase10m > 0
           or (
             activemq:queue_dlq_received:increase10m > 0
-            unless ignoring (dlq) label_replace(
+            unless activemq:queue_dlq_received:increase10m <= ignoring (dlq) 5 + 2 * label_replace(
               sum without (destination) (activemq:dead_letter_source:increase10m), "destination", "$1", "dlq", "(.*)"
             )
+            unless ignoring (destination, collector, when) activemq:blind:bool{collector="dead-letters"}
           )
 
       - record: activemq:symptom:seen
@@ -444,8 +472,12 @@ groups:
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQSpillOnset, collector: queues}
         expr: |
-          activemq_queue_spilling == 1
-          unless (activemq_queue_dlq == 1 and activemq_queue_spilled_bytes < 2 ^ 20)
+          (
+            last_over_time(activemq_queue_spilling[3m]) == 1
+            and (activemq_queue_spilling or activemq_queue_messages > 0)
+            unless (activemq_queue_dlq == 1 and last_over_time(activemq_queue_spilled_bytes[3m]) < 2 ^ 20)
+          )
+          or (last_over_time(activemq_topic_spilling[3m]) == 1 and activemq_topic_enqueued_total)
           or activemq_topic_spilling == 1
 
       # What pages on a critical queue besides other alerts' symptoms: dead letters however few,
@@ -480,7 +512,14 @@ groups:
       # Again, because a scrape can land while this group runs.
       - record: activemq:blind:bool
         labels: {when: after}
-        expr: *blind
+        expr: |
+          (
+            max_over_time(activemq_scrape_collector_success[15m]) == 1
+            unless activemq_scrape_collector_success == 1
+          )
+          or label_replace(
+            max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
+          )
 
       - record: activemq:symptom:wanted
         expr: |
@@ -489,8 +528,8 @@ groups:
           unless ignoring (alert, collector, owner, policy, client_id, subscription)
             activemq_destination_exempt{alert="all"}
 
-      # A dead letter's owner is its source's, and is there already. The last two parts keep what
-      # this rule gave last time.
+      # A dead letter's owner is its source's, and is there already. The last three parts keep what
+      # this rule gave last time, while the symptom's collector or its whole destination is missing.
       - record: activemq:symptom
         expr: |
           activemq:symptom:wanted{owner!=""}
@@ -502,12 +541,22 @@ groups:
             unless ignoring (alert, collector, owner, policy, client_id, subscription) activemq_destination_owner
           )
           or (
-            activemq:symptom
-            and ignoring (destination, alert, owner, policy, client_id, subscription, when)
-            activemq:blind:bool
+            activemq:symptom{collector!="queues"}
+            and ignoring (destination, alert, owner, policy, client_id, subscription, when) activemq:blind:bool
+            unless (
+              activemq:symptom{collector="consumers"}
+              and ignoring (alert, collector, owner) activemq_queue_messages == 0
+            )
+          )
+          or (
+            activemq:symptom{collector="policies"}
+            and ignoring (collector, destination, alert, owner, policy, when)
+              activemq:blind:bool{collector="addresses"}
           )
           or (
             activemq:symptom
             and ignoring (collector, destination, alert, owner, policy, client_id, subscription, when)
-            activemq:blind:bool{collector=~"queues|topics|addresses|consumers"}
+              activemq:blind:bool{collector=~"queues|topics|addresses"}
+            unless ignoring (alert, collector, owner, policy, client_id, subscription)
+              (activemq_queue_enqueued_total or activemq_topic_enqueued_total)
           )

@@ -124,3 +124,91 @@ tests:
           - {labels: '{broker="often"}', value: 1}
           - {labels: '{broker="part"}', value: 1}
           - {labels: '{broker="behind"}', value: 1}
+
+  - name: a collector that fails holds no symptom of a queue that can be seen
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x99}
+      - {series: 'activemq_scrape_collector_success{broker="b",collector="consumers"}', values: 1x4 0x30}
+      - {series: 'activemq_scrape_collector_success{broker="b",collector="topics"}', values: 1x4 0x30}
+      - {series: 'activemq_queue_enqueued_total{broker="b",destination="ticks"}', values: 5x30}
+      - {series: 'activemq_address_full{broker="b",destination="ticks",policy="drop"}', values: _x7 1 stale}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQAddressFull",alertstate="firing"}[20m])
+        eval_time: 20m
+        exp_samples: []
+
+  - name: scheduled messages excuse neither a backlog nor a delayed retry, and a ring queue heeds its threshold
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x99}
+      - {series: 'activemq_destination_critical{broker="b",destination="outrun"}', values: 1x40}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="outrun"}', values: 0+60x40}
+      - {series: 'activemq_destination_critical{broker="b",destination="retried"}', values: 1x40}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="retried"}', values: 0+60x40}
+      - {series: 'activemq_destination_critical{broker="b",destination="ring"}', values: 1x40}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="ring"}', values: 0+60x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="outrun"}', values: 100+100x40}
+      - {series: 'activemq_queue_scheduled_messages{broker="b",destination="outrun"}', values: 1x40}
+      - {series: 'activemq_queue_acknowledged_total{broker="b",destination="outrun"}', values: 0+10x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="retried"}', values: 1x40}
+      - {series: 'activemq_queue_scheduled_messages{broker="b",destination="retried"}', values: 1x40}
+      - {series: 'activemq_queue_acknowledge_attempts_total{broker="b",destination="retried"}', values: 0+1x40}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="retried"}', values: 0x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="ring"}', values: 20x40}
+      - {series: 'activemq_queue_replaced_total{broker="b",destination="ring"}', values: 0x40}
+      - {series: 'activemq_destination_threshold{broker="b",destination="ring",threshold="max_age_seconds"}', values: 120x40}
+    promql_expr_test:
+      - expr: count by (destination) (ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{destination="outrun"}', value: 1}, {labels: '{destination="retried"}', value: 1}, {labels: '{destination="ring"}', value: 1}]
+
+  - name: a backlog that grows in bursts is one page
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x99}
+      - {series: 'activemq_destination_critical{broker="b",destination="orders"}', values: 1x80}
+      - {series: 'activemq_queue_messages{broker="b",destination="orders"}', values: 1000-60x9 1400-60x9 1800-60x9 2200-60x9 2600-60x9 3000-60x9 3400-60x9 3800-60x9}
+      - {series: 'activemq_queue_acknowledged_total{broker="b",destination="orders"}', values: 0+60x80}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="orders"}', values: 0+30x80}
+    promql_expr_test:
+      - expr: count_over_time(count(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})[2399s:1m])
+        eval_time: 75m
+        exp_samples: [{labels: '{}', value: 40}]
+
+  - name: long jobs are quiet, also when a gap hides a completion or stall_seconds allows for them
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x99}
+      - {series: 'activemq_scrape_collector_success{broker="b",collector="queues"}', values: 1x6 0x2 1x30}
+      - {series: 'activemq_destination_critical{broker="b",destination="eight"}', values: 1x6 stale _x2 1x30}
+      - {series: 'activemq_queue_messages{broker="b",destination="eight"}', values: 1x6 stale _x2 1x30}
+      - {series: 'activemq_queue_inflight_messages{broker="b",destination="eight"}', values: 1x6 stale _x2 1x30}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="eight"}', values: 0x6 stale _x2 0x30}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="eight"}', values: 0x6 stale _x2 1x5 2x7 3x7 4x7}
+      - {series: 'activemq_destination_critical{broker="b",destination="twenty"}', values: 1x40}
+      - {series: 'activemq_destination_threshold{broker="b",destination="twenty",threshold="stall_seconds"}', values: 1800x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="twenty"}', values: 1x40}
+      - {series: 'activemq_queue_inflight_messages{broker="b",destination="twenty"}', values: 1x40}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="twenty"}', values: 0+60x19 0+60x19}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="twenty"}', values: 0x19 1x19}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="twenty"}', values: 0x40}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[35m])
+        eval_time: 35m
+        exp_samples: []
+
+  - name: allowed expiry does not hide other dead letters
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x99}
+      - {series: 'activemq_queue_dlq{broker="b",destination="DLQ"}', values: 1x20}
+      - {series: 'activemq_queue_enqueued_total{broker="b",destination="DLQ"}', values: 0+101x20}
+      - {series: 'activemq_queue_dead_lettered_total{broker="b",destination="replies"}', values: 0+1x20}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="replies"}', values: 0+1x20}
+      - {series: 'activemq_queue_dead_letter_route_info{broker="b",destination="replies",dlq="DLQ"}', values: 1x20}
+      - {series: 'activemq_destination_threshold{broker="b",destination="replies",threshold="expired_per_second"}', values: 5x20}
+    promql_expr_test:
+      - expr: count by (destination) (ALERTS{alertname="ActiveMQDLQGrowing",alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{destination="DLQ"}', value: 1}]

@@ -9,6 +9,7 @@ from amq_exporter.snapshot import Queue
 # Counters are read one after another, so a busy queue seems to repeat a few deliveries.
 _FEWEST_REPEATS = 3
 _FEWEST_REPEATS_PER_SECOND = 0.01
+_BACK_OFF = 2.5
 # A deeper queue whose depth holds level is more likely a steady backlog than a residue.
 _LARGEST_RESIDUE = 10
 
@@ -19,6 +20,8 @@ class Retries:
 
     since: float | None = None
     last_at: float = 0
+    # Between the last two scrapes that found repeats.
+    spacing: float = 0
     repeats: int = 0
     # The most that attempts have ever led departures by, which jitter cannot add up in.
     lead: int | None = None
@@ -37,15 +40,16 @@ class Retries:
         self, queue: Queue, consumers: Sequence[Consumer] | None, previous: float, now: float
     ) -> float | None:
         depth = queue.messages or 0
+        # A pause ends it by its share of the spell, or against a redelivery delay that has shown.
+        pause = now - self.last_at
+        over = self.since is None or pause > max((now - self.since) / 4, _BACK_OFF * self.spacing)
         if new := self._new_repeats(queue, consumers):
-            if self.since is None:
-                self.since, self.lowest_depth = previous, depth
+            if self.since is None or (over and self.spacing):
+                self.since, self.lowest_depth, pause = previous, depth, 0
                 self.repeats = self.scrapes = self.scrapes_at_lowest = 0
             self.repeats += new
-            self.last_at = now
-        # A pause of a quarter of the spell ends it, whatever the scrapes' spacing.
-        if self.since is None or now - self.last_at > (now - self.since) / 4:
-            self.since = None
+            self.last_at, self.spacing = now, pause
+        elif over or self.since is None:
             return None
         if depth < self.lowest_depth:
             self.lowest_depth, self.scrapes_at_lowest = depth, 0

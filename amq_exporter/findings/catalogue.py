@@ -248,6 +248,11 @@ STATE = {
         "A dead-letter queue is receiving messages",
         "Fix the source's consumer, then replay the messages.",
     ),
+    "failed_messages_dropped": Kind(
+        "warning",
+        "Failed messages are deleted, for lack of a dead-letter queue",
+        "Bind a queue to the dead-letter address, then fix the consumer.",
+    ),
     "messages_expiring": Kind(
         "warning",
         "Messages expire before they are consumed",
@@ -318,6 +323,7 @@ ALERTS = {
     "dead_letter_ratio_high": ["ActiveMQDeadLetterRatioHigh"],
     "dead_letters_growing": ["ActiveMQDLQGrowing"],
     "dead_letters": ["ActiveMQDLQNotEmpty"],
+    "failed_messages_dropped": ["ActiveMQFailedMessagesDropped"],
     "messages_expiring": ["ActiveMQMessagesExpiring"],
     "messages_discarded": ["ActiveMQMessagesDiscarded"],
 }
@@ -326,7 +332,7 @@ PAGING = frozenset(
     [
         *("consumers_retrying", "consumers_hung", "consumers_stalled", "consumer_stuck"),
         *("messages_too_old", "dead_letter_ratio_high", "messages_expiring"),
-        *("messages_lost", "messages_discarded"),
+        *("messages_lost", "messages_discarded", "failed_messages_dropped"),
     ]
 )
 

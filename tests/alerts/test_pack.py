@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+import yaml
 
 from amq_exporter.findings import catalogue
 from amq_exporter.metrics.catalogue import CATALOGUE
@@ -109,3 +110,9 @@ def test_inhibitions_name_only_alerts_that_exist():
 
     assert len(named) > 10
     assert named <= ALERTS.keys()
+
+
+def test_no_rule_file_uses_a_yaml_alias():
+    """Prometheus 2 takes the alias's name for the expression."""
+    events = [event for file in rule_files() for event in yaml.parse(file.read_text())]
+    assert not any(isinstance(event, yaml.AliasEvent) for event in events)

@@ -3,6 +3,7 @@
 import pytest
 
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
+from amq_exporter.brokers.left_behind import Retries
 from amq_exporter.snapshot import Queue
 
 STUCK = "activemq_queue_stuck_consumer_age_seconds"
@@ -116,3 +117,12 @@ async def test_replacements_are_counted_on_ring_and_last_value_queues_alone(arte
 def test_a_source_gets_its_own_dlq_or_the_one_shared_or_none(dlqs, routes):
     sources = ["orders", "eu.orders"]
     assert list(map(DeadLetterRoutes(list(map(Queue, dlqs)), sources).of, sources)) == routes
+
+
+@pytest.mark.parametrize(("every", "seconds"), [(1, 3570), (2, 3540), (1000, None)])
+def test_retries_with_a_delay_longer_than_a_scrape_are_one_spell(every, seconds):
+    retries = Retries()
+    for step in range(120):
+        queue = Queue("q", messages=1, dequeued=0, acknowledge_attempts=step // every)
+        found = retries.seconds(queue, [], 30 * step - 30, 30 * step)
+    assert found == seconds

@@ -36,7 +36,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         }
         verdicts.clear()
         verdicts.update(lasting)
-    if not stuck:
+    if not stuck or not context.settings.inspect_queues:
         return
     pattern = context.having("connectionViewType=clientId")
     beans = await reads.one(ReadAll(pattern, (_OPEN, _NEWEST, "RemoteAddress")))

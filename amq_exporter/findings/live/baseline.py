@@ -13,11 +13,13 @@ class Counts(NamedTuple):
     dequeued: int = 0
     dead_lettered: int = 0
     expired: int = 0
+    killed: int = 0
+    attempts: int = 0
 
     @classmethod
     def of(cls, queue: Queue) -> "Counts":
         values = queue.messages, queue.dequeued, queue.dead_lettered, queue.expired
-        return cls(*(value or 0 for value in values))
+        return cls(*(value or 0 for value in (*values, queue.killed, queue.acknowledge_attempts)))
 
 
 def _traffic(snapshot: Snapshot) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.live.baseline import Baseline
-from amq_exporter.findings.live.thresholds import is_overridden, threshold
+from amq_exporter.findings.live.thresholds import threshold
 from amq_exporter.findings.wording import commonest, counted
 from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
 
@@ -43,23 +43,26 @@ def _growth(now: Snapshot, before: Baseline, dlq: Queue, sources: list[Queue]) -
     if earlier is None or (arrived := (dlq.enqueued or 0) - earlier) <= 0:
         return
     active = [source for source in sources if before.since(source).dead_lettered]
-    blamed = {s.name: before.since(s).dead_lettered for s in active if not _excused(now, before, s)}
-    if blamed or not active:
+    muted = {name for name, alert in now.alerts.exempt if alert in ("all", "ActiveMQDLQGrowing")}
+    counts = {source.name: before.since(source).dead_lettered for source in active}
+    blamed = {
+        source.name: counts[source.name]
+        for source in active
+        if source.name not in muted and not _expires_by_design(now, before, source)
+    }
+    if blamed or not active or arrived > 5 + 2 * sum(counts.values()):
         evidence = f"{arrived:,} new in {now.taken_at - before.taken_at:.0f} s"
         origin = f", from {commonest(blamed)}" if blamed else ""
         yield finding("dead_letters_growing", dlq.name, evidence + origin)
 
 
-def _excused(now: Snapshot, before: Baseline, queue: Queue) -> bool:
-    """Classic also sends expired messages to the DLQ, which may be this queue's design."""
-    exempt = {alert for name, alert in now.alerts.exempt if name == queue.name}
-    may_expire = "ActiveMQMessagesExpiring" in exempt or is_overridden(
-        now, "expired_per_second", queue.name
+def _expires_by_design(now: Snapshot, before: Baseline, queue: Queue) -> bool:
+    """Classic also sends expired messages to the DLQ."""
+    allowed_for = (queue.name, "ActiveMQMessagesExpiring") in now.alerts.exempt or (
+        "expired_per_second" in now.alerts.destination_thresholds.get(queue.name, {})
     )
     change = before.since(queue)
-    return bool(exempt & {"all", "ActiveMQDLQGrowing"}) or (
-        may_expire and change.dead_lettered <= 1.1 * change.expired
-    )
+    return allowed_for and change.dead_lettered <= 1.1 * change.expired
 
 
 def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
@@ -67,13 +70,21 @@ def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
     # Artemis counts a purge as dead letters.
     received = any(q.dlq and q.enqueued != before.dead_letters.get(q.name, 0) for q in now.queues)
     for queue in now.queues:
-        if queue.dlq or queue.holds_expired or not (queue.dead_lettered or queue.expired):
+        if (
+            queue.dlq
+            or queue.holds_expired
+            or not (queue.dead_lettered or queue.expired or queue.killed)
+        ):
             continue
         change = before.since(queue)
+        # A purge also counts as killed, but comes with no failed attempts.
+        if change.killed and queue.dead_lettered == 0 and change.attempts > change.dequeued:
+            evidence = f"{counted(change.killed, 'message')} in {seconds:.0f} s"
+            yield finding("failed_messages_dropped", queue.name, evidence)
         fewest = 1 if queue.name in now.alerts.critical else _FEWEST
         allowed = threshold(now, "dead_letter_ratio", queue.name) * change.dequeued
         failing = change.dead_lettered >= fewest and change.dead_lettered > allowed
-        if failing and received and not _excused(now, before, queue):
+        if failing and received and not _expires_by_design(now, before, queue):
             evidence = f"{change.dead_lettered:,} of {change.dequeued:,} in {seconds:.0f} s"
             yield finding("dead_letter_ratio_high", queue.name, evidence)
         allowed = threshold(now, "expired_per_second", queue.name) * max(seconds, _SHORTEST_WINDOW)

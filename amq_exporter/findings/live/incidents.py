@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from amq_exporter.findings.catalogue import ALERTS, PAGING, finding
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.dead_letters import judge_dead_letters
-from amq_exporter.findings.live.stalls import judge_stalls
+from amq_exporter.findings.live.stalls import is_suspicion, judge_stalls
 from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
 from amq_exporter.findings.wording import counted, share, size
 from amq_exporter.snapshot import Broker, Finding, Queue, Sample, Snapshot
@@ -43,7 +43,15 @@ def judge_incidents(
 
 
 def _critical(now: Snapshot, findings: list[Finding]) -> Iterator[Finding]:
-    failing = {found.subject: found for found in reversed(findings) if found.id in PAGING}
+    queues = {queue.name: queue for queue in now.queues}
+    failing = {
+        found.subject: found
+        for found in reversed(findings)
+        if found.id in PAGING
+        and not (
+            found.id == "consumers_retrying" and is_suspicion(now, queues[found.subject or ""])
+        )
+    }
     for name in now.alerts.critical:
         if found := failing.get(name):
             yield finding("critical_queue_failing", name, found.evidence, fix=found.fix)

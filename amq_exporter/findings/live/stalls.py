@@ -41,6 +41,13 @@ def judge_stalls(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
             yield finding("messages_too_old", queue.name, f"{held}, {waited}; {why}")
 
 
+def is_suspicion(now: Snapshot, queue: Queue) -> bool:
+    """Retries that only transactions or the journal point to page no sooner than any stall."""
+    counted_repeats = queue.progress and queue.progress.retrying_seconds
+    limit = threshold(now, "stall_seconds", queue.name)
+    return not counted_repeats and (queue.stuck_consumer_age_seconds or 0) <= limit
+
+
 def _why(queue: Queue, stuck: Sequence[StuckConsumer]) -> str:
     text = f"cause: {queue.cause}"
     clients = (
@@ -85,17 +92,21 @@ def _stall(
 def _too_old(now: Snapshot, queue: Queue, before: Baseline | None) -> bool:
     assert queue.progress
     offline = queue.routing_type == "multicast" and queue.consumers == 0
-    by_design = queue.replaced is not None or queue.holds_expired
+    overridden = is_overridden(now, "max_age_seconds", queue.name)
+    by_design = queue.holds_expired or (queue.replaced is not None and not overridden)
     if by_design or (offline and queue.name not in now.alerts.critical):
         return False
     limit = threshold(now, "max_age_seconds", queue.name)
+    if queue.inflight and not overridden:
+        limit = max(limit, threshold(now, "stall_seconds", queue.name))
     if max(queue.stuck_consumer_age_seconds or 0, queue.left_behind_age_seconds or 0) > limit:
         return True
     earlier = before.counts.get(queue.name) if before else None
     moving = earlier is not None and queue.dequeued != earlier.dequeued
-    if queue.scheduled and (moving or queue.scheduled >= (queue.messages or 0)):
+    scheduled_share = (queue.scheduled or 0) / (queue.messages or 1)
+    if scheduled_share >= (0.5 if moving else 1) and queue.cause is not Cause.RETRYING:
         return False
     catching_up = earlier is not None and (queue.messages or 0) < earlier.messages
-    if catching_up and not is_overridden(now, "max_age_seconds", queue.name):
+    if catching_up and not overridden:
         return False
     return (queue.oldest_message_age_seconds or 0) > limit
