@@ -79,6 +79,7 @@ def test_on_a_busy_broker_check_says_what_it_can_and_cannot_tell(lab):
     recovering = broker.consumer("recovering", transacted=False, retries=-1)
     recovering.receive(then="recover", pause_ms=50, **FOR_EVER)
     broker.send("DLQ.watched")
+    broker.reset_statistics("DLQ.watched")  # Or it too could have got the dead letters.
     broker.consumer("DLQ.watched", prefetch=0)
     broker.send("held", 1)
     broker.execute(broker.queue_mbean("held"), "pause")
