@@ -1,5 +1,7 @@
 rule_files: ["../*.rules.yml"]
 evaluation_interval: 5m
+# A step is as long as the lookback, so the alert would not see the last step's recording.
+group_eval_order: [activemq-recording, activemq-storage]
 tests:
   - name: a slow climb from a flat baseline, beside a store that always swings
     interval: 5m

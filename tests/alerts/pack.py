@@ -56,5 +56,6 @@ def replay(folder, incident, cases, groups=GROUPS):
     (folder / "rules.yml").write_text(json.dumps({"groups": groups}))
     tests = [{"interval": incident.interval, "input_series": incident.series, **c} for c in cases]
     document = {"rule_files": ["rules.yml"], "evaluation_interval": incident.evaluation_interval}
+    document["group_eval_order"] = [group["name"] for group in groups]  # Otherwise it is random.
     (folder / "test.yml").write_text(json.dumps({**document, "tests": tests}))
     return promtool("test", "rules", folder / "test.yml")

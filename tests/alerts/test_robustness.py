@@ -63,6 +63,8 @@ def spelt_out(values):
 def gap_case(name):
     """Every fifth scrape does not reach the exporter. It must still fire, and only once."""
     incident = INCIDENTS[name]
+    # Every real scrape has it, and the rules tell a gap by it.
+    up = [{"series": 'activemq_up{broker="b"}', "values": "1x200"}]
     series = [
         {
             **each,
@@ -70,7 +72,7 @@ def gap_case(name):
                 "stale" if n % 5 == 3 else v for n, v in enumerate(spelt_out(each["values"]))
             ),
         }
-        for each in incident.series
+        for each in incident.series + ([] if "activemq_up{" in str(incident.series) else up)
     ]
     until = f"{int(incident.eval_time.removesuffix('m')) + 2}m"
     state = f"(sgn({firing(name)}) or vector(0))[{until}:{incident.evaluation_interval}]"
