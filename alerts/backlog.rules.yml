@@ -14,7 +14,7 @@ groups:
             {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
             {{- range printf "last_over_time(activemq_queue_messages%s[15m])" $queue | query }}
             The queue holds {{ printf "%.0f" .Value }} message(s).{{ end }}
-            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
             Cause: {{ .Labels.cause }}.{{ end }}
             {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
             Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}

@@ -33,7 +33,7 @@ groups:
             {{ printf "%.2f" .Value }} a second expire.
             {{- else if match "Discarded|Lost|Dropped" .Labels.alert }}
             About {{ printf "%.0f" .Value }} have been lost.{{ end }}{{ end }}
-            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
             Cause: {{ .Labels.cause }}.{{ end }}
             {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
             Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}

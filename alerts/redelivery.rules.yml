@@ -14,7 +14,7 @@ groups:
             {{ $value | printf "%.2f" }} messages a second, while completions have collapsed or dead
             letters rise.
             {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
             Cause: {{ .Labels.cause }}.{{ end }}
             {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
             Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -33,7 +33,7 @@ groups:
             {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
             {{- range printf "last_over_time(activemq:queue_stalled:seconds%s[15m])" $queue | query }}
             for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}.
-            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
             Cause: {{ .Labels.cause }}.{{ end }}
             {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
             Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -50,7 +50,7 @@ groups:
             A consumer of {{ $labels.destination }} on {{ $labels.broker }} has held messages and
             completed none for {{ printf "%.0f" $value | humanizeDuration }}, while others work.
             {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-            {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
             Cause: {{ .Labels.cause }}.{{ end }}
             {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
             Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}

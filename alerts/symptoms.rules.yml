@@ -560,3 +560,15 @@ groups:
             unless ignoring (alert, collector, owner, policy, client_id, subscription)
               (activemq_queue_enqueued_total or activemq_topic_enqueued_total)
           )
+
+      # For notifications. A scrape that fails in part gives a vaguer cause, and one that fails none.
+      - record: activemq:symptom_cause:info
+        expr: |
+          (
+            activemq:symptom_cause:info
+            and ignoring (destination, cause, collector, when)
+              activemq:blind:bool{collector=~"queues|consumers|transactions"}
+          )
+          or ignoring (cause) (
+            activemq_queue_cause_info and ignoring (cause, alert, collector, owner) activemq:symptom
+          )

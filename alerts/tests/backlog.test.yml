@@ -69,3 +69,17 @@ tests:
       - expr: count by (subscription) (ALERTS{alertname="ActiveMQDurableSubscriptionAbandoned",alertstate="firing"})
         eval_time: 63m
         exp_samples: [{labels: '{subscription="gone"}', value: 1}]
+
+  - name: a scrape that fails, in whole or in part, keeps the last cause
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x5 0 1x3}
+      - {series: 'activemq_scrape_collector_success{broker="b",collector="consumers"}', values: 1x5 stale 1 0 1 1}
+      - {series: 'activemq_queue_stuck_consumer_age_seconds{broker="b",destination="q"}', values: 1000x5 stale 1000 stale 1000 1000}
+      - {series: 'activemq_queue_cause_info{broker="b",destination="q",cause="one stuck consumer"}', values: 1x4 stale}
+      - {series: 'activemq_queue_cause_info{broker="b",destination="q",cause="retrying"}', values: _x5 1 stale 1 stale 1 1}
+      - {series: 'activemq_queue_cause_info{broker="b",destination="q",cause="too slow"}', values: _x8 1 stale}
+    promql_expr_test:
+      - expr: count_over_time(activemq:symptom_cause:info[5m30s])
+        eval_time: 10m
+        exp_samples: [{labels: '{broker="b",destination="q",cause="retrying"}', value: 6}]
