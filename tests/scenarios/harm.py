@@ -55,7 +55,8 @@ def place_of_the_urgent_message(broker, name, look):
 def restart_with_idle_backlogs(broker):
     names = [f"idle.{number}" for number in range(30)]
     for name in names:
-        with broker.producer(name, sync=False) as producer:
+        # Asynchronous sends can outrun Classic's store and fill its memory.
+        with broker.producer(name, sync=broker.flavor == "classic") as producer:
             producer.send(400, size=8000)
     broker.process.terminate()
     broker.start()
