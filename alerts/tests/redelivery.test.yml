@@ -202,3 +202,19 @@ tests:
       - expr: count by (destination) (ALERTS{alertname="ActiveMQDeadLetterRatioHigh",alertstate="firing"})
         eval_time: 17m
         exp_samples: [{labels: '{destination="orders"}', value: 1}]
+
+  - name: a new queue that is first seen with dead letters explains its DLQ
+    interval: 1m
+    input_series:
+      - {series: 'activemq_broker_active{broker="b"}', values: 1x20}
+      - {series: 'activemq_scrape_collector_success{broker="b",collector="queues"}', values: 1x20}
+      - {series: 'activemq_queue_dlq{broker="b",destination="DLQ"}', values: _x3 1x17}
+      - {series: 'activemq_queue_enqueued_total{broker="b",destination="DLQ"}', values: _x3 50+1x17}
+      - {series: 'activemq_queue_messages{broker="b",destination="q"}', values: _x3 0x17}
+      - {series: 'activemq_queue_dead_lettered_total{broker="b",destination="q"}', values: _x3 50+1x17}
+      - {series: 'activemq_queue_dead_letter_route_info{broker="b",destination="q",dlq="DLQ"}', values: _x3 1x17}
+      - {series: 'activemq_destination_owner{broker="b",destination="q",owner="shop"}', values: _x3 1x17}
+    promql_expr_test:
+      - expr: group by (owner) (max_over_time(ALERTS{alertname="ActiveMQDLQGrowing"}[20m]))
+        eval_time: 20m
+        exp_samples: [{labels: '{owner="shop"}', value: 1}]

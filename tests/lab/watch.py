@@ -75,13 +75,13 @@ class Watch:
     def minutes_until(self, alert):
         return (self._spans()[alert][0] - self._incident_start) / 60
 
-    def times_fired(self, alert):
-        """In how many unbroken stretches."""
-        labels = f'alertname="{alert.name}", destination="{alert.destination or ""}"'
-        own = f'count(ALERTS{{{labels}, alertstate="firing"}})'
-        state = f"({own} or vector(0))[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
-        [[(_, changes)]] = self.query(f"changes({state})")
-        return (changes + 1) // 2
+    def times_fired(self, *alerts):
+        """In how many unbroken stretches each did."""
+        window = f"[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+        labels = (f'alertname="{a.name}", destination="{a.destination or ""}"' for a in alerts)
+        states = (f'count(ALERTS{{{own}, alertstate="firing"}}) or vector(0)' for own in labels)
+        results = self.query(*(f"changes(({state}){window})" for state in states))
+        return [(changes + 1) // 2 for [(_, changes)] in results]
 
     def _spans(self):
         """The first and last second at which each alert fired."""

@@ -71,15 +71,18 @@ def test_every_story_has_its_right_outcome(lab, release):
 
     run(stage, steady, flaky)
     findings, page = look(lab, stage)
+    clients = exporter.wait_for(
+        "activemq_queue_stuck_consumer_age_seconds", "one-hangs", value=lambda s: s > 35
+    )
+    broker.kill()  # The replays need the processor.
 
     alerts, alerts_when_flaky = notified(steady), notified(flaky)
     [causes, sources] = steady.query(
         "activemq_queue_cause_info", "activemq:dead_letter_blame:increase10m"
     )
     causes = {labels["destination"]: labels["cause"] for labels, _ in causes}
-    clients = exporter.wait_for(
-        "activemq_queue_stuck_consumer_age_seconds", "one-hangs", value=lambda s: s > 35
-    )
+    paging = [Alert(PAGE, story.queue) for story in stage.stories]
+    pages_when_flaky = dict(zip(paging, flaky.times_fired(*paging), strict=True))
     wrong = []
 
     def expect(holds, story, *what):
@@ -99,7 +102,7 @@ def test_every_story_has_its_right_outcome(lab, release):
         expect(worst == severities, story, "check", findings.about(queue))
         if PAGE in expected and (PAGE, story.owner) in alerts.get(queue, ()):
             expect(steady.minutes_until(Alert(PAGE, queue)) <= 19, story, "late")
-            expect(flaky.times_fired(Alert(PAGE, queue)) == 1, story, "paged again")
+            expect(pages_when_flaky[Alert(PAGE, queue)] == 1, story, "paged again")
         if cause := story.expects("cause", flavor):
             expect(causes.get(queue) == cause, story, "cause", causes.get(queue))
             said = " ".join(f["evidence"] for f in findings if f["subject"] == queue)
