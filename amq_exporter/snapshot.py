@@ -56,6 +56,10 @@ class Broker(Struct):
     persistent: bool | None = None
     statistics_enabled: bool | None = None
     advisories_enabled: bool | None = None
+    replica_in_sync: bool | None = None
+    # Sends that were refused because their transaction had too many.
+    uncommitted_exceeded: int | None = None
+    scheduled_messages: int | None = None
 
 
 class Cause(StrEnum):
@@ -69,6 +73,7 @@ class Cause(StrEnum):
     UNWANTED = "nothing that the consumers will take"
     TOO_SLOW = "too slow"
     PAUSED = "paused"
+    IN_DOUBT = "an in-doubt transaction"
     UNKNOWN = "unknown"
 
 
@@ -159,6 +164,11 @@ class Queue(Destination, gc=False):
     dead_letter_queue: str | None = None
     # Only on a queue that replaces messages by design.
     replaced: int | None = None
+    duplicates: int | None = None
+    # Its dequeues may be retries that the broker has scheduled.
+    retried_by_broker: bool | None = None
+    # Whether failed messages have a queue to go to.
+    dlq_bound: bool | None = None
 
     @property
     def wait_seconds(self) -> float | None:
@@ -220,6 +230,8 @@ class Store(Struct):
 class Connector(Struct):
     name: str
     connections: int | None
+    limit: int | None = None
+    refused: int | None = None
 
 
 class Link(Struct):
@@ -229,6 +241,7 @@ class Link(Struct):
     name: str
     up: bool | None
     peers: int | None
+    errors: int | None = None
 
 
 class LinkTraffic(Struct):
@@ -264,6 +277,31 @@ class Directory(Struct):
     size_bytes: int
     filesystem_free_bytes: int
     filesystem_size_bytes: int
+    device: int | None = None
+
+
+class XaTransactions(Struct):
+    """Those that have not ended."""
+
+    count: int
+    # For how long the oldest has been seen.
+    age_seconds: float | None = None
+    # The same among those that are known to be prepared, and not merely open.
+    prepared_seconds: float | None = None
+    # By queue, for transactions that more than one scrape has seen.
+    receives: dict[str, int] = {}
+    sends: dict[str, int] = {}
+
+
+class Declared(Struct, frozen=True):
+    """What a Classic broker's own file says and JMX does not."""
+
+    broker_name: str | None = None
+    # Regular expressions for queue names.
+    dlqs: tuple[str, ...] = ()
+    retried: tuple[str, ...] = ()
+    # The parts of suppressMBean, such as `endpoint=Producer`.
+    suppressed: tuple[str, ...] = ()
 
 
 class Sample(Struct):
@@ -323,6 +361,9 @@ class Snapshot(Struct):
     heap_pressure: bool | None = None
     # A few for each queue, the worst first.
     stuck_consumers: list[StuckConsumer] = []
+    xa: XaTransactions | None = None
+    # What the broker would not show, though no collector fails for it, and why.
+    missing_signals: dict[str, str] = {}
 
     @property
     def up(self) -> bool:

@@ -1,32 +1,39 @@
 """What a default scrape may ask of a broker.
 
 Each entry was read in the source of Classic 5.17.2 and 6.3.1, or Artemis 2.19.1 and 2.40.0. None
-loads, converts, pages in or expires a message. Read the source before you add one, and say in
+loads, converts, pages in or expires a queue's message. ScheduledMessageCount copies the scheduler's
+jobs from disk, and has a budget. Read the source before you add one, and say in
 docs/broker-calls.md what it costs.
 """
 
-OPERATIONS = {"connectionCount", "cursorSize", "getAddressSettingsAsJSON", "listConsumers"}
+OPERATIONS = {
+    *("connectionCount", "cursorSize", "getAddressSettingsAsJSON", "listConsumers"),
+    *("listConnections", "listNetworkTopology", "listPreparedTransactions"),
+}
 
 _JVM = """
     Type Usage CollectionUsage CollectionCount CollectionTime ThreadCount OpenFileDescriptorCount
-    MaxFileDescriptorCount ProcessCpuTime
+    MaxFileDescriptorCount ProcessCpuTime CurrentThreadAllocatedBytes
 """
 _CLASSIC = """
     BrokerVersion Slave UptimeMillis Persistent StatisticsEnabled CurrentConnectionsCount
     TotalConnectionsCount TotalQueuesCount TransportConnectors MemoryPercentUsage MemoryLimit
     StorePercentUsage StoreLimit TempPercentUsage TempLimit JobSchedulerStorePercentUsage
-    JobSchedulerStoreLimit
+    JobSchedulerStoreLimit JMSJobScheduler TotalMaxUncommittedExceededCount TotalTopicsCount
+    TotalManagedTopicsCount TotalEnqueueCount
 
     Name QueueSize InFlightCount ConsumerCount ProducerCount EnqueueCount DispatchCount DequeueCount
     ExpiredCount ForwardCount MemoryUsageByteCount StoreMessageSize ProducerFlowControl
     TotalBlockedTime MinMessageSize AverageMessageSize MaxMessageSize DLQ Paused CacheEnabled
-    CursorFull PrioritizedMessages
+    CursorFull PrioritizedMessages DuplicateFromStoreCount
 
     DestinationName DestinationQueue ClientId SubscriptionName Active PrefetchSize Selector Network
     DispatchedQueueSize PendingQueueSize SlowConsumer DiscardedCount ProducerBlocked
     OldestActiveTransactionDuration ActiveTransactionCount RemoteAddress
 
-    Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter
+    Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter LocalExceptionCount
+    RemoteExceptionCount MaxConnectionExceededCount Transactions NextScheduleTime
+    ScheduledMessageCount
 """
 _ARTEMIS = """
     Started Active Version HAPolicy UptimeMillis PersistenceEnabled ConnectionCount
@@ -37,7 +44,8 @@ _ARTEMIS = """
     DeadLetterAddress ExpiryAddress Paused RingSize LastValue LastValueKey
 
     RoutingTypes AddressSize AddressLimitPercent Paging NumberOfPages NumberOfBytesPerPage
-    RoutedMessageCount UnRoutedMessageCount Connected QueueName
+    RoutedMessageCount UnRoutedMessageCount Connected QueueName ReplicaSync Nodes Parameters
+    PreparedTransactionMessageCount
 """
 ATTRIBUTES = {"classic": {*(_JVM + _CLASSIC).split()}, "artemis": {*(_JVM + _ARTEMIS).split()}}
 

@@ -9,7 +9,7 @@ from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import Flavor, Snapshot
+from amq_exporter.snapshot import Declared, Flavor, Snapshot
 
 
 class Consumer(NamedTuple):
@@ -34,6 +34,7 @@ class BrokerContext:
     bean: BrokerBean
     settings: BrokerSettings
     memory: Memory = field(default_factory=Memory, kw_only=True)
+    declared: Declared = field(default_factory=Declared, kw_only=True)
     # By queue, for at least the queues that hold messages. None until they are all known.
     known_consumers: dict[str, list[Consumer]] | None = field(default=None, kw_only=True)
 

@@ -1,6 +1,7 @@
 """Exact bytes on disk, for an exporter that can see the broker's data directory."""
 
 import contextlib
+import glob
 import os
 import shutil
 from functools import partial
@@ -25,6 +26,8 @@ _FOLDERS: dict[StoreName, tuple[str, ...]] = {
     "journal": ("journal",),
     "paging": ("paging",),
 }
+# KahaDB and mKahaDB can be in a folder of any name, and have one of these in it.
+_KAHADB_MARKS = ("*/txStore", "{broker}/*/txStore", "*/db.data", "{broker}/*/db.data")
 
 
 class Filesystem:
@@ -55,11 +58,15 @@ def measure(root: Path, broker_name: str) -> Measured:
         candidates = (root / layout.format(broker=broker_name) for layout in layouts)
         if folder := next((path for path in candidates if path.is_dir()), None):
             found[store] = folder
+    if "kahadb" not in found and "journal" not in found:
+        patterns = (mark.format(broker=glob.escape(broker_name) or ".") for mark in _KAHADB_MARKS)
+        if mark := next((path for each in patterns for path in sorted(root.glob(each))), None):
+            found["kahadb"] = mark.parent
     directories = []
     for store, folder in found.items():
-        usage = shutil.disk_usage(folder)
-        directories.append(Directory(store, _size(folder), usage.free, usage.total))
-    devices = [folder.stat().st_dev for store, folder in found.items() if store != "scheduler"]
+        usage, device = shutil.disk_usage(folder), folder.stat().st_dev
+        directories.append(Directory(store, _size(folder), usage.free, usage.total, device))
+    devices = [each.device for each in directories if each.store != "scheduler"]
     return directories, len(set(devices)) == 1 if len(devices) > 1 else None
 
 

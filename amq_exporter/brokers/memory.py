@@ -19,6 +19,8 @@ class Memory:
         self.attempts = 0
         self._parts: dict[type, Any] = {}
         self._started_between: tuple[float, float] | None = None
+        # Classic drops a queue's DLQ flag when it restarts, so these outlive that too.
+        self.dlqs: set[str] = set()
 
     def recall(self, kind: type[Part]) -> Part:
         if kind not in self._parts:

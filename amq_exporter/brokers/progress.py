@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from amq_exporter.brokers.artemis import consumers as artemis_consumers
-from amq_exporter.brokers.artemis import queues as artemis_queues
+from amq_exporter.brokers.artemis import dead_letters as artemis_dead_letters
 from amq_exporter.brokers.artemis import replacements
 from amq_exporter.brokers.classic import consumers as classic_consumers
 from amq_exporter.brokers.classic import dead_letters
@@ -129,7 +129,7 @@ COLLECTOR = Collector(
         classic_consumers.COLLECTOR,
         dead_letters.COLLECTOR,
         artemis_consumers.COLLECTOR,
-        artemis_queues.DEAD_LETTERS,
+        artemis_dead_letters.COLLECTOR,
         replacements.COLLECTOR,
     ),
 )

@@ -4,7 +4,10 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from amq_exporter.brokers import counter_age, filesystem, jvm, progress
-from amq_exporter.brokers.artemis import addresses, paused, policies, replacements, subscriptions
+from amq_exporter.brokers.artemis import addresses, paused, policies, replacements, replica, subscriptions
+from amq_exporter.brokers.artemis import connections as artemis_connections
+from amq_exporter.brokers.artemis import dead_letters as artemis_dead_letters
+from amq_exporter.brokers.artemis import xa as artemis_xa
 from amq_exporter.brokers.artemis import broker as artemis_broker
 from amq_exporter.brokers.artemis import browse as artemis_browse
 from amq_exporter.brokers.artemis import consumers as artemis_consumers
@@ -24,9 +27,11 @@ from amq_exporter.brokers.classic import (
     network,
     producers,
     queues,
+    scheduler,
     store,
     topics,
     transactions,
+    xa,
 )
 from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -46,10 +51,12 @@ COLLECTORS = (
     store.COLLECTOR,
     connections.COLLECTOR,
     network.COLLECTOR,
+    scheduler.COLLECTOR,
+    xa.COLLECTOR,
     browse.COLLECTOR,
     artemis_queues.COLLECTOR,
     artemis_queues.TEMPORARY,
-    artemis_queues.DEAD_LETTERS,
+    artemis_dead_letters.COLLECTOR,
     addresses.COLLECTOR,
     artemis_topics.COLLECTOR,
     artemis_consumers.COLLECTOR,
@@ -57,7 +64,10 @@ COLLECTORS = (
     policies.COLLECTOR,
     subscriptions.COLLECTOR,
     paused.COLLECTOR,
+    artemis_connections.COLLECTOR,
     artemis_network.COLLECTOR,
+    replica.COLLECTOR,
+    artemis_xa.COLLECTOR,
     artemis_browse.COLLECTOR,
     counter_age.COLLECTOR,
     progress.COLLECTOR,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from amq_exporter.brokers.causes import cause_of_wait
-from amq_exporter.snapshot import Queue, Snapshot
+from amq_exporter.snapshot import Cause, Queue, Snapshot
 
 
 def settle(snapshot: Snapshot) -> None:
@@ -19,8 +19,18 @@ def settle(snapshot: Snapshot) -> None:
             queue.oldest_message_age_seconds = queue.oldest_message_age_partial = None
         elif queue.messages:
             _settle_age(queue)
-            if queue.progress:
+            if queue.progress and snapshot.xa and queue.name in snapshot.xa.receives:
+                queue.cause = Cause.IN_DOUBT
+            elif queue.progress:
                 queue.cause = cause_of_wait(queue, stuck.get(queue.name, ()), memory_ratio)
+    if xa := snapshot.xa:
+        kept = {queue.name for queue in snapshot.queues}
+        xa.receives = {name: number for name, number in xa.receives.items() if name in kept}
+        xa.sends = {name: number for name, number in xa.sends.items() if name in kept}
+    uncounted = {each.topic for each in snapshot.durable_subscriptions if each.pending is None}
+    for topic in snapshot.topics:
+        if topic.name in uncounted:
+            topic.pending = None
 
 
 def _settle_age(queue: Queue) -> None:

@@ -1,8 +1,9 @@
 """Typed requests, and a bulk that keeps note of what it could not get."""
 
 import asyncio
+import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from amq_exporter.jolokia.errors import ItemError, Reason
@@ -19,6 +20,8 @@ _ABSENT_MESSAGE = re.compile(
     r"([\w.$]+ ?: )*(No such attribute|No matching attributes"
     r"|javax\.management\.(Attribute|Instance)NotFoundException)"
 )
+# A getter whose bean has outlived the thing that it showed.
+_HOLLOW = re.compile(r"([\w.$]+ ?: )*java\.lang\.NullPointerException")
 _SCALARS = frozenset([int, bool, float, type(None)])
 _LARGE = 2000
 
@@ -68,6 +71,20 @@ class Bulk:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
         self.problem: str | None = None
+        self.missing: dict[str, str] = {}
+
+    @contextlib.contextmanager
+    def optional(self, signal: str) -> Iterator[None]:
+        """In here, a request that the broker refuses is a missing signal and no problem."""
+        before, self.problem = self.problem, None
+        try:
+            yield
+        except ItemError as error:
+            self.note(error.detail)
+        finally:
+            if self.problem:
+                self.missing[signal] = self.problem
+            self.problem = before
 
     def note(self, problem: str) -> None:
         self.problem = self.problem or problem
@@ -130,7 +147,7 @@ class Bulk:
                     marker.get("error_type_jmx") or marker.get("error_type"),
                     marker.get("error"),
                 )
-            if not _is_absent(*parts):
+            if not _is_absent(*parts) and not _HOLLOW.match(str(parts[1])):
                 self.note(f"the broker would not give the attribute {name}")
         return attributes
 

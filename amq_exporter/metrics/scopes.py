@@ -39,6 +39,12 @@ def _entries(pairs: Callable[[Snapshot], Iterable[tuple[Any, ...]]], **labels: s
     return Scope(lambda snapshot: [Entry(*pair) for pair in pairs(snapshot)], labels)
 
 
+def _xa_messages(snapshot: Snapshot) -> Iterable[tuple[str, int, str]]:
+    if xa := snapshot.xa:
+        for direction, counts in (("receive", xa.receives), ("send", xa.sends)):
+            yield from ((name, number, direction) for name, number in counts.items())
+
+
 SCRAPE = Scope(lambda snapshot: [snapshot], {})
 FAILURE = _part("failure", reason="reason")
 COLLECTOR = _entries(
@@ -47,6 +53,7 @@ COLLECTOR = _entries(
 )
 COLLECTOR_SECONDS = _entries(lambda s: sorted(s.collector_seconds.items()), collector="key")
 OMITTED = _entries(lambda s: s.omitted.items(), reason="key")
+MISSING_SIGNAL = _entries(lambda s: ((name,) for name in sorted(s.missing_signals)), signal="key")
 HA_MEMBER = _part("ha", ha_group="group", member="member")
 BROKER = _part("broker")
 BROKER_INFO = _part("broker", name="name", version="version", flavor="flavor")
@@ -74,6 +81,8 @@ STUCK_CONSUMER = Scope(
     ),
     {"destination": "queue", "client_id": "client_id", "remote_address": "remote_address"},
 )
+XA = _part("xa")
+XA_MESSAGES = _entries(_xa_messages, destination="key", direction="detail")
 TOPIC = _part("topics", destination="name")
 ADDRESS = _part("addresses", destination="name")
 FULL_ADDRESS = Scope(

@@ -5,6 +5,7 @@ import contextlib
 import ipaddress
 import socket
 import time
+from collections.abc import Sequence
 
 from amq_exporter.brokers import jvm
 from amq_exporter.brokers.alert_settings import alert_settings
@@ -21,7 +22,7 @@ from amq_exporter.scrape.heap_guard import HeapGuard
 from amq_exporter.scrape.runner import CollectorRunner, chosen
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.files import read_password
-from amq_exporter.snapshot import HaMember, Snapshot
+from amq_exporter.snapshot import Declared, HaMember, Snapshot
 
 # Of the time left. After that, the heap is taken to be as it was last seen.
 _HEAP_WAIT = 0.25
@@ -40,6 +41,8 @@ class Endpoint:
         self.memory = memory or EndpointMemory()
         # Of the last scrape that found brokers, by their label.
         self.memories: dict[str, Memory] = {}
+        # One for each Classic broker in broker_config_file, from whoever has read that.
+        self.declared: Sequence[Declared] = ()
         self._login = Login(settings.login_name, self._password, file=settings.password_file)
         self._client = Client(
             self._login,
@@ -100,7 +103,9 @@ class Endpoint:
         self, beans: list[BrokerBean], own: Snapshot, deadline: float
     ) -> list[Snapshot]:
         alone = len(beans) == 1
-        hosted = [] if alone else [Snapshot(f"{own.label}/{b.name}", own.taken_at) for b in beans]
+        # The JVM is the group's member, and is active while one of its brokers is.
+        names = [] if alone else [f"{own.label}/{bean.name}" for bean in beans]
+        hosted = [Snapshot(name, own.taken_at, ha=own.ha) for name in names]
         snapshots = hosted or [own]
         memories = self.memory.of_brokers(beans)
         self.memories = {s.label: memory for s, memory in zip(snapshots, memories, strict=True)}
@@ -119,7 +124,10 @@ class Endpoint:
         return hosted
 
     def _new_context(self, label: str, bean: BrokerBean) -> BrokerContext:
-        return ENTRANCES[bean.flavor].context(bean, self.settings, memory=self.memories[label])
+        own = (d for d in self.declared if len(self.declared) == 1 or d.broker_name == bean.name)
+        return ENTRANCES[bean.flavor].context(
+            bean, self.settings, memory=self.memories[label], declared=next(own, Declared())
+        )
 
     async def _judge_heap(
         self, reading: asyncio.Task[None] | None, own: Snapshot, deadline: float

@@ -73,6 +73,7 @@ class CollectorRunner:
             if collector.essential and not isinstance(error, ItemError):
                 snapshot.failure = cause
         snapshot.collectors[collector.name] = reads.problem
+        snapshot.missing_signals |= reads.missing
         snapshot.collector_seconds[collector.name] = round(time.monotonic() - began, 4)
 
     async def run_all(

@@ -44,7 +44,7 @@ from amq_exporter.settings.values import (
     parse_url,
 )
 
-DEFAULT_DLQ_PATTERNS = parse_patterns([r"(ActiveMQ\.)?DLQ(\..*)?", r".*\.DLQ"])
+DEFAULT_DLQ_PATTERNS = parse_patterns([r"(?i)(ActiveMQ\.)?DLQ(\..*)?", r"(?i).*\.DLQ"])
 DEFAULT_URL = parse_url("http://localhost:8161")
 
 

@@ -20,7 +20,7 @@ TEMPLATE = """<configuration xmlns="urn:activemq">
     <disk-scan-period>200</disk-scan-period>
     <message-expiry-scan-period>200</message-expiry-scan-period>
     <global-max-size>{memory}</global-max-size>
-    <acceptors><acceptor name="artemis">tcp://127.0.0.1:{port}</acceptor></acceptors>
+    <acceptors><acceptor name="artemis">tcp://127.0.0.1:{port}</acceptor>{acceptors}</acceptors>
     {elements}
     <address-settings>
       <address-setting match="#">
@@ -58,7 +58,7 @@ class Artemis(Broker):
             # Off, or the state of this disk would decide what fires.
             "max_disk_usage": -1,
             "store": self.data,
-            **dict.fromkeys(["elements", "address_settings", "addresses"], ""),
+            **dict.fromkeys(["elements", "address_settings", "addresses", "acceptors"], ""),
             **xml,
         }
         self.config_file = self.folder / "broker.xml"

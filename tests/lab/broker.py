@@ -154,6 +154,12 @@ class Broker:
         client.command("listen", name=name, consumers=consumers, **options)
         return client
 
+    def prepare(self, name, count, receiving=True, leave=False):
+        """An XA transaction that is prepared and left so. The client's "settle" rolls it back."""
+        client = self._connect()
+        client.command("prepare", name=name, count=count, receiving=receiving, leave=leave)
+        return client
+
     def send(self, name, count=1, kind="queue", **options):
         with self.producer(name, kind) as producer:
             return producer.send(count, **options)

@@ -14,25 +14,26 @@ TEMPLATE = """<beans xmlns="http://www.springframework.org/schema/beans"
     <destinationPolicy><policyMap><policyEntries>
       {policies}
     </policyEntries></policyMap></destinationPolicy>
-    <managementContext><managementContext createConnector="false"/></managementContext>
+    <managementContext><managementContext createConnector="false" {management}/></managementContext>
     {elements}
-    <persistenceAdapter>
-      <kahaDB directory="{store}" journalDiskSyncStrategy="never" preallocationScope="none">
-        <locker><shared-file-locker lockAcquireSleepInterval="200"/></locker>
-      </kahaDB>
-    </persistenceAdapter>
+    <persistenceAdapter>{adapter}</persistenceAdapter>
     {plugins}
     <systemUsage><systemUsage {usage_attributes}>
       <memoryUsage><memoryUsage limit="{memory}"/></memoryUsage>
       <storeUsage><storeUsage limit="{store_limit}"/></storeUsage>
-      <tempUsage><tempUsage limit="{temp}"/></tempUsage>
+      <tempUsage><tempUsage limit="{temp}"/></tempUsage>{usages}
     </systemUsage></systemUsage>
     <transportConnectors>
-      <transportConnector name="openwire" uri="tcp://127.0.0.1:{port}"/>
+      <transportConnector name="openwire" uri="tcp://127.0.0.1:{port}"/>{connectors}
     </transportConnectors>
   </broker>
 </beans>
 """
+KAHADB = """<kahaDB directory="{store}" journalDiskSyncStrategy="never" preallocationScope="none">
+      <locker><shared-file-locker lockAcquireSleepInterval="200"/></locker></kahaDB>"""
+# With no data source given, Classic starts an embedded Derby in its data directory.
+JDBC = '<jdbcPersistenceAdapter useLock="false"/>'
+_OPTIONAL = "attributes policies elements plugins usage_attributes usages management connectors"
 
 
 class Classic(Broker):
@@ -59,11 +60,10 @@ class Classic(Broker):
             "store_limit": "100 gb",
             "temp": "50 gb",
             "store": data / "kahadb",
-            **dict.fromkeys(
-                ["attributes", "policies", "elements", "plugins", "usage_attributes"], ""
-            ),
+            **dict.fromkeys(_OPTIONAL.split(), ""),
             **xml,
         }
+        values["adapter"] = values.get("adapter", KAHADB).format(store=values["store"])
         file = self.folder / f"{name}.xml"
         file.write_text(TEMPLATE.format(name=name, data=data, port=port, **values))
         return file

@@ -15,6 +15,9 @@ RELEASES = {
     "artemis-2.40": StockArtemis,
     "artemis-2.57": Artemis,
 }
+# Only for the tests that name them.
+OLD_RELEASES = {"artemis-2.18": StockArtemis, "artemis-2.31": StockArtemis}
+_KINDS = RELEASES | OLD_RELEASES
 QUICK_RELEASES = ("classic-6.3", "artemis-2.57")
 
 
@@ -22,7 +25,7 @@ class Lab:
     def __init__(self, folder, release=QUICK_RELEASES[0]):
         self.folder = folder
         self.release = release
-        self.flavor = RELEASES[release].flavor
+        self.flavor = _KINDS[release].flavor
         self._numbers = itertools.count()
         self._clients = ClientHost()
         self._started = []
@@ -39,7 +42,7 @@ class Lab:
         """A broker with ports, yet to be configured and started."""
         release = release or self.release
         folder = self._subfolder("broker")
-        return self.own(RELEASES[release](release, folder, self._clients, **options))
+        return self.own(_KINDS[release](release, folder, self._clients, **options))
 
     def broker(self, **xml):
         return self.new_broker().configure(**xml).start()

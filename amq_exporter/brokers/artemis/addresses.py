@@ -35,6 +35,9 @@ async def record(context: Context, snapshot: Snapshot, beans: Beans) -> None:
     found = await asyncio.to_thread(_addresses, beans)
     by_name = {address.name: address for address, _ in found}
     snapshot.addresses = list(by_name.values())
+    if snapshot.broker and not snapshot.broker.memory.limit_bytes:
+        for each in snapshot.addresses:  # 0 may then mean that it has no limit at all.
+            each.limit_ratio = each.limit_ratio or None
     context.address_beans = {address.name: bean for address, bean in found}
     for queue in (*snapshot.queues, *context.temporary_queues):
         if address := by_name.get(queue.address or ""):

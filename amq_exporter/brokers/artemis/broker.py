@@ -40,7 +40,10 @@ async def read_broker(context: Context, reads: PacedReads) -> Broker:
     )
     if not active:
         return broker
-    context.paired = not (text(bean.get("HAPolicy")) or "Only").endswith("Only")
+    policy = text(bean.get("HAPolicy")) or "Only"
+    context.paired = not policy.endswith("Only")
+    # Up to 2.31 the names are Replicated and Replica, or with a lock manager Primary and Backup.
+    context.replicates = policy.startswith("Replica") or policy in ("Primary", "Backup")
     broker.persistent = flag(bean.get("PersistenceEnabled"))
     broker.connections = count(bean.get("ConnectionCount"))
     broker.connections_opened = count(bean.get("TotalConnectionCount"))

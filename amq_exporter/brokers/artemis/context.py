@@ -7,10 +7,11 @@ from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.reads import Attributes
 from amq_exporter.snapshot import Queue, Snapshot
 
+MIRROR_PREFIX = "$ACTIVEMQ_ARTEMIS_MIRROR_"
 _INTERNAL_PREFIXES = (
     "$.artemis.internal.",
     "$sys.mqtt.",
-    "$ACTIVEMQ_ARTEMIS_MIRROR",
+    MIRROR_PREFIX.rstrip("_"),
     "ActiveMQ.Advisory.",
     "activemq.notifications",
     "activemq.management",
@@ -32,6 +33,9 @@ class Context(BrokerContext):
     # Those with a queue that there was no time to read.
     partly_read_addresses: set[str] = field(default_factory=set)
     address_beans: dict[str, Attributes] = field(default_factory=dict)
+    replicates: bool = False
+    # The queue that feeds each mirror, by the name of its connection.
+    mirrors: dict[str, Queue] = field(default_factory=dict)
 
     def queues_by_address(self, snapshot: Snapshot) -> dict[str, list[Queue]]:
         grouped = defaultdict(list)

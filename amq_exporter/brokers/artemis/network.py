@@ -1,11 +1,14 @@
-"""Cluster connections and core bridges."""
+"""Cluster connections, core bridges, and AMQP connections such as mirrors and federations."""
+
+import contextlib
+import json
 
 from amq_exporter.brokers.artemis import queues as all_queues
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import Attributes, ReadAll, Search
+from amq_exporter.jolokia.reads import Attributes, Beans, Exec, Read, ReadAll, Search
 from amq_exporter.jolokia.values import count, flag, text
 from amq_exporter.snapshot import Link, LinkTraffic, Snapshot
 
@@ -31,19 +34,54 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
             for queue, bean in forwarding.items()
             if queue.rpartition(".")[0] == _FORWARDING + name
         }
-        _add_cluster(context, snapshot, name, peers)
+        if peers:
+            _add_cluster(snapshot, name, peers)
+        else:
+            snapshot.links.append(await _cluster_without_queues(context, reads, mbean))
     for mbean, bridge in bridges.items():
         _add_bridge(snapshot, objectname.key(mbean, "name"), bridge)
+    with reads.optional("mirrors and federations"):
+        [found] = await reads.at_once(
+            ReadAll(context.components("broker-connections"), ("Connected",))
+        )
+        _add_amqp_connections(context, snapshot, found)
 
 
-def _add_cluster(
-    context: Context, snapshot: Snapshot, name: str, peers: dict[str, Attributes]
-) -> None:
+async def _cluster_without_queues(context: Context, reads: PacedReads, mbean: str) -> Link:
+    """Either it has never had a peer, or the broker shows no forwarding queues (2.29 to 2.33)."""
+    link = Link("cluster_connection", objectname.key(mbean, "name"), None, None)
+    with reads.optional("cluster peers"):
+        nodes = (await reads.one(Read(mbean, ("Nodes",))) or {}).get("Nodes")
+        if nodes == {}:
+            # A primary and its backup need a cluster connection although they never forward.
+            link.up, link.peers = None if context.paired else False, 0
+        elif isinstance(nodes, dict):
+            topology = await reads.one(Exec(context.bean.mbean, "listNetworkTopology"))
+            with contextlib.suppress(ValueError, TypeError, KeyError):
+                link.peers = len(nodes.keys() & {node["nodeID"] for node in json.loads(topology)})
+                link.up = link.peers > 0
+    return link
+
+
+def _add_amqp_connections(context: Context, snapshot: Snapshot, beans: Beans) -> None:
+    states = {objectname.key(name, "name"): flag(b.get("Connected")) for name, b in beans.items()}
+    for name, queue in context.mirrors.items():
+        # Older brokers have no bean for it. A mirror consumes only while it is connected.
+        if name not in states and queue.consumers is not None:
+            states[name] = queue.consumers > 0
+        snapshot.link_traffic.append(
+            LinkTraffic("broker_connection", name, name, queue.acknowledged, pending=queue.messages)
+        )
+    snapshot.links += [
+        Link("broker_connection", name, up, None if up is None else int(up))
+        for name, up in states.items()
+    ]
+
+
+def _add_cluster(snapshot: Snapshot, name: str, peers: dict[str, Attributes]) -> None:
     connected = sum(bool(count(queue.get("ConsumerCount"))) for queue in peers.values())
     stranded = any(q.get("MessageCount") and not q.get("ConsumerCount") for q in peers.values())
-    # A primary and its backup need a cluster connection although they never forward.
-    up = None if context.paired and not peers else connected > 0 and not stranded
-    snapshot.links.append(Link("cluster_connection", name, up, connected))
+    snapshot.links.append(Link("cluster_connection", name, connected > 0 and not stranded, connected))
     snapshot.link_traffic += [
         LinkTraffic(
             "cluster_connection",

@@ -1,7 +1,8 @@
 """What an address that is short of memory does with further messages."""
 
 import json
-from typing import Any
+import time
+from typing import Any, NamedTuple
 
 from amq_exporter.brokers.artemis import addresses
 from amq_exporter.brokers.artemis.context import Context
@@ -15,32 +16,76 @@ from amq_exporter.snapshot import Address, Queue, Snapshot
 _MOST_LOOKUPS = 100
 
 
+class _Limits(NamedTuple):
+    read_at: float
+    size: int | None
+    messages: int | None
+
+    def are_reached(self, address: Address, queues: list[Queue]) -> bool:
+        shared = sum(q.messages or 0 for q in queues if q.routing_type == "anycast")
+        copied = max((q.messages or 0 for q in queues if q.routing_type != "anycast"), default=0)
+        return bool(
+            (self.size and (address.memory_bytes or 0) >= self.size)
+            or (self.messages and shared + copied >= self.messages)
+        )
+
+
+class _KnownLimits(dict[str, _Limits]):
+    """For the addresses that have held messages."""
+
+
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    beans = context.address_beans
+    beans, queues = context.address_beans, context.queues_by_address(snapshot)
+    holding = [address for address in snapshot.addresses if address.pages or address.memory_bytes]
+    holding.sort(key=lambda address: -(address.memory_bytes or 0))
     memory_full = ((snapshot.broker and snapshot.broker.memory.ratio) or 0) >= 1
-    pressed = sorted(
-        (
-            address
-            for address in snapshot.addresses
-            if (address.pages or address.memory_bytes)
-            and (
-                beans[address.name].get("Paging") is True
-                or (address.limit_ratio or 0) >= 1
-                or memory_full
-            )
-        ),
-        key=lambda address: -(address.memory_bytes or 0),
-    )[:_MOST_LOOKUPS]
-    if not pressed:
-        return
+    shown_full = {
+        address.name
+        for address in holding
+        if beans[address.name].get("Paging") is True
+        or (address.limit_ratio or 0) >= 1
+        or memory_full
+    }
+    # No attribute shows a blocking address at its message limit, or before 2.20 at its size limit.
+    limits = context.memory.recall(_KnownLimits)
+    expired = time.monotonic() - context.settings.settings_max_age
+    for name in [name for name, known in limits.items() if known.read_at <= expired]:
+        del limits[name]
+
+    def at_limit(address: Address) -> bool:
+        known = limits.get(address.name)
+        return known is not None and known.are_reached(address, queues[address.name])
+
+    pressed = [address for address in holding if address.name in shown_full][:_MOST_LOOKUPS]
+    found = await _look_up(context, reads, pressed)
+    # One at its limit is looked up again, since the limit may have been raised.
+    others = [a for a in holding if a.name not in shown_full and (at_limit(a) or a.name not in limits)]
+    others.sort(key=lambda address: not at_limit(address))
+    with reads.optional("address limits"):
+        found |= await _look_up(context, reads, others[: _MOST_LOOKUPS - len(pressed)])
+    for address in holding:
+        name = address.name
+        if name in found and (name in shown_full or at_limit(address)):
+            address.full_policy = _full_policy(address, beans[name], found[name], queues[name])
+
+
+async def _look_up(
+    context: Context, reads: PacedReads, wanted: list[Address]
+) -> dict[str, dict[str, Any]]:
     answers = await reads.bulk(
-        *(Exec(context.bean.mbean, "getAddressSettingsAsJSON", [a.name]) for a in pressed)
+        *(Exec(context.bean.mbean, "getAddressSettingsAsJSON", [a.name]) for a in wanted)
     )
-    queues = context.queues_by_address(snapshot)
-    for address, answer in zip(pressed, answers, strict=True):
+    found, limits = {}, context.memory.recall(_KnownLimits)
+    for address, answer in zip(wanted, answers, strict=True):
         if (settings := _settings(answer)) is not None:
-            name = address.name
-            address.full_policy = _full_policy(address, beans[name], settings, queues[name])
+            found[address.name] = settings
+            blocks = settings.get("addressFullMessagePolicy") == "BLOCK"
+            size, messages = (
+                count(settings.get(key)) if blocks else None
+                for key in ("maxSizeBytes", "maxSizeMessages")
+            )
+            limits[address.name] = _Limits(time.monotonic(), size, messages)
+    return found
 
 
 def _settings(answer: object) -> dict[str, Any] | None:

@@ -1,11 +1,10 @@
-"""Queues, and what follows from the same read: temporary queues and dead letters by source."""
+"""Queues, and from the same read, temporary queues."""
 
 import asyncio
 import time
 
-from amq_exporter.brokers.artemis.context import Context, is_internal
+from amq_exporter.brokers.artemis.context import MIRROR_PREFIX, Context, is_internal
 from amq_exporter.brokers.collector import Collector
-from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
@@ -76,21 +75,6 @@ async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snap
         snapshot.temporary = [TemporaryDestinations("queue", len(replies), messages)]
 
 
-async def collect_dead_letters(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
-    ends = context.dead_letter_addresses
-    for queue in snapshot.queues:
-        if queue.name in ends:
-            # Without a queue to go to, killed messages are simply gone.
-            queue.dead_lettered = queue.killed if ends[queue.name] else 0
-    sources = [queue for queue in snapshot.queues if queue.dead_lettered]
-    if sources and snapshot.has_every_queue:
-        bound, origins = context.queues_by_address(snapshot), {q.address or "" for q in sources}
-        used = {ends[queue.name] for queue in sources}
-        routes = {end: DeadLetterRoutes(bound[end or ""], origins) for end in used}
-        for queue in sources:
-            queue.dead_letter_queue = routes[ends[queue.name]].of(queue.address or "")
-
-
 def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
     """Gives the lasting queues, and leaves in the context what other collectors need."""
     keys = {mbean: objectname.properties(mbean) for mbean in (*sweep.beans, *sweep.unread)}
@@ -101,6 +85,8 @@ def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
     lasting = {}
     for mbean, bean in sweep.beans.items():
         queue = _queue(keys[mbean], bean)
+        if queue.name.startswith(MIRROR_PREFIX):
+            context.mirrors[queue.name.removeprefix(MIRROR_PREFIX)] = queue
         if (
             not bean
             or not queue.name
@@ -147,7 +133,4 @@ def _queue(keys: dict[str, str], bean: Attributes) -> Queue:
 COLLECTOR = Collector("queues", "queues", collect, "artemis", essential=True, budget=0.6)
 TEMPORARY = Collector(
     "temporary", "temporary destinations, summed", collect_temporary, "artemis", needs=(COLLECTOR,)
-)
-DEAD_LETTERS = Collector(
-    "dead-letters", "dead letters by source", collect_dead_letters, "artemis", needs=(COLLECTOR,)
 )

@@ -17,6 +17,8 @@ _ATTRIBUTES = (
     "StatisticsEnabled",
     "CurrentConnectionsCount",
     "TotalConnectionsCount",
+    "TotalMaxUncommittedExceededCount",
+    "JMSJobScheduler",
     *(usage + part for usage in _USAGES for part in ("PercentUsage", "Limit")),
 )
 # At least one of these exists whenever advisories are on.
@@ -50,11 +52,17 @@ async def read_broker(context: Context, reads: PacedReads) -> Broker:
     )
     broker.persistent = flag(bean.get("Persistent"))
     broker.statistics_enabled = flag(bean.get("StatisticsEnabled"))
-    broker.advisories_enabled = any(advisories) or (None if reads.problem else False)
+    # Without them they are off or hidden, which takes more to tell apart.
+    broker.advisories_enabled = any(advisories) or None
+    if broker.statistics_enabled is not False:
+        broker.uncommitted_exceeded = count(bean.get("TotalMaxUncommittedExceededCount"))
     # mKahaDB has a bean of its own, whose size is the sum of the others.
     context.kahadb = tuple(s for s in stores if "instanceName=KahaDB" in s)
     context.statistics = broker.statistics_enabled is not False
     context.persistent = broker.persistent is not False
+    context.has_scheduler = bool(bean.get("JMSJobScheduler"))
+    if context.persistent and not context.kahadb and not broker.store.ratio:
+        broker.store.ratio = None  # A JDBC store never measures itself.
     return broker
 
 

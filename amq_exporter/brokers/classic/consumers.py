@@ -63,6 +63,8 @@ class Consumers:
         discarded = self._discards.update(snapshot.topics, by_topic) if complete else {}
         for topic in snapshot.topics:
             topic.discarded = discarded.get(topic.name)
+            if topic.consumers and not by_topic:  # suppressMBean hides them.
+                topic.discarded = topic.discarded or None
             subscribers = list(by_topic.get(topic.name, {}).values())
             if subscribers:
                 _sum_up(topic, subscribers)

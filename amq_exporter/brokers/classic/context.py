@@ -1,6 +1,8 @@
 """What one Classic broker's collectors share: MBean names and the settings."""
 
+import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import Any
 
 from amq_exporter.brokers.collector import BrokerContext
@@ -69,8 +71,22 @@ class Context(BrokerContext):
     kahadb: tuple[str, ...] = ()
     persistent: bool = True
     statistics: bool = True
+    has_scheduler: bool = False
+
+    def is_dlq(self, name: str) -> bool:
+        return (
+            name in self.memory.dlqs
+            or self.settings.dlq_patterns.match(name)
+            or any(re.fullmatch(pattern, name) for pattern in self.declared.dlqs)
+        )
+
+    def suppresses(self, key: str) -> bool:
+        """Whether the broker's file says that beans with this `key=value` are not registered."""
+        return any(fnmatchcase(key, pattern) for pattern in self.declared.suppressed)
 
     def trusted(self, destination: Attributes) -> Attributes:
+        if self.persistent and not self.kahadb and destination.get("StoreMessageSize") == 0:
+            destination = destination | {"StoreMessageSize": None}
         if self.statistics:
             return destination
         return {

@@ -5,15 +5,28 @@ from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import ReadAll
-from amq_exporter.jolokia.values import count, text
+from amq_exporter.jolokia.reads import Read, ReadAll
+from amq_exporter.jolokia.values import count, text, total
 from amq_exporter.snapshot import Snapshot
 
 _PREFIX = f"{ADVISORY_PREFIX}MessageDLQd."
+_SIGNAL = "dead letters by source"
+_TOTALS = ("TotalTopicsCount", "TotalManagedTopicsCount", "TotalEnqueueCount")
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    if not (context.statistics and snapshot.broker and snapshot.broker.advisories_enabled):
+    if not snapshot.broker:
+        return
+    if not snapshot.broker.advisories_enabled:
+        if await _shows_all_topics(context, reads, snapshot):
+            snapshot.broker.advisories_enabled = False
+        else:
+            reads.missing[_SIGNAL] = "advisories are off, or suppressMBean hides them"
+        return
+    if context.suppresses(f"destinationName={_PREFIX}Queue.*"):
+        reads.missing[_SIGNAL] = "suppressMBean hides their advisories"
+        return
+    if not context.statistics:
         return
     pattern = context.having(f"destinationType=Topic,destinationName={_PREFIX}*")
     beans = await reads.one(ReadAll(pattern, ("Name", "EnqueueCount")))
@@ -32,6 +45,18 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         routes = DeadLetterRoutes([queue for queue in snapshot.queues if queue.dlq], sources)
         for queue in snapshot.queues:
             queue.dead_letter_queue = routes.of(queue.name) if queue.dead_lettered else None
+
+
+async def _shows_all_topics(context: Context, reads: PacedReads, snapshot: Snapshot) -> bool:
+    """Older brokers do not count their topics. There, each advisory is an unexplained enqueue."""
+    bean = {}
+    with reads.optional(_SIGNAL):
+        bean = await reads.one(Read(context.bean.mbean, _TOTALS)) or {}
+    topic_count, shown, enqueued = (count(bean.get(name)) for name in _TOTALS)
+    if topic_count is not None and shown is not None:
+        return topic_count <= shown
+    explained = total(each.enqueued for each in (*snapshot.queues, *snapshot.topics))
+    return context.statistics and enqueued is not None and enqueued == explained
 
 
 COLLECTOR = Collector(

@@ -25,6 +25,16 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         pending = total([bean.get("PendingQueueSize"), held])
         found[topic, client_id, name] = DurableSubscription(topic, client_id, name, pending, active)
     snapshot.durable_subscriptions = list(found.values())
+    _doubt_offline_zeros(snapshot)
+
+
+def _doubt_offline_zeros(snapshot: Snapshot) -> None:
+    """With keepDurableSubsActive="false", which JMX does not show, offline backlogs all read 0."""
+    offline = [each for each in snapshot.durable_subscriptions if each.active is False]
+    if not any(each.pending for each in offline):
+        empty = {topic.name for topic in snapshot.topics if topic.stored_bytes == 0}
+        for each in offline:
+            each.pending = each.pending if each.topic in empty else None
 
 
 COLLECTOR = Collector(

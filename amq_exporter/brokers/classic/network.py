@@ -13,6 +13,7 @@ from amq_exporter.snapshot import Link, LinkTraffic, Snapshot
 _OUTGOING = "network_connector"
 _ACCEPTED = "duplex"
 _BRIDGE = ("RemoteBrokerName", "DequeueCounter", "ReceivedCounter")
+_ERRORS = ("LocalExceptionCount", "RemoteExceptionCount")
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -21,8 +22,9 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     names = [name for name in names if "destinationName=" not in name]
     bridge_names = [name for name in names if "networkBridge=" in name]
     connectors = [n for n in names if "connector=networkConnectors" in n and n not in bridge_names]
-    found = await reads.bulk(*(Read(name, _BRIDGE) for name in bridge_names))
-    bridges = {name: bridge for name, bridge in zip(bridge_names, found, strict=True) if bridge}
+    requests = [Read(n, _BRIDGE) for n in bridge_names] + [Read(n, _ERRORS) for n in connectors]
+    found = dict(zip((*bridge_names, *connectors), await reads.bulk(*requests), strict=True))
+    bridges = {name: found[name] for name in bridge_names if found[name]}
     grouped: dict[tuple[str, str, str], list[Attributes]] = defaultdict(list)
     for mbean, bridge in bridges.items():
         if peer := text(bridge.get("RemoteBrokerName")):
@@ -45,7 +47,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     for mbean in connectors:
         name = objectname.key(mbean, "networkConnectorName")
         peers = sum(len(group) for key, group in grouped.items() if key[:2] == (_OUTGOING, name))
-        snapshot.links.append(Link(_OUTGOING, name, peers > 0, peers))
+        errors = total(map((found[mbean] or {}).get, _ERRORS))
+        snapshot.links.append(Link(_OUTGOING, name, peers > 0, peers, errors))
 
 
 COLLECTOR = Collector("network", "links to other brokers", collect, "classic")

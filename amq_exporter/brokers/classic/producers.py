@@ -3,8 +3,9 @@
 from collections import Counter
 
 from amq_exporter.brokers.classic import queues, topics
-from amq_exporter.brokers.classic.context import Context
+from amq_exporter.brokers.classic.context import Context, encode
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Read, ReadAll
 from amq_exporter.jolokia.values import text
@@ -28,9 +29,16 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         for bean in blocked
         if bean
     )
+    shown = {objectname.key(name, "destinationName") for name in beans}
+    hidden = any(context.suppresses(f"endpoint={kind}") for kind in ("Producer", "dynamicProducer"))
+    if hidden:
+        reads.missing["blocked producers"] = "suppressMBean hides producers"
     for is_queue, destinations in ((True, snapshot.queues), (False, snapshot.topics)):
         for destination in destinations:
-            destination.blocked_producers = counts.get((is_queue, destination.name), 0)
+            unseen = hidden or (destination.producers and encode(destination.name) not in shown)
+            destination.blocked_producers = counts.get(
+                (is_queue, destination.name), None if unseen else 0
+            )
 
 
 COLLECTOR = Collector(

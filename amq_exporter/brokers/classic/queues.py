@@ -22,7 +22,9 @@ _ATTRIBUTES = (
     "CursorFull",
     "MaxMessageSize",
     "PrioritizedMessages",
+    "DuplicateFromStoreCount",
 )
+_SPARE_DLQ_NAMES = 1000
 
 
 class Queues:
@@ -38,6 +40,9 @@ class Queues:
         snapshot.omitted["deadline"] = read.unread
         if not read.unread:
             self._spill.keep_only(snapshot.queues)
+            # A broker that is starting may not show all its queues yet.
+            if len(self._context.memory.dlqs) > len(queues) + _SPARE_DLQ_NAMES:
+                self._context.memory.dlqs &= {queue.name for queue in queues}
         if hidden is not None:
             snapshot.omitted["hidden"] = hidden
         if hidden and not queues:
@@ -50,15 +55,18 @@ class Queues:
     def _queue(self, mbean: str, bean: Attributes) -> Queue:
         bean = self._context.trusted(bean)
         name = text(bean.get("Name")) or objectname.key(mbean, "destinationName")
+        if (flagged := bean.get("DLQ") is True) and "CacheEnabled" in bean:
+            self._context.memory.dlqs.add(name)
         queue = Queue(
             name,
             messages=count(bean.get("QueueSize")),
-            dlq=bean.get("DLQ") is True or self._context.settings.dlq_patterns.match(name),
+            dlq=flagged or self._context.is_dlq(name),
             paused=flag(bean.get("Paused")),
             cache_enabled=flag(bean.get("CacheEnabled")),
             cursor_full=flag(bean.get("CursorFull")),
             prioritized=flag(bean.get("PrioritizedMessages")),
             largest_message_bytes=count(bean.get("MaxMessageSize")),
+            duplicates=count(bean.get("DuplicateFromStoreCount")) or None,
             **destination_fields(bean),
         )
         if self._context.persistent:

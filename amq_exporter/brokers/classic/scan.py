@@ -108,7 +108,7 @@ class TwoPassRead:
 
     def _cache_helps(self, now: float) -> bool:
         cache, context, settings = self._cache, self._context, self._context.settings
-        patterns = settings.include, settings.exclude, settings.dlq_patterns
+        patterns = settings.include, settings.exclude, settings.dlq_patterns, context.declared.dlqs
         built_with = patterns, context.statistics, context.persistent, bool(context.kahadb)
         if built_with != cache.built_with:
             cache.known, cache.built_with = {}, built_with

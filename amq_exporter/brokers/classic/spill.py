@@ -14,6 +14,7 @@ OVERHEAD = 1024
 SMALLEST_STORED = 100
 # Attributes are read one after another while messages move.
 MARGIN = 1.1
+_IN_TRANSIT = 2
 
 
 class _Mark(NamedTuple):
@@ -40,7 +41,13 @@ class Spill:
         """Set `spilling` and `spilled_bytes`, unless they cannot be told."""
         payload = self._least_payload(queue, largest)
         messages, memory, stored = queue.messages, queue.memory_bytes, queue.stored_bytes
-        if messages == 0 or queue.cache_enabled:
+        if queue.cache_enabled:
+            # The expiry sweep pages a small spill in and turns the cache back on. Those messages
+            # count in no memory figure. Nor do a few that are on their way through a busy queue.
+            largest *= _IN_TRANSIT + (queue.inflight or 0)
+        if messages == 0 or (
+            queue.cache_enabled and payload <= MARGIN * ((stored or 0) + (memory or 0)) + largest
+        ):
             queue.spilling, queue.spilled_bytes = False, 0
             return
         if messages is None or memory is None or stored is None or not sizes_are_stored:

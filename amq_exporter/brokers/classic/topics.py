@@ -39,6 +39,9 @@ async def collect_temporary(context: Context, reads: PacedReads, snapshot: Snaps
     sizes = {name: bean["QueueSize"] for name, bean in beans.items() if "QueueSize" in bean}
     if reads.problem:
         return
+    if any(context.suppresses(f"destinationType=Temp{kind}") for kind in ("Queue", "Topic")):
+        reads.missing["temporary destinations"] = "suppressMBean hides them"
+        return
     queues = [size for name, size in sizes.items() if "destinationType=TempQueue" in name]
     snapshot.temporary = [
         TemporaryDestinations("queue", len(queues), total(queues) if context.statistics else None),

@@ -8,6 +8,9 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import javax.jms.*;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.apache.activemq.artemis.core.transaction.impl.XidImpl;
 import org.springframework.jms.listener.DefaultMessageListenerContainer;
 
 /** JMS clients that count what they do. One JSON command a line in, one JSON reply a line out. */
@@ -64,6 +67,8 @@ public final class Clients {
     volatile boolean closed;
     MessageProducer producer;
     MessageConsumer consumer;
+    XAResource branch;
+    Xid xid;
 
     Client(JsonObject command) throws JMSException {
       String url = text(command, "url");
@@ -103,6 +108,8 @@ public final class Clients {
         case "permit" -> permits.release(number(command, "count"));
         case "send" -> send(command);
         case "receive" -> receive(command);
+        case "prepare" -> prepare(command);
+        case "settle" -> branch.rollback(xid);
         case "close" -> {
           closed = true;
           connection.close();
@@ -155,6 +162,8 @@ public final class Clients {
         if (flag(command, "poison")) message.setBooleanProperty("poison", true);
         if (command.has("act") && i % Math.max(number(command, "every"), 1) == 0)
           message.setStringProperty("act", text(command, "act"));
+        if (command.has("delay_ms"))
+          message.setLongProperty("AMQ_SCHEDULED_DELAY", number(command, "delay_ms"));
         int ttl = number(command, "ttl_ms");
         try {
           if (command.has("each")) {
@@ -163,6 +172,12 @@ public final class Clients {
           } else {
             producer.send(message, mode, priority, ttl);
           }
+          // The same id again, as after a failover that lost the broker's answer.
+          if (flag(command, "twice")) {
+            var again = (org.apache.activemq.command.Message) message;
+            again.setProducerId(again.getMessageId().getProducerId());
+            ((org.apache.activemq.ActiveMQConnection) connection).syncSendPacket(again);
+          }
           count("sent");
         } catch (JMSException refused) {
           count("send_errors");
@@ -170,6 +185,30 @@ public final class Clients {
         }
         if (command.has("pause_ms")) Thread.sleep(number(command, "pause_ms"));
       }
+    }
+
+    /** Receives or sends in an XA transaction, prepares it, and leaves it so. */
+    void prepare(JsonObject command) throws Exception {
+      XAConnectionFactory xaFactory =
+          factory instanceof org.apache.activemq.ActiveMQConnectionFactory classic
+              ? new org.apache.activemq.ActiveMQXAConnectionFactory(classic.getBrokerURL())
+              : (XAConnectionFactory) factory;
+      XAConnection own = xaFactory.createXAConnection();
+      own.start();
+      XASession work = own.createXASession();
+      Queue queue = work.createQueue(text(command, "name"));
+      branch = work.getXAResource();
+      xid = new XidImpl(new byte[] {1}, 7, text(command, "id").getBytes(StandardCharsets.UTF_8));
+      branch.start(xid, XAResource.TMNOFLAGS);
+      MessageConsumer taker = flag(command, "receiving") ? work.createConsumer(queue) : null;
+      MessageProducer giver = taker == null ? work.createProducer(queue) : null;
+      for (int i = 0; i < number(command, "count"); i++) {
+        if (taker == null) giver.send(work.createTextMessage("BODY"));
+        else if (taker.receive(10_000) != null) count("received");
+      }
+      branch.end(xid, XAResource.TMSUCCESS);
+      branch.prepare(xid);
+      if (flag(command, "leave")) own.close();
     }
 
     /** A transacted Spring container, which runs until the JVM ends. */

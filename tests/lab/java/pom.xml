@@ -46,6 +46,18 @@
           <groupId>org.apache.activemq</groupId><artifactId>activemq-spring</artifactId><version>5.17.2</version>
         </dependency>
         <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-stomp</artifactId><version>5.17.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-amqp</artifactId><version>5.17.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-jdbc-store</artifactId><version>5.17.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.derby</groupId><artifactId>derby</artifactId><version>10.14.2.0</version>
+        </dependency>
+        <dependency>
           <groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>5.3.22</version>
         </dependency>
         <dependency>
@@ -69,6 +81,18 @@
           <groupId>org.apache.activemq</groupId><artifactId>activemq-spring</artifactId><version>6.3.3</version>
         </dependency>
         <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-stomp</artifactId><version>6.3.3</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-amqp</artifactId><version>6.3.3</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-jdbc-store</artifactId><version>6.3.3</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.derby</groupId><artifactId>derby</artifactId><version>10.14.2.0</version>
+        </dependency>
+        <dependency>
           <groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>6.2.12</version>
         </dependency>
         <dependency>
@@ -78,6 +102,26 @@
         </dependency>
         <dependency>
           <groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.17</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>artemis-2.18</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>apache-artemis</artifactId><version>2.18.0</version>
+          <classifier>bin</classifier><type>tar.gz</type>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>artemis-2.31</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>apache-artemis</artifactId><version>2.31.2</version>
+          <classifier>bin</classifier><type>tar.gz</type>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
         </dependency>
       </dependencies>
     </profile>
@@ -96,6 +140,9 @@
       <dependencies>
         <dependency>
           <groupId>org.apache.artemis</groupId><artifactId>artemis-jakarta-server</artifactId><version>2.57.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.artemis</groupId><artifactId>artemis-amqp-protocol</artifactId><version>2.57.0</version>
         </dependency>
         <dependency>
           <groupId>org.jolokia</groupId><artifactId>jolokia-agent-jvm</artifactId><version>2.6.0</version>

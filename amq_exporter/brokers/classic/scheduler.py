@@ -1,0 +1,89 @@
+"""Messages that wait in the scheduler: delayed sends, and the retries of redeliveryPlugin.
+
+The only getter that counts them loads every one into the heap at once. So it is asked only while
+the scheduler is known to be small: it was empty or cheap to count just now, or its files are small.
+"""
+
+import re
+import time
+from dataclasses import dataclass
+
+from amq_exporter.brokers.classic import queues
+from amq_exporter.brokers.classic.context import Context
+from amq_exporter.brokers.collector import Collector
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Read
+from amq_exporter.jolokia.values import count, text
+from amq_exporter.snapshot import Snapshot
+
+_SIGNAL = "scheduled messages"
+# The time -1, in any zone.
+_NEVER = ("1969-12-31", "1970-01-01")
+# A bulk runs on one thread, so this measures what the request between two reads of it allocates.
+_ALLOCATED = Read("java.lang:type=Threading", ("CurrentThreadAllocatedBytes",))
+_MOST_BYTES = 64 << 20
+_SHARE_OF_FREE_HEAP = 1 / 8
+_MOST_SECONDS = 1.0
+# After this long unseen, it may have grown to any size.
+_TRUSTED_SECONDS = 180
+# After a count that cost too much, small files are no reason to try again for this long.
+_REST_SECONDS = 1800
+
+
+@dataclass
+class _Evidence:
+    small_until: float = 0
+    resting_until: float = 0
+
+
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    if not (context.has_scheduler and snapshot.broker):
+        return
+    mbean = context.mbean("service=JobScheduler,name=JMS")
+    with reads.optional(_SIGNAL):
+        bean = await reads.one(Read(mbean, ("NextScheduleTime",))) or {}
+        if not (next_due := text(bean.get("NextScheduleTime"))):
+            return
+        if next_due.startswith(_NEVER):
+            context.memory.recall(_Evidence).small_until = time.monotonic() + _TRUSTED_SECONDS
+            snapshot.broker.scheduled_messages = 0
+            return
+        for queue in snapshot.queues if context.declared.retried else ():
+            retried = any(re.fullmatch(each, queue.name) for each in context.declared.retried)
+            queue.retried_by_broker = (retried and bool(queue.dequeued) and not queue.dlq) or None
+        snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, mbean)
+
+
+async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
+    evidence, began = context.memory.recall(_Evidence), time.monotonic()
+    budget = _budget(snapshot)
+    small_files = any(d.store == "scheduler" and d.size_bytes <= budget for d in snapshot.directories)
+    if began >= evidence.small_until and (not small_files or began < evidence.resting_until):
+        reads.note("the scheduler is too large to count safely, or of unknown size")
+        return None
+    # Set first, so that a count that never answers is not asked for again.
+    evidence.small_until, evidence.resting_until = 0, began + _REST_SECONDS
+    before, bean, after = await reads.at_once(
+        _ALLOCATED, Read(mbean, ("ScheduledMessageCount",)), _ALLOCATED
+    )
+    start, end = (count((each or {}).get(_ALLOCATED.attributes[0])) for each in (before, after))
+    light = small_files if start is None or end is None else end - start <= budget
+    if light and time.monotonic() - began <= _MOST_SECONDS:
+        evidence.small_until, evidence.resting_until = began + _TRUSTED_SECONDS, 0
+    return count((bean or {}).get("ScheduledMessageCount"))
+
+
+def _budget(snapshot: Snapshot) -> float:
+    jvm = snapshot.jvm
+    if not jvm or jvm.heap_max_bytes is None or jvm.heap_live_bytes is None:
+        return _MOST_BYTES / 4
+    return min(_MOST_BYTES, _SHARE_OF_FREE_HEAP * (jvm.heap_max_bytes - jvm.heap_live_bytes))
+
+
+COLLECTOR = Collector(
+    "scheduler",
+    "delayed messages and broker-side retries, counted while that is cheap",
+    collect,
+    "classic",
+    needs=(queues.COLLECTOR,),
+)
