@@ -84,3 +84,26 @@ groups:
             The {{ $labels.kind }} {{ $labels.link }} on {{ $labels.broker }} has lost a peer, or
             cannot reach one. Connected peers: {{ $value | printf "%.0f" }}.
           runbook_url: docs/runbooks/ActiveMQLinkDown.md
+
+      - alert: ActiveMQLinkFailing
+        expr: increase(activemq_link_errors_total[15m]) >= 3
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A link to another broker keeps failing.
+          description: >-
+            The {{ $labels.kind }} {{ $labels.link }} on {{ $labels.broker }} has had about
+            {{ $value | printf "%.0f" }} errors in 15 minutes.
+          runbook_url: docs/runbooks/ActiveMQLinkFailing.md
+
+      - alert: ActiveMQReplicaNotInSync
+        expr: last_over_time(activemq_broker_replica_in_sync[3m]) == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: No backup could take over.
+          description: >-
+            The replica of {{ $labels.broker }} has been away or out of sync for 5 minutes.
+          runbook_url: docs/runbooks/ActiveMQReplicaNotInSync.md

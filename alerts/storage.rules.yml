@@ -67,6 +67,13 @@ groups:
           description: >-
             The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
             its limit.
+            {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
+            {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
+            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
+            {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+            {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
+            {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
           runbook_url: docs/runbooks/ActiveMQStoreHigh.md
 
       - alert: ActiveMQStoreFull
@@ -79,6 +86,13 @@ groups:
           description: >-
             The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
             its limit: sends block, fail or are lost.
+            {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
+            {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
+            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
+            {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+            {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
+            {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
           runbook_url: docs/runbooks/ActiveMQStoreFull.md
 
       - alert: ActiveMQStoreFillingUp
@@ -93,6 +107,13 @@ groups:
           description: >-
             At its present pace the persistent store of {{ $labels.broker }} is full in about
             {{ $value | humanizeDuration }}.
+            {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
+            {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
+            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
+            {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+            {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
+            {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
           runbook_url: docs/runbooks/ActiveMQStoreFillingUp.md
 
       - alert: ActiveMQDiskFillingUp

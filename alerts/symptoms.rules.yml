@@ -70,7 +70,7 @@ groups:
 
       # Classic counts an expired persistent message as a dead letter too, so only the larger of
       # the two is taken off. Its purges count as completions.
-      - record: activemq:queue_completion:rate5m
+      - record: activemq:queue_released:rate5m
         expr: |
           rate(activemq_queue_acknowledged_total[5m])
           or clamp_min(
@@ -81,6 +81,10 @@ groups:
             ),
             0
           )
+
+      # The broker counts each retry that it schedules as a dequeue.
+      - record: activemq:queue_completion:rate5m
+        expr: activemq:queue_released:rate5m unless max_over_time(activemq_queue_retried_by_broker[5m])
 
       # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
       # counts each message that a ring queue replaces as an attempt.
@@ -115,10 +119,10 @@ groups:
         expr: |
           (activemq_queue_messages > bool 0) == 1
           and (
-            activemq:queue_completion:rate5m < 0.001
+            activemq:queue_released:rate5m < 0.001
             or (
-              activemq:queue_completion:rate5m
-                < 0.1 * avg_over_time(activemq:queue_completion:rate5m[30m] offset 5m)
+              activemq:queue_released:rate5m
+                < 0.1 * avg_over_time(activemq:queue_released:rate5m[30m] offset 5m)
               and delta(activemq_queue_messages[5m]) > 0
             )
           )
@@ -186,7 +190,7 @@ groups:
       - record: activemq:queue_catching_up:bool
         expr: |
           (activemq_queue_oldest_message_age_seconds > bool 300) == 1
-          and (activemq:queue_completion:rate5m > 0 or activemq:queue_holding:messages)
+          and (activemq:queue_released:rate5m > 0 or activemq:queue_holding:messages)
           and (
             (
               activemq_queue_messages < 0.95 * max_over_time(activemq_queue_messages[20m])
@@ -215,7 +219,7 @@ groups:
               )
               unless (
                 activemq_queue_messages <= 2 * activemq_queue_scheduled_messages
-                and activemq:queue_completion:rate5m > 0
+                and activemq:queue_released:rate5m > 0
               )
               unless activemq_queue_oldest_message_age_seconds < activemq:queue_held_back:seconds
             )
@@ -397,7 +401,7 @@ groups:
         labels: {alert: ActiveMQPrefetchChurn, collector: queues}
         expr: |
           activemq:queue_redispatch:rate5m > 1
-          and activemq:queue_redispatch:rate5m > activemq:queue_completion:rate5m
+          and activemq:queue_redispatch:rate5m > activemq:queue_released:rate5m
           and activemq_queue_dispatched_total
           unless activemq:queue_collapsed:bool
           unless rate(activemq_queue_dead_lettered_total[5m]) > 0
@@ -465,7 +469,7 @@ groups:
         labels: {alert: ActiveMQFailedMessagesDropped, collector: queues}
         expr: |
           increase(activemq_queue_killed_total[10m]) > 0
-          and activemq_queue_dead_lettered_total == 0
+          and delta(activemq_queue_dead_lettered_total[10m]) == 0
           and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
 
       # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
@@ -504,7 +508,7 @@ groups:
               and activemq:queue_waiting:seconds + 900 * deriv(activemq:queue_waiting:seconds[10m])
                 > ignoring (destination) group_left activemq:threshold:max_age
               and activemq_queue_messages > 1.1 * avg_over_time(activemq_queue_messages[2m] offset 5m)
-              and activemq:queue_completion:rate5m > 0
+              and activemq:queue_released:rate5m > 0
               unless activemq:queue_age_override:seconds
               unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQMessagesTooOld"}
             )

@@ -6,7 +6,9 @@ from tests.lab.lab import OLD_RELEASES, QUICK_RELEASES, RELEASES, Lab
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="every broker release, and heavy checks")
     parser.addoption("--unit", action="store_true", help="only the tests that need no broker")
-    parser.addoption("--release", action="append", choices=[*RELEASES, *OLD_RELEASES], help="only this release")
+    parser.addoption(
+        "--release", action="append", choices=[*RELEASES, *OLD_RELEASES], help="only this release"
+    )
 
 
 def pytest_configure(config):
@@ -26,7 +28,9 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(config, items):
     """Deselect rather than skip: a skip in CI would hide a missing broker."""
     full = config.getoption("--full")
-    releases = config.getoption("--release") or (RELEASES | OLD_RELEASES if full else QUICK_RELEASES)
+    releases = config.getoption("--release") or (
+        RELEASES | OLD_RELEASES if full else QUICK_RELEASES
+    )
 
     def wanted(item):
         release = getattr(item, "callspec", None) and item.callspec.params.get("release")

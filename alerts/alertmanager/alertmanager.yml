@@ -47,6 +47,12 @@ inhibit_rules:
     target_matchers:
       - alertname =~ "ActiveMQ(StoreHigh|StoreFillingUp|DiskFillingUp|StorageGrowthAbnormal)"
     equal: *broker
+  - source_matchers: [alertname = ActiveMQSchedulerStoreFull]
+    target_matchers: [alertname = ActiveMQSchedulerStoreHigh]
+    equal: *broker
+  - source_matchers: [alertname = ActiveMQLinkDown]
+    target_matchers: [alertname = ActiveMQLinkFailing]
+    equal: [cluster, namespace, pod, instance, broker, link]
   - source_matchers: [alertname = ActiveMQProducersBlocked]
     target_matchers: [alertname = ActiveMQMemoryFull]
     equal: *broker

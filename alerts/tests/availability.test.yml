@@ -114,3 +114,27 @@ tests:
       - expr: count by (link) (ALERTS{alertname="ActiveMQLinkDown",alertstate="firing"})
         eval_time: 16m
         exp_samples: [{labels: '{link="cut"}', value: 1}, {labels: '{link="half"}', value: 1}]
+
+  - name: a link breaks once, and later again and again
+    interval: 1m
+    input_series:
+      - {series: 'activemq_link_errors_total{broker="b",kind="network_connector",link="l"}', values: 0x4 1x19 1+1x20}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQLinkFailing",alertstate="firing"}[30m])
+        eval_time: 30m
+        exp_samples: []
+      - expr: count by (broker) (ALERTS{alertname="ActiveMQLinkFailing",alertstate="firing"})
+        eval_time: 35m
+        exp_samples: [{labels: '{broker="b"}', value: 1}]
+
+  - name: a replica restarts, and later dies
+    interval: 1m
+    input_series:
+      - {series: 'activemq_broker_replica_in_sync{broker="b"}', values: 1x4 0 0 1x4 0x20}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQReplicaNotInSync",alertstate="firing"}[16m])
+        eval_time: 16m
+        exp_samples: []
+      - expr: count by (broker) (ALERTS{alertname="ActiveMQReplicaNotInSync",alertstate="firing"})
+        eval_time: 19m
+        exp_samples: [{labels: '{broker="b"}', value: 1}]

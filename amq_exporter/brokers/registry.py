@@ -4,17 +4,24 @@ from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from amq_exporter.brokers import counter_age, filesystem, jvm, progress
-from amq_exporter.brokers.artemis import addresses, paused, policies, replacements, replica, subscriptions
-from amq_exporter.brokers.artemis import connections as artemis_connections
-from amq_exporter.brokers.artemis import dead_letters as artemis_dead_letters
-from amq_exporter.brokers.artemis import xa as artemis_xa
+from amq_exporter.brokers.artemis import (
+    addresses,
+    paused,
+    policies,
+    replacements,
+    replica,
+    subscriptions,
+)
 from amq_exporter.brokers.artemis import broker as artemis_broker
 from amq_exporter.brokers.artemis import browse as artemis_browse
+from amq_exporter.brokers.artemis import connections as artemis_connections
 from amq_exporter.brokers.artemis import consumers as artemis_consumers
 from amq_exporter.brokers.artemis import context as artemis_context
+from amq_exporter.brokers.artemis import dead_letters as artemis_dead_letters
 from amq_exporter.brokers.artemis import network as artemis_network
 from amq_exporter.brokers.artemis import queues as artemis_queues
 from amq_exporter.brokers.artemis import topics as artemis_topics
+from amq_exporter.brokers.artemis import xa as artemis_xa
 from amq_exporter.brokers.classic import (
     broker,
     browse,

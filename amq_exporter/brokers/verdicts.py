@@ -23,6 +23,10 @@ def settle(snapshot: Snapshot) -> None:
                 queue.cause = Cause.IN_DOUBT
             elif queue.progress:
                 queue.cause = cause_of_wait(queue, stuck.get(queue.name, ()), memory_ratio)
+    _drop_unfounded(snapshot)
+
+
+def _drop_unfounded(snapshot: Snapshot) -> None:
     if xa := snapshot.xa:
         kept = {queue.name for queue in snapshot.queues}
         xa.receives = {name: number for name, number in xa.receives.items() if name in kept}

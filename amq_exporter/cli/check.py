@@ -13,7 +13,7 @@ from amq_exporter.cli.check_triage import CheckedBroker, triage, triage_lines
 from amq_exporter.cli.load import load_settings, misspelt_variables
 from amq_exporter.cli.options import add_flags
 from amq_exporter.file_threads import read_in_thread
-from amq_exporter.findings.audit.configuration import Loaded, load
+from amq_exporter.findings.audit.configuration import Loaded, declared_in, load
 from amq_exporter.findings.live.availability import active_peers
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.steps import walk
@@ -87,6 +87,8 @@ async def _check(
 ) -> list[CheckedBroker]:
     source = InspectedEndpoint(broker, overall)
     try:
+        loaded = await _load(broker.broker_config_file) if broker.broker_config_file else ()
+        source.declared = declared_in(loaded)
         _progress(f"{broker.label}: taking the first sample")
         snapshots = await source.read(seconds)
         before = {s.label: Baseline(s) for s in snapshots if _serving(s)}
@@ -95,7 +97,6 @@ async def _check(
             _progress(f"{broker.label}: taking the second in {interval:g} s")
             await asyncio.sleep(interval)
             snapshots = await source.read(seconds)
-        loaded = await _load(broker.broker_config_file) if broker.broker_config_file else ()
         return [
             CheckedBroker(
                 broker,

@@ -76,7 +76,13 @@ CONFIGURATION = {
     "unlimited_delivery": Kind(
         "warning",
         "A poison message is redelivered for ever",
-        "Set max-delivery-attempts above 0, with a dead-letter-address.",
+        "Limit the attempts, and give the messages a dead-letter queue. Artemis: "
+        "max-delivery-attempts and dead-letter-address. Classic: maximumRedeliveries.",
+    ),
+    "policy_duplicated": Kind(
+        "warning",
+        "Two entries have the same pattern, and only one applies",
+        "Merge them into one.",
     ),
     "policy_not_inherited": Kind(
         "warning",
@@ -171,6 +177,11 @@ STATE = {
         "Consume or purge the largest backlogs, DLQs and offline durable subscriptions, or add "
         "space.",
     ),
+    "scheduler_full": Kind(
+        "critical",
+        "The scheduler store is full",
+        "Remove delayed messages that are not needed, end the retries, or raise jobSchedulerUsage.",
+    ),
     "critical_queue_failing": Kind(
         "critical",
         "A critical queue's messages wait, fail or are lost",
@@ -189,7 +200,7 @@ STATE = {
     "address_full": Kind(
         "critical",
         "An address is full",
-        "Restore its consumers, or raise its max-size-bytes or page limit.",
+        "Restore its consumers, or raise its max-size-bytes, max-size-messages or page limit.",
     ),
     "temp_high": Kind(
         "warning",
@@ -200,6 +211,43 @@ STATE = {
         "warning",
         "The persistent store is filling",
         "Look for backlogs, DLQs and offline durable subscriptions.",
+    ),
+    "scheduler_high": Kind(
+        "warning",
+        "The scheduler store is filling",
+        "Find who sends delayed messages, or whose retries redeliveryPlugin schedules.",
+    ),
+    "scheduler_growing": Kind(
+        "warning",
+        "More and more messages wait in the scheduler",
+        "With redeliveryPlugin, look for a consumer that fails. If so many delayed messages are "
+        "normal, raise scheduled_messages.",
+    ),
+    "transactions_in_doubt": Kind(
+        "warning",
+        "XA transactions are in doubt",
+        "Have their transaction manager recover them, or commit or roll them back over JMX as its "
+        "log says. No restart ends them.",
+    ),
+    "clients_refused": Kind(
+        "warning",
+        "The broker refuses clients at a limit",
+        "Look for a client that leaks connections or never commits, or raise the limit.",
+    ),
+    "replica_not_in_sync": Kind(
+        "warning",
+        "No backup could take over",
+        "Start the backup, and see in its log that it synchronises. Do not stop this broker first.",
+    ),
+    "link_down": Kind(
+        "warning",
+        "A link to another broker is down",
+        "Restore the peer or the network; links reconnect by themselves.",
+    ),
+    "link_errors": Kind(
+        "warning",
+        "A link to another broker keeps failing",
+        "Read the error in both brokers' logs.",
     ),
     "memory_full": Kind(
         "warning",
@@ -264,6 +312,16 @@ STATE = {
         "If a message should not take this long, lower the queue's stall_seconds or look again "
         "with a longer --interval.",
     ),
+    "transactions_open": Kind(
+        "info",
+        "XA transactions stay open, or are in doubt",
+        "If none should take this long, see whether their transaction manager still runs.",
+    ),
+    "duplicates": Kind(
+        "info",
+        "The broker has taken duplicates out of a queue",
+        "None for the queue: the originals are delivered. Look for failovers of its producers.",
+    ),
     "queue_paused": Kind("info", "A paused queue holds messages", "Resume it in the console."),
     "dead_letters": Kind(
         "info",
@@ -308,6 +366,14 @@ ALERTS = {
     "temp_high": ["ActiveMQTempStoreHigh"],
     "store_full": ["ActiveMQStoreFull"],
     "store_high": ["ActiveMQStoreHigh"],
+    "scheduler_full": ["ActiveMQSchedulerStoreFull"],
+    "scheduler_high": ["ActiveMQSchedulerStoreHigh"],
+    "scheduler_growing": ["ActiveMQSchedulerGrowing"],
+    "transactions_in_doubt": ["ActiveMQTransactionsInDoubt"],
+    "clients_refused": ["ActiveMQClientsRefused"],
+    "replica_not_in_sync": ["ActiveMQReplicaNotInSync"],
+    "link_down": ["ActiveMQLinkDown"],
+    "link_errors": ["ActiveMQLinkFailing"],
     "memory_full": ["ActiveMQMemoryFull"],
     "collector_failed": ["ActiveMQCollectorFailing"],
     "critical_queue_failing": ["ActiveMQCriticalQueueFailing"],

@@ -51,6 +51,9 @@ RENAMED = {
     "brokers.selection": {"alert_settings": "brokers.alert_settings:alert_settings"},
     "brokers.inspection": {"InspectedSource": "scrape.inspected_endpoint:InspectedEndpoint"},
     "cli.check_triage": {"Visit": "cli.check_triage:CheckedBroker"},
+    "findings.live.incidents": {
+        "DEFAULT_THRESHOLDS": "findings.live.thresholds:DEFAULT_THRESHOLDS"
+    },
     "findings.live.baseline": {"Backlog": "released.stages:Backlog"},
     "jolokia.reads": {"Reads": "jolokia.paced_reads:PacedReads"},
     "scrape.endpoint": {"BrokerSource": "scrape.endpoint:Endpoint"},

@@ -98,6 +98,7 @@ class Thresholds(DestinationThresholds):
     heap_ratio: Ratio | None = None
     fill_seconds: Duration | None = None
     failing_queues: Amount | None = None
+    scheduled_messages: Amount | None = None
 
 
 class BrokerOptions(Section):

@@ -13,6 +13,7 @@ from amq_exporter.findings.catalogue import grouped
 from amq_exporter.findings.live.availability import active_peers, judge_availability
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.incidents import judge_incidents
+from amq_exporter.findings.live.signals import withheld_signals
 from amq_exporter.findings.wording import counted, share, usages
 from amq_exporter.logs import printable
 from amq_exporter.snapshot import Finding, Snapshot, Usage
@@ -72,6 +73,7 @@ def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> _Card:
             *([availability] if availability else []),
             *judge_incidents(snapshot, entry.baselines.get(snapshot.label)),
             *snapshot.findings,
+            *withheld_signals(snapshot),
         ]
     )
     if availability and availability.id == "standby":

@@ -1,16 +1,17 @@
 """Gives each scrape its findings, at no cost to the broker."""
 
 import asyncio
+import time
 from pathlib import Path
 
 from amq_exporter.file_threads import NO_ANSWER, read_in_thread
-from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
+from amq_exporter.findings.audit.configuration import Loaded, declared_in, judge_loaded, load
 from amq_exporter.findings.live.baseline import Baseline, History
 from amq_exporter.scrape.target import Target
 from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.snapshot import Snapshot
 
-# How long a scrape waits for the file once the broker has been read.
+# How long a scrape waits for the file, before it reads the broker and again after.
 _FILE_WAIT = 0.1
 
 
@@ -20,6 +21,7 @@ class ConfigFile:
     def __init__(self, path: Path) -> None:
         self.loaded: Loaded = ()
         self._path = path
+        self._included: list[Path] = []
         self._stamp: Stamp | None = None
         self._refreshing: asyncio.Task[None] | None = None
 
@@ -37,10 +39,14 @@ class ConfigFile:
         self.loaded = loaded if changed is None else changed
 
     def _load_if_changed(self) -> Loaded | None:
-        now = stamp([self._path])
+        now = stamp([self._path, *self._included])
         if now == self._stamp:
             return None
-        loaded, self._stamp = load(self._path), now
+        loaded = load(self._path)
+        included = [] if isinstance(loaded, str) else list(loaded[0].included)
+        # A file that was not stamped before the read may have changed during it.
+        settled = included == self._included
+        self._stamp, self._included = now if settled else None, included
         return loaded
 
 
@@ -53,6 +59,11 @@ class Findings:
         path = target.settings.broker_config_file
         file = self._files.setdefault(path, ConfigFile(path)) if path else None
         refreshing = file.refresh() if file else None
+        if file and refreshing:
+            began = time.monotonic()
+            await asyncio.wait([refreshing], timeout=min(_FILE_WAIT, seconds / 20))
+            seconds -= time.monotonic() - began
+            target.source.declared = declared_in(file.loaded)
         snapshots = await target.read(seconds)
         if refreshing and not refreshing.done():
             await asyncio.wait([refreshing], timeout=_FILE_WAIT)

@@ -47,7 +47,7 @@ class FakeClassic(_Broker):
         timers = {timer: {"count": 0, "totalTime": 0} for timer in ("readTime", "writeTime")}
         self.store = self.add(
             f"{self.mbean},service=PersistenceAdapter,instanceName=KahaDBPersistenceAdapter",
-            {"Size": 0, "Data": "[1]", "Statistics": json.dumps(timers)},
+            {"Size": 0, "Data": "[1]", "Statistics": json.dumps(timers), "Transactions": "[]"},
         )
         self.advisory = self.topic("ActiveMQ.Advisory.MasterBroker")
 
@@ -121,6 +121,8 @@ class FakeArtemis(_Broker):
         self.operations["listConsumers"] = lambda _, __, page, size: json.dumps(
             {"data": self._consumers[(page - 1) * size : page * size]}
         )
+        self.prepared = []
+        self.operations["listPreparedTransactions"] = lambda _: self.prepared
         self.queue("DLQ")
 
     def consumer(self, queue, client="c1", **values):

@@ -131,9 +131,9 @@ class Broker:
             client_id=client_id,
         )
 
-    def producer(self, name=None, kind="queue", sync=True):
+    def producer(self, name=None, kind="queue", sync=True, **options):
         """`kind` is queue, topic or temporary. Without a name the producer is anonymous."""
-        client = self._connect(sync=sync)
+        client = self._connect(sync=sync, **options)
         client.command("produce", name=name, kind=kind)
         return client
 

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.diagnosis.commands import Check
+
 
 @pytest.fixture
 def broker(lab, request):
@@ -16,3 +18,8 @@ def exporter(lab, broker):
 @pytest.fixture
 def watch(lab, exporter):
     return lab.watch(exporter)
+
+
+@pytest.fixture
+def check(broker):
+    return lambda *flags: Check(f"--broker.url={broker.address}", *flags).findings

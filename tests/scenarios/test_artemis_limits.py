@@ -83,3 +83,67 @@ def test_messages_that_have_nowhere_to_go(lab, broker, exporter, watch):
         Alert("ActiveMQMessagesExpiring", "stale"),
         *unrouted,
     }
+
+
+def blocking(address, limit):
+    policy = "<address-full-policy>BLOCK</address-full-policy>"
+    return f'<address-setting match="{address}">{limit}{policy}</address-setting>'
+
+
+@pytest.mark.heavy
+@pytest.mark.xml(address_settings=blocking("few.#", "<max-size-messages>10</max-size-messages>"))
+def test_an_address_that_blocks_at_a_number_of_messages(broker, exporter, watch):
+    broker.send("few.roomy", 5)
+    producer = broker.producer("few.full")
+    producer.send(200, size=10_000, background=True)
+    exporter.wait_for("activemq_address_full", "few.full", policy="block", value=1)
+    watch.minutes(2)
+
+    assert producer.counts()["sent"] < 200
+    assert watch.fired() == {Alert("ActiveMQAddressFull", "few.full")}
+
+    broker.consume("few.full", 200)
+    exporter.wait_for("activemq_address_full", "few.full", value=None)
+
+
+@pytest.mark.brokers("artemis-2.18")
+@pytest.mark.xml(
+    address_settings=blocking("block", "<max-size-bytes>1M</max-size-bytes>")
+    + "".join(
+        limited(policy, f"<address-full-policy>{policy.upper()}</address-full-policy>")
+        for policy in ("drop", "fail")
+    )
+)
+def test_full_addresses_on_a_release_that_gives_no_percentage(broker, exporter, watch):
+    for address in ("drop", "fail"):
+        broker.send(address, 50, size=100_000, tolerate_refusal=True)
+    broker.send("roomy")
+    broker.producer("block").send(50, size=100_000, background=True)
+    exporter.wait_for("activemq_address_full", "block", value=1)
+    watch.minutes(16)
+
+    assert {a for a in watch.fired() if a.name != "ActiveMQMessagesTooOld"} == {
+        Alert("ActiveMQAddressFull", name) for name in ("drop", "fail", "block")
+    }
+
+
+@pytest.mark.heavy
+@pytest.mark.xml(
+    address_settings='<address-setting match="orders">'
+    "<dead-letter-address>late</dead-letter-address></address-setting>"
+)
+def test_dead_letters_stay_a_counter_as_a_dlq_comes_and_goes(broker, exporter):
+    def dead_letters(killed):
+        metrics = exporter.wait_for("activemq_queue_killed_total", "orders", value=killed)
+        return metrics.get("activemq_queue_dead_lettered_total", "orders")
+
+    broker.dead_letter("orders", 9)
+    counts = [dead_letters(9)]
+    broker.consumer("late").close()
+    counts.append(dead_letters(9))
+    broker.dead_letter("orders", 2)
+    counts.append(dead_letters(11))
+    broker.execute(broker.mbean, "destroyQueue(java.lang.String)", "late")
+    counts.append(dead_letters(11))
+
+    assert counts == [0, 0, 2, 2]

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.lab import stomp
+from tests.lab.processes import free_port
 from tests.lab.watch import Alert
 
 SPILL = Alert("ActiveMQSpillOnset", "ticks")
@@ -89,3 +91,44 @@ def test_messages_that_the_expiry_sweep_pages_back_in_are_not_lost(broker, watch
     watch.minutes(4)
 
     assert watch.fired() == {SPILL}
+
+
+@pytest.mark.heavy
+@classic
+def test_small_spills_under_the_default_sweep_by_each_protocol(lab):
+    ports = {"stomp": free_port(), "amqp": free_port()}
+    broker = lab.broker(
+        memory="256 mb",
+        policies='<policyEntry queue=">" memoryLimit="2mb"/>',
+        connectors="".join(
+            f'<transportConnector name="{name}" uri="{name}://127.0.0.1:{port}"/>'
+            for name, port in ports.items()
+        ),
+    )
+    broker.send("openwire", 200, size=50_000, persistent=False)
+    stomp.send(ports["stomp"], "/queue/stomp", 200, 50_000)
+    with broker.producer("amqp", url=f"amqp://127.0.0.1:{ports['amqp']}") as producer:
+        producer.send(200, size=50_000, persistent=False)
+    broker.send("persistent", 200, size=50_000)
+    broker.send("fits", 10, size=50_000, persistent=False)
+    exporter, spilled = lab.exporter(broker), ("openwire", "stomp", "amqp")
+    for name in spilled:  # The sweep turns the cache back on.
+        exporter.wait_for("activemq_queue_cache_enabled", name, value=1, timeout=120)
+    watch = lab.watch(exporter, history=4)
+
+    assert watch.firing() == {Alert("ActiveMQSpillOnset", name) for name in spilled}
+
+    for name in spilled:
+        broker.consume(name, 200)
+        exporter.wait_for("activemq_queue_spilling", name, value=0)
+
+
+@pytest.mark.heavy
+@pytest.mark.brokers("artemis-2.40")
+def test_paging_from_stomp_and_amqp_senders(broker, watch):
+    stomp.send(broker.port, "stomp\ndestination-type:ANYCAST", 400, 50_000)
+    with broker.producer("amqp", url=f"amqp://127.0.0.1:{broker.port}") as producer:
+        producer.send(200, size=50_000, persistent=False)
+    watch.minutes(4)
+
+    assert watch.firing() == {Alert("ActiveMQSpillOnset", name) for name in ("stomp", "amqp")}

@@ -60,4 +60,6 @@ def _count(page: object) -> int | None:
     return None
 
 
-COLLECTOR = Collector("connections", "connections and their limits, by connector", collect, "artemis")
+COLLECTOR = Collector(
+    "connections", "connections and their limits, by connector", collect, "artemis"
+)

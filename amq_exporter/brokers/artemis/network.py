@@ -81,7 +81,9 @@ def _add_amqp_connections(context: Context, snapshot: Snapshot, beans: Beans) ->
 def _add_cluster(snapshot: Snapshot, name: str, peers: dict[str, Attributes]) -> None:
     connected = sum(bool(count(queue.get("ConsumerCount"))) for queue in peers.values())
     stranded = any(q.get("MessageCount") and not q.get("ConsumerCount") for q in peers.values())
-    snapshot.links.append(Link("cluster_connection", name, connected > 0 and not stranded, connected))
+    snapshot.links.append(
+        Link("cluster_connection", name, connected > 0 and not stranded, connected)
+    )
     snapshot.link_traffic += [
         LinkTraffic(
             "cluster_connection",

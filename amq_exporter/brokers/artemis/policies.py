@@ -59,7 +59,9 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     pressed = [address for address in holding if address.name in shown_full][:_MOST_LOOKUPS]
     found = await _look_up(context, reads, pressed)
     # One at its limit is looked up again, since the limit may have been raised.
-    others = [a for a in holding if a.name not in shown_full and (at_limit(a) or a.name not in limits)]
+    others = [
+        a for a in holding if a.name not in shown_full and (at_limit(a) or a.name not in limits)
+    ]
     others.sort(key=lambda address: not at_limit(address))
     with reads.optional("address limits"):
         found |= await _look_up(context, reads, others[: _MOST_LOOKUPS - len(pressed)])

@@ -36,4 +36,6 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         )
 
 
-COLLECTOR = Collector("connections", "connections and their limits, by connector", collect, "classic")
+COLLECTOR = Collector(
+    "connections", "connections and their limits, by connector", collect, "classic"
+)

@@ -5,7 +5,7 @@ from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import Read, ReadAll
+from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
 from amq_exporter.jolokia.values import count, text, total
 from amq_exporter.snapshot import Snapshot
 
@@ -49,7 +49,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 async def _shows_all_topics(context: Context, reads: PacedReads, snapshot: Snapshot) -> bool:
     """Older brokers do not count their topics. There, each advisory is an unexplained enqueue."""
-    bean = {}
+    bean: Attributes = {}
     with reads.optional(_SIGNAL):
         bean = await reads.one(Read(context.bean.mbean, _TOTALS)) or {}
     topic_count, shown, enqueued = (count(bean.get(name)) for name in _TOTALS)

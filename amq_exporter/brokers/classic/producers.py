@@ -31,14 +31,15 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     )
     shown = {objectname.key(name, "destinationName") for name in beans}
     hidden = any(context.suppresses(f"endpoint={kind}") for kind in ("Producer", "dynamicProducer"))
-    if hidden:
-        reads.missing["blocked producers"] = "suppressMBean hides producers"
     for is_queue, destinations in ((True, snapshot.queues), (False, snapshot.topics)):
         for destination in destinations:
             unseen = hidden or (destination.producers and encode(destination.name) not in shown)
             destination.blocked_producers = counts.get(
                 (is_queue, destination.name), None if unseen else 0
             )
+    # A single one may have connected between two reads.
+    if hidden or (not beans and any(queue.producers for queue in snapshot.queues)):
+        reads.missing["blocked producers"] = "the broker shows no producers, as with suppressMBean"
 
 
 COLLECTOR = Collector(

@@ -57,7 +57,9 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
     evidence, began = context.memory.recall(_Evidence), time.monotonic()
     budget = _budget(snapshot)
-    small_files = any(d.store == "scheduler" and d.size_bytes <= budget for d in snapshot.directories)
+    small_files = any(
+        d.store == "scheduler" and d.size_bytes <= budget for d in snapshot.directories
+    )
     if began >= evidence.small_until and (not small_files or began < evidence.resting_until):
         reads.note("the scheduler is too large to count safely, or of unknown size")
         return None

@@ -51,7 +51,9 @@ def _summed(context: Context, listing: str) -> XaTransactions:
             receives[part["name"]] += int(part["receives"])
             sends[part["name"]] += int(part["sends"])
     oldest = max(ages.values(), default=None)
-    return XaTransactions(len(ages), oldest, max(ended, default=None), dict(+receives), dict(+sends))
+    return XaTransactions(
+        len(ages), oldest, max(ended, default=None), dict(+receives), dict(+sends)
+    )
 
 
 COLLECTOR = Collector("xa", "XA transactions that have not ended", collect, "classic")

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from amq_exporter.findings.audit.artemis import audit_artemis
 from amq_exporter.findings.audit.classic import SWITCHES, audit_classic
-from amq_exporter.findings.audit.classic.beans import resolved
+from amq_exporter.findings.audit.classic.beans import brokers, resolved
+from amq_exporter.findings.audit.classic.declared import read_declared
+from amq_exporter.findings.audit.includes import Document, is_include
 from amq_exporter.findings.audit.limits import Limits, judge_limits
 from amq_exporter.findings.audit.values import Audit
-from amq_exporter.findings.audit.xml_file import ConfigError, read_xml
+from amq_exporter.findings.audit.xml_file import ConfigError, Node
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.wording import listed
-from amq_exporter.snapshot import Broker, Finding, Flavor, Snapshot
+from amq_exporter.snapshot import Broker, Declared, Finding, Flavor, Snapshot
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Configuration:
     name: str | None
     findings: list[Finding]
     limits: Limits | None = None
+    declared: Declared | None = None
+    included: Sequence[Path] = ()
 
 
 # A file's brokers, or why it could not be read.
@@ -30,24 +34,37 @@ Loaded = Sequence[Configuration] | str
 
 
 def read_configurations(file: Path) -> list[Configuration]:
-    document = read_xml(file)
-    found = []
-    for node in document.walk():
-        audit = Audit()
-        if node.name == "core":
-            audit_artemis(audit, node)
-            name = node.child("name")
-            found.append(Configuration("artemis", name.text if name else None, audit.findings))
-        elif (node.name == "broker" and document.name in ("beans", "broker", "blueprint")) or (
-            node.name == "bean" and node.attributes.get("class", "").endswith("BrokerService")
-        ):
-            broker = resolved(audit, document, node, "broker") or node
-            limits = audit_classic(audit, broker, document)
-            broker_name = broker.attributes.get("brokerName", "localhost")
-            found.append(Configuration("classic", broker_name, audit.findings, limits))
+    document = Document(file)
+    found = [_artemis(document, core) for core in document.root.all("core")]
+    found += [_classic(document, broker) for broker in brokers(Audit(), document.root)]
     if not found:
-        raise ConfigError(f"{file}: has neither Classic's <broker> nor Artemis's <core>")
+        unread = next(filter(is_include, document.root.walk()), None)
+        hint = f"; the include on line {unread.line} is not read: {unread.text}" if unread else ""
+        raise ConfigError(f"{file}: has neither Classic's <broker> nor Artemis's <core>{hint}")
     return found
+
+
+def _artemis(document: Document, core: Node) -> Configuration:
+    audit, name = Audit(), core.child("name")
+    audit_artemis(audit, core, document.root.child("jms"))
+    return Configuration(
+        "artemis", name.text.strip() if name else None, audit.findings, included=document.included
+    )
+
+
+def _classic(document: Document, given: Node) -> Configuration:
+    audit, root = Audit(), document.root
+    audit.note_gaps(given)
+    if not (broker := resolved(audit, root, given, "broker")):
+        return Configuration("classic", None, audit.findings, included=document.included)
+    limits, declared = audit_classic(audit, broker, root), read_declared(root, broker)
+    return Configuration(
+        "classic", declared.broker_name, audit.findings, limits, declared, document.included
+    )
+
+
+def declared_in(loaded: Loaded) -> list[Declared]:
+    return [] if isinstance(loaded, str) else [each.declared for each in loaded if each.declared]
 
 
 def load(file: Path) -> Loaded:
@@ -115,7 +132,7 @@ def _over_jmx(snapshot: Snapshot, broker: Broker) -> Iterator[Finding]:
             "does not show"
         )
         yield finding("flow_control_off", listed(unchecked), evidence)
-    if lossy := [q.name for q in snapshot.queues if q.killed and q.dead_lettered == 0]:
+    if lossy := [q.name for q in snapshot.queues if q.killed and q.dlq_bound is False]:
         evidence = "messages were killed or purged, and no dead-letter queue is bound"
         yield finding("no_dead_letter_queue", listed(lossy), evidence)
     if dropping := [a.name for a in snapshot.addresses if a.full_policy == "drop"]:

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.wording import size
 from amq_exporter.snapshot import Broker, Directory, Finding
 
 JOURNAL_FILE = 32 << 20
+# A share of the heap matters only against the temp store, and a usual heap is far below this.
+_ROOMY_TEMP = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def judge_limits(
             sizes[name] = known
         elif limit.percent and name in disks:
             sizes[name] = disks[name].filesystem_size_bytes * limit.percent // 100
-        elif limit.percent:
+        elif limit.percent and (name != "memory" or 0 < (stated.temp.size or 0) < _ROOMY_TEMP):
             whole = "heap" if name == "memory" else "disk"
             evidence = f"is {limit.percent}% of a {whole} whose size is not in the file"
             yield finding("value_unknown", f"{name}Usage", evidence, limit.line)
@@ -91,8 +95,7 @@ def _disks(stated: Limits, directories: Sequence[Directory]) -> dict[str, Direct
     disks = {"store" if d.store == "kahadb" else d.store: d for d in directories}
     # The temp store's folder is made at the first spill.
     if (store := disks.get("store")) and stated.temp_beside_store:
-        unborn = Directory("temp", 0, store.filesystem_free_bytes, store.filesystem_size_bytes)
-        disks.setdefault("temp", unborn)
+        disks.setdefault("temp", replace(store, store="temp", size_bytes=0))
     return disks
 
 
@@ -100,7 +103,7 @@ def _judge_disks(
     stated: Limits, sizes: dict[str, int], disks: dict[str, Directory]
 ) -> Iterator[Finding]:
     known = [name for name in ("store", "temp") if name in sizes and name in disks]
-    one_disk = len({disks[name].filesystem_size_bytes for name in known}) == 1
+    one_disk = len({(disks[name].device, disks[name].filesystem_size_bytes) for name in known}) == 1
     for names in [known] if one_disk else [[name] for name in known]:
         wanted = sum(sizes[name] for name in names)
         room = disks[names[0]].filesystem_free_bytes + sum(disks[n].size_bytes for n in names)

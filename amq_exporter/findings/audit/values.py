@@ -4,17 +4,23 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from amq_exporter.findings.audit.includes import is_include
 from amq_exporter.findings.audit.xml_file import Node
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.snapshot import Finding
 
 T = TypeVar("T")
 
-_PLACEHOLDER = re.compile(r"[$#]\{[^}:]{0,80}")
+# Each ends before any default value.
+_PLACEHOLDER = re.compile(r"[$#]\{[^}:]{0,80}|\{\{[^}|(]{0,80}|\{%")
 _FLAGS = {
     **dict.fromkeys(["true", "1", "yes", "on"], True),
     **dict.fromkeys(["false", "0", "no", "off"], False),
 }
+
+
+def is_placeholder(text: str) -> bool:
+    return _PLACEHOLDER.search(text) is not None
 
 
 def flag(text: str) -> bool:
@@ -59,13 +65,27 @@ class Audit:
     def __init__(self) -> None:
         # As keys, because an inherited value is read once for each heir.
         self._findings: dict[Finding, None] = {}
+        # With a template's branches in it, the file may say things twice.
+        self.templated = False
 
     @property
     def findings(self) -> list[Finding]:
         return sorted(self._findings, key=lambda found: found.line or 0)
 
     def report(self, name: str, subject: str, evidence: str, node: Node) -> None:
+        if node.origin:
+            evidence += f" (in {node.origin})"
         self._findings[finding(name, subject, evidence, node.line or None)] = None
+
+    def note_gaps(self, broker: Node) -> None:
+        for node in broker.walk():
+            if is_include(node):
+                evidence = f"the included file is not read: {node.text}".removesuffix(": ")
+                self.report("value_unknown", "xi:include", evidence, node)
+            elif node.templated and node.children:
+                self.templated = True
+                evidence = "has a template's directives; all its branches are read"
+                self.report("value_unknown", node.name, evidence, node)
 
     def attribute(
         self, node: Node | None, name: str, parse: Callable[[str], T], default: T
@@ -79,7 +99,9 @@ class Audit:
 
     def _value(self, node: Node, name: str, text: str, parse: Callable[[str], T]) -> T | None:
         if placeholder := _PLACEHOLDER.search(text):
-            self.report("value_unknown", name, f"comes from {placeholder[0]}}}", node)
+            start = placeholder[0]
+            source = "a template" if start == "{%" else start + "}" * start.count("{", 0, 2)
+            self.report("value_unknown", name, f"comes from {source}", node)
             return None
         try:
             return parse(text.strip())

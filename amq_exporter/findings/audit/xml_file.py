@@ -6,6 +6,8 @@ from pathlib import Path
 from xml.parsers import expat
 
 LARGEST_FILE = 8 << 20
+# Spring's shorthands keep a prefix, since p:name is not the bean's own name.
+_PREFIXES = {f"http://www.springframework.org/schema/{letter}": f"{letter}:" for letter in "pc"}
 
 
 class ConfigError(Exception):
@@ -19,6 +21,10 @@ class Node:
     attributes: dict[str, str] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
     text: str = ""
+    # Its place in an included file. `line` is then that of the include.
+    origin: str = ""
+    # Has a template's directives among its text.
+    templated: bool = False
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the file's order."""
@@ -77,14 +83,17 @@ class _Builder:
             raise _EncodedError(self._content.decode(encoding))
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        local = {name.rpartition("}")[2]: value for name, value in attributes.items()}
+        parts = ((name.rpartition("}"), value) for name, value in attributes.items())
+        local = {_PREFIXES.get(space, "") + name: value for (space, _, name), value in parts}
         node = Node(tag.rpartition("}")[2], self._parser.CurrentLineNumber, local)
         self._open[-1].children.append(node)
         self._open.append(node)
 
     def _data(self, text: str) -> None:
-        if not self._open[-1].children:
-            self._open[-1].text += text
+        node = self._open[-1]
+        node.templated = node.templated or "{%" in text or "{{" in text
+        if not node.children:
+            node.text += text
 
     def _end(self, _tag: str) -> None:
         self._open.pop()

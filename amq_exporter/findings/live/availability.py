@@ -15,10 +15,15 @@ def active_peers(snapshot: Snapshot, everyone: Sequence[Snapshot]) -> list[str]:
         for other in everyone
         if other.ha
         and other.ha.group == snapshot.ha.group
-        and other.ha.member != snapshot.ha.member
+        # A standby is covered by an active broker in its own JVM too.
+        and (other.ha.member != snapshot.ha.member or _stands_by(snapshot))
         and other.broker
         and other.broker.active
     ]
+
+
+def _stands_by(snapshot: Snapshot) -> bool:
+    return bool(snapshot.broker and not snapshot.broker.active)
 
 
 def judge_availability(snapshot: Snapshot, peers: Sequence[str]) -> Finding | None:

@@ -36,6 +36,11 @@ class Baseline:
         self.unseen = 0 if whole else None
         self.dead_letters = {queue.name: queue.enqueued for queue in snapshot.queues if queue.dlq}
         self.discarded = {t.name: t.discarded for t in snapshot.topics}
+        broker = snapshot.broker
+        self.scheduled = broker.scheduled_messages if broker else None
+        self.uncommitted_exceeded = broker.uncommitted_exceeded if broker else None
+        self.refused = {connector.name: connector.refused for connector in snapshot.connectors}
+        self.link_errors = {(link.kind, link.name): link.errors for link in snapshot.links}
         self._writes = snapshot.store.writes if snapshot.store else None
         self._traffic = _traffic(snapshot)
 

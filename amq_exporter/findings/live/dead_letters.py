@@ -12,6 +12,10 @@ from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
 _FEWEST = 3
 # A short window must not make a rate out of a single burst.
 _SHORTEST_WINDOW = 60
+_FOR_DUPLICATES = (
+    "Do not replay those whose dlqDeliveryFailureCause says duplicate: their originals were "
+    "delivered. Look for failovers of the producers, and check each before you remove it."
+)
 
 
 def judge_dead_letters(
@@ -31,14 +35,27 @@ def judge_dead_letters(
             parts.append(f"its dead letters since the start came from {commonest(own)}")
         if sample and sample.causes:
             parts.append(f"causes: {commonest(sample.causes)}")
-        yield finding("dead_letters", queue.name, "; ".join(parts))
+        fix = _FOR_DUPLICATES if _has_duplicates(sample, sources[queue.name]) else None
+        yield finding("dead_letters", queue.name, "; ".join(parts), fix=fix)
         if before:
-            yield from _growth(now, before, queue, sources[queue.name])
+            yield from _growth(now, before, queue, sources[queue.name], fix)
+    for queue in now.queues:
+        if queue.duplicates:
+            evidence = f"{counted(queue.duplicates, 'message')} since the broker started"
+            yield finding("duplicates", queue.name, evidence)
     if before:
         yield from _failures(now, before)
 
 
-def _growth(now: Snapshot, before: Baseline, dlq: Queue, sources: list[Queue]) -> Iterator[Finding]:
+def _has_duplicates(sample: Sample | None, sources: list[Queue]) -> bool:
+    if sample and sample.causes:
+        return any("duplicate" in cause for cause in sample.causes)
+    return any(source.duplicates for source in sources)
+
+
+def _growth(
+    now: Snapshot, before: Baseline, dlq: Queue, sources: list[Queue], fix: str | None
+) -> Iterator[Finding]:
     earlier = before.dead_letters.get(dlq.name, before.unseen)
     if earlier is None or (arrived := (dlq.enqueued or 0) - earlier) <= 0:
         return
@@ -53,7 +70,7 @@ def _growth(now: Snapshot, before: Baseline, dlq: Queue, sources: list[Queue]) -
     if blamed or not active or arrived > 5 + 2 * sum(counts.values()):
         evidence = f"{arrived:,} new in {now.taken_at - before.taken_at:.0f} s"
         origin = f", from {commonest(blamed)}" if blamed else ""
-        yield finding("dead_letters_growing", dlq.name, evidence + origin)
+        yield finding("dead_letters_growing", dlq.name, evidence + origin, fix=fix)
 
 
 def _expires_by_design(now: Snapshot, before: Baseline, queue: Queue) -> bool:
@@ -78,7 +95,7 @@ def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
             continue
         change = before.since(queue)
         # A purge also counts as killed, but comes with no failed attempts.
-        if change.killed and queue.dead_lettered == 0 and change.attempts > change.dequeued:
+        if change.killed and queue.dlq_bound is False and change.attempts > change.dequeued:
             evidence = f"{counted(change.killed, 'message')} in {seconds:.0f} s"
             yield finding("failed_messages_dropped", queue.name, evidence)
         fewest = 1 if queue.name in now.alerts.critical else _FEWEST

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from amq_exporter.findings.catalogue import ALERTS, PAGING, finding
 from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.broker_limits import judge_broker_limits
 from amq_exporter.findings.live.dead_letters import judge_dead_letters
+from amq_exporter.findings.live.redundancy import judge_redundancy
 from amq_exporter.findings.live.stalls import is_suspicion, judge_stalls
-from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
-from amq_exporter.findings.wording import counted, share, size
-from amq_exporter.snapshot import Broker, Finding, Queue, Sample, Snapshot
+from amq_exporter.findings.live.transactions import judge_transactions
+from amq_exporter.findings.wording import counted, size
+from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
 
 # A DLQ that is set to page from its first message is not overflowing.
 _SMALL_DLQ_BYTES = 1 << 20
@@ -36,7 +38,9 @@ def judge_incidents(
     by_destination = list(filter(counts, candidates))
     return [
         *filter(counts, _critical(now, by_destination)),
-        *_usage(now.broker, DEFAULT_THRESHOLDS | now.alerts.thresholds),
+        *judge_broker_limits(now, before),
+        *judge_transactions(now, before),
+        *judge_redundancy(now, before),
         *by_destination,
         *(finding("collector_failed", name, why) for name, why in now.collectors.items() if why),
     ]
@@ -55,14 +59,6 @@ def _critical(now: Snapshot, findings: list[Finding]) -> Iterator[Finding]:
     for name in now.alerts.critical:
         if found := failing.get(name):
             yield finding("critical_queue_failing", name, found.evidence, fix=found.fix)
-
-
-def _usage(broker: Broker, thresholds: dict[str, float]) -> Iterator[Finding]:
-    for name, usage in (("temp", broker.temp), ("store", broker.store), ("memory", broker.memory)):
-        if (usage.ratio or 0) >= 1:
-            yield finding(f"{name}_full", None, share(usage))
-        elif (usage.ratio or 0) > thresholds.get(f"{name}_high_ratio", 1):
-            yield finding(f"{name}_high", None, share(usage))
 
 
 def _pressure(now: Snapshot) -> Iterator[Finding]:

@@ -11,8 +11,15 @@ from amq_exporter.snapshot import Finding, Snapshot
 def missing_signals(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[Finding]:
     if not snapshot.broker or not snapshot.broker.active:
         return
+    yield from withheld_signals(snapshot)
     for subject, evidence, fix in (*_of_settings(settings), *_of_broker(snapshot, settings)):
         yield finding("signal_missing", subject, evidence, fix=fix)
+
+
+def withheld_signals(snapshot: Snapshot) -> Iterator[Finding]:
+    fix = "See what each needs in docs/limits.md. No alert can use them until then."
+    for signal, why in snapshot.missing_signals.items():
+        yield finding("signal_missing", signal, why, fix=fix)
 
 
 def _of_settings(settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
@@ -42,6 +49,8 @@ def _of_broker(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[tuple[s
                 else "Review the filters, the cap, suppressMBean and the login's permissions.",
             )
     if snapshot.broker and snapshot.broker.flavor == "classic":
+        if snapshot.broker.persistent and snapshot.broker.store.ratio is None:
+            yield "store usage", "only KahaDB measures itself", "Watch the database."
         yield (
             "redeliveries",
             "Classic does not count those inside a client",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from amq_exporter.findings.catalogue import finding
+from amq_exporter.findings.catalogue import KINDS, finding
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.thresholds import is_overridden, threshold
 from amq_exporter.findings.wording import counted, duration
@@ -34,11 +34,12 @@ def judge_stalls(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
             cause = Cause.RETRYING
             why += f"; {writes:,} journal writes on an otherwise idle broker point to rollbacks"
         held = counted(queue.messages or 0, "message")
+        fix = KINDS["transactions_in_doubt"].fix if cause is Cause.IN_DOUBT else None
         if verdict := _stall(now, queue, cause, stuck[queue.name], window):
-            yield finding(verdict[0], queue.name, f"{held}, {verdict[1]}; {why}")
+            yield finding(verdict[0], queue.name, f"{held}, {verdict[1]}; {why}", fix=fix)
         if _too_old(now, queue, before):
             waited = f"one has waited at least {duration(queue.wait_seconds or 0)}"
-            yield finding("messages_too_old", queue.name, f"{held}, {waited}; {why}")
+            yield finding("messages_too_old", queue.name, f"{held}, {waited}; {why}", fix=fix)
 
 
 def is_suspicion(now: Snapshot, queue: Queue) -> bool:

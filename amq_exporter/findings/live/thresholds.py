@@ -10,6 +10,7 @@ DEFAULT_THRESHOLDS = {
     "stall_seconds": 600,
     "dead_letter_ratio": 0.1,
     "expired_per_second": 0.01,
+    "scheduled_messages": 10,
 }
 
 

@@ -90,6 +90,29 @@ spec:
               The {{ $labels.kind }} {{ $labels.link }} on {{ $labels.broker }} has lost a peer, or
               cannot reach one. Connected peers: {{ $value | printf "%.0f" }}.
             runbook_url: docs/runbooks/ActiveMQLinkDown.md
+
+        - alert: ActiveMQLinkFailing
+          expr: increase(activemq_link_errors_total[15m]) >= 3
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: A link to another broker keeps failing.
+            description: >-
+              The {{ $labels.kind }} {{ $labels.link }} on {{ $labels.broker }} has had about
+              {{ $value | printf "%.0f" }} errors in 15 minutes.
+            runbook_url: docs/runbooks/ActiveMQLinkFailing.md
+
+        - alert: ActiveMQReplicaNotInSync
+          expr: last_over_time(activemq_broker_replica_in_sync[3m]) == 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: No backup could take over.
+            description: >-
+              The replica of {{ $labels.broker }} has been away or out of sync for 5 minutes.
+            runbook_url: docs/runbooks/ActiveMQReplicaNotInSync.md
     - name: activemq-backlog
       rules:
         - alert: ActiveMQMessagesTooOld
@@ -149,6 +172,49 @@ spec:
               {{ $labels.destination }} on {{ $labels.broker }} has been offline for an hour, and
               {{ $value | printf "%.0f" }} messages wait for it.
             runbook_url: docs/runbooks/ActiveMQDurableSubscriptionAbandoned.md
+    - name: activemq-clients
+      rules:
+        # Only recent Classic brokers count refusals, so a connector at its limit is enough.
+        - alert: ActiveMQClientsRefused
+          expr: |
+            label_replace(
+              last_over_time(activemq_connector_connections[3m]) >= last_over_time(activemq_connector_connection_limit[3m])
+              or increase(activemq_connector_refused_total[10m]) > 0,
+              "limit", "connections", "", ""
+            )
+            or label_replace(
+              increase(activemq_broker_uncommitted_exceeded_total[10m]) > 0,
+              "limit", "uncommitted messages", "", ""
+            )
+            or label_replace(
+              last_over_time(activemq_jvm_open_fds[3m]) > 0.95 * last_over_time(activemq_jvm_max_fds[3m]),
+              "limit", "file descriptors", "", ""
+            )
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: The broker refuses clients at a limit.
+            description: >-
+              {{ $labels.broker }} has reached its limit on {{ $labels.limit }}
+              {{- with $labels.connector }} on the connector {{ . }}{{ end }}.
+            runbook_url: docs/runbooks/ActiveMQClientsRefused.md
+
+        - alert: ActiveMQTransactionsInDoubt
+          expr: |
+            last_over_time(activemq_xa_transaction_age_seconds[3m]) > activemq:threshold:stall_seconds
+            unless activemq_xa_transactions == 0
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: An XA transaction has not ended.
+            description: >-
+              An XA transaction on {{ $labels.broker }} has been neither committed nor rolled back for
+              at least {{ printf "%.0f" $value | humanizeDuration }}.
+              {{- range printf "topk(5, last_over_time(activemq_queue_xa_messages{broker=%q,instance=%q}[3m]))" $labels.broker $labels.instance | query }}
+              It holds up to {{ printf "%.0f" .Value }} message(s) of {{ .Labels.destination }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQTransactionsInDoubt.md
     - name: activemq-exporter
       rules:
         # The second part finds it under any job name.
@@ -573,6 +639,60 @@ spec:
               {{ $labels.destination }} on {{ $labels.broker }} completes its messages, but
               re-dispatches about {{ $value | printf "%.2f" }} a second in doing so.
             runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
+    - name: activemq-scheduler
+      rules:
+        # Its lowest level has risen twice in a row, which a single burst cannot do.
+        - record: activemq:scheduler_growing:messages
+          expr: |
+            last_over_time(activemq_broker_scheduled_messages[3m]) > activemq:threshold:scheduled_messages
+            and min_over_time(activemq_broker_scheduled_messages[4m])
+              > min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
+            and min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
+              > min_over_time(activemq_broker_scheduled_messages[4m] offset 8m)
+
+        # A scheduler that has become too large to count has not recovered.
+        - alert: ActiveMQSchedulerGrowing
+          expr: |
+            activemq:scheduler_growing:messages
+            or (
+              last_over_time(activemq:scheduler_growing:messages[1h])
+              and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
+            )
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: More and more messages wait in the scheduler.
+            description: >-
+              At least {{ $value | printf "%.0f" }} delayed messages or broker-side retries wait in the
+              scheduler of {{ $labels.broker }}, and their number keeps rising.
+              {{- range printf "topk(3, rate(activemq_queue_dequeued_total{broker=%[1]q,instance=%[2]q}[5m]) > 0 and activemq_queue_retried_by_broker{broker=%[1]q,instance=%[2]q})" $labels.broker $labels.instance | query }}
+              They may be retries of {{ .Labels.destination }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQSchedulerGrowing.md
+
+        - alert: ActiveMQSchedulerStoreHigh
+          expr: last_over_time(activemq_broker_scheduler_usage_ratio[3m]) > activemq:threshold:store_high_ratio
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: The scheduler store is nearly full.
+            description: >-
+              The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+              its limit.
+            runbook_url: docs/runbooks/ActiveMQSchedulerStoreHigh.md
+
+        - alert: ActiveMQSchedulerStoreFull
+          expr: max_over_time(activemq_broker_scheduler_usage_ratio[2m]) >= 1
+          for: 1m
+          labels:
+            severity: critical
+          annotations:
+            summary: The scheduler store is full.
+            description: >-
+              The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+              its limit: delayed sends and broker-side retries block or fail.
+            runbook_url: docs/runbooks/ActiveMQSchedulerStoreFull.md
     - name: activemq-storage
       rules:
         - alert: ActiveMQSpillOnset
@@ -641,6 +761,13 @@ spec:
             description: >-
               The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
               its limit.
+              {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
+              {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
+              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
+              {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+              {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
+              {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
             runbook_url: docs/runbooks/ActiveMQStoreHigh.md
 
         - alert: ActiveMQStoreFull
@@ -653,6 +780,13 @@ spec:
             description: >-
               The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
               its limit: sends block, fail or are lost.
+              {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
+              {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
+              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
+              {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+              {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
+              {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
             runbook_url: docs/runbooks/ActiveMQStoreFull.md
 
         - alert: ActiveMQStoreFillingUp
@@ -667,6 +801,13 @@ spec:
             description: >-
               At its present pace the persistent store of {{ $labels.broker }} is full in about
               {{ $value | humanizeDuration }}.
+              {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
+              {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
+              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
+              {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+              {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
+              {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
             runbook_url: docs/runbooks/ActiveMQStoreFillingUp.md
 
         - alert: ActiveMQDiskFillingUp
@@ -791,7 +932,7 @@ spec:
 
         # Classic counts an expired persistent message as a dead letter too, so only the larger of
         # the two is taken off. Its purges count as completions.
-        - record: activemq:queue_completion:rate5m
+        - record: activemq:queue_released:rate5m
           expr: |
             rate(activemq_queue_acknowledged_total[5m])
             or clamp_min(
@@ -802,6 +943,10 @@ spec:
               ),
               0
             )
+
+        # The broker counts each retry that it schedules as a dequeue.
+        - record: activemq:queue_completion:rate5m
+          expr: activemq:queue_released:rate5m unless max_over_time(activemq_queue_retried_by_broker[5m])
 
         # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
         # counts each message that a ring queue replaces as an attempt.
@@ -836,10 +981,10 @@ spec:
           expr: |
             (activemq_queue_messages > bool 0) == 1
             and (
-              activemq:queue_completion:rate5m < 0.001
+              activemq:queue_released:rate5m < 0.001
               or (
-                activemq:queue_completion:rate5m
-                  < 0.1 * avg_over_time(activemq:queue_completion:rate5m[30m] offset 5m)
+                activemq:queue_released:rate5m
+                  < 0.1 * avg_over_time(activemq:queue_released:rate5m[30m] offset 5m)
                 and delta(activemq_queue_messages[5m]) > 0
               )
             )
@@ -907,7 +1052,7 @@ spec:
         - record: activemq:queue_catching_up:bool
           expr: |
             (activemq_queue_oldest_message_age_seconds > bool 300) == 1
-            and (activemq:queue_completion:rate5m > 0 or activemq:queue_holding:messages)
+            and (activemq:queue_released:rate5m > 0 or activemq:queue_holding:messages)
             and (
               (
                 activemq_queue_messages < 0.95 * max_over_time(activemq_queue_messages[20m])
@@ -936,7 +1081,7 @@ spec:
                 )
                 unless (
                   activemq_queue_messages <= 2 * activemq_queue_scheduled_messages
-                  and activemq:queue_completion:rate5m > 0
+                  and activemq:queue_released:rate5m > 0
                 )
                 unless activemq_queue_oldest_message_age_seconds < activemq:queue_held_back:seconds
               )
@@ -1117,7 +1262,7 @@ spec:
           labels: {alert: ActiveMQPrefetchChurn, collector: queues}
           expr: |
             activemq:queue_redispatch:rate5m > 1
-            and activemq:queue_redispatch:rate5m > activemq:queue_completion:rate5m
+            and activemq:queue_redispatch:rate5m > activemq:queue_released:rate5m
             and activemq_queue_dispatched_total
             unless activemq:queue_collapsed:bool
             unless rate(activemq_queue_dead_lettered_total[5m]) > 0
@@ -1185,7 +1330,7 @@ spec:
           labels: {alert: ActiveMQFailedMessagesDropped, collector: queues}
           expr: |
             increase(activemq_queue_killed_total[10m]) > 0
-            and activemq_queue_dead_lettered_total == 0
+            and delta(activemq_queue_dead_lettered_total[10m]) == 0
             and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
 
         # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
@@ -1224,7 +1369,7 @@ spec:
                 and activemq:queue_waiting:seconds + 900 * deriv(activemq:queue_waiting:seconds[10m])
                   > ignoring (destination) group_left activemq:threshold:max_age
                 and activemq_queue_messages > 1.1 * avg_over_time(activemq_queue_messages[2m] offset 5m)
-                and activemq:queue_completion:rate5m > 0
+                and activemq:queue_released:rate5m > 0
                 unless activemq:queue_age_override:seconds
                 unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQMessagesTooOld"}
               )
@@ -1323,6 +1468,10 @@ spec:
         - record: activemq:threshold:backlog_messages
           expr: |
             max without (threshold) (last_over_time(activemq_alert_threshold{threshold="backlog_messages"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 10
+        - record: activemq:threshold:scheduled_messages
+          expr: |
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="scheduled_messages"}[3m]))
             or 0 * last_over_time(activemq_up[15m]) + 10
         - record: activemq:threshold:failing_queues
           expr: |

@@ -1,40 +1,61 @@
 """The <core> element of a broker.xml."""
 
 from amq_exporter.findings.audit.artemis.addresses import Surroundings, judge_address
-from amq_exporter.findings.audit.values import Audit, flag
+from amq_exporter.findings.audit.includes import is_include
+from amq_exporter.findings.audit.values import Audit, flag, is_placeholder
 from amq_exporter.findings.audit.wildcards import Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 
+# The stock block for these holds no application's messages.
+_MANAGEMENT = "activemq.management"
 
-def audit_artemis(audit: Audit, core: Node) -> None:
+
+def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
+    audit.note_gaps(core)
     jmx = core.child("jmx-management-enabled")
     if jmx and audit.text(jmx, flag, True) is False:
         audit.report("jmx_off", jmx.name, "the broker cannot be monitored at all", jmx)
-    includes = [node for node in core.all("include") if "href" in node.attributes]
-    for include in includes:
-        audit.report("value_unknown", "xi:include", "the included file is not read", include)
-
+    includes = any(map(is_include, core.walk()))
     blocks = [(audit.attribute(b, "match", str, "#"), b) for b in core.all("address-setting")]
-    known = [(match, block) for match, block in blocks if match is not None]
+    known = _without_repeats(audit, blocks)
     wildcards = _wildcards(audit, core)
     if not wildcards:
         return
     around = Surroundings(
-        complete=not includes and len(known) == len(blocks),
-        bound=None if includes else _bound_addresses(core),
+        complete=not includes and all(match is not None for match, _ in blocks),
+        bound=None if includes else _bound_addresses(core, jms),
         disk_limit=core.child("max-disk-usage"),
     )
     if around.complete and not any(match == wildcards.any_words for match, _ in known):
         known.append((wildcards.any_words, Node("", (core.child("address-settings") or core).line)))
     closest_first = sorted(known, key=lambda pair: wildcards.closeness(pair[0]))
     for match, block in known:
+        if match.startswith(_MANAGEMENT):
+            continue
         # Unlike Classic, Artemis fills each unset key from the wider matches.
         layers = [block, *(b for wider, b in closest_first if wildcards.covers(wider, match))]
         merged = {node.name: node for layer in reversed(layers) for node in layer.children}
         subject = f'match="{match}"' if block.name else "unmatched addresses"
-        judge_address(audit, subject, Node("", block.line, children=[*merged.values()]), around)
+        settings = Node("", block.line, children=[*merged.values()], origin=block.origin)
+        judge_address(audit, subject, settings, around)
         if {wildcards.any_words, wildcards.single_word} & set(match):
             _judge_sharing(audit, subject, block, merged)
+
+
+def _without_repeats(audit: Audit, blocks: list[tuple[str | None, Node]]) -> list[tuple[str, Node]]:
+    firsts: dict[str, Node] = {}
+    for match, block in blocks:
+        if (
+            match is not None
+            and firsts.setdefault(match, block) is not block
+            and not audit.templated
+        ):
+            evidence = (
+                f"is also on line {firsts[match].line}; Artemis does not merge the two, and only "
+                "the first is judged here"
+            )
+            audit.report("policy_duplicated", f'match="{match}"', evidence, block)
+    return list(firsts.items())
 
 
 def _judge_sharing(audit: Audit, subject: str, block: Node, merged: dict[str, Node]) -> None:
@@ -55,11 +76,14 @@ def _wildcards(audit: Audit, core: Node) -> Wildcards | None:
     return None
 
 
-def _bound_addresses(core: Node) -> set[str] | None:
+def _bound_addresses(core: Node, jms: Node | None) -> set[str] | None:
     """The addresses that have a queue, unless a placeholder hides one."""
     names = set()
     for address in core.all("address"):
         # The older form is <queue><address>NAME</address></queue>.
         if address.all("queue") or "name" not in address.attributes:
             names.add(address.attributes.get("name", address.text.strip()))
-    return None if any("${" in name for name in names) else names
+    for queue in jms.all("queue") if jms else ():
+        name = queue.attributes.get("name", "")
+        names |= {name, f"jms.queue.{name}"}  # 1.x adds the prefix.
+    return None if any(map(is_placeholder, names)) else names

@@ -2,7 +2,12 @@
 
 from amq_exporter.findings.audit.classic.beans import bean
 from amq_exporter.findings.audit.classic.dead_letters import judge_dead_letters
-from amq_exporter.findings.audit.classic.policies import judge_inheritance, read_policies
+from amq_exporter.findings.audit.classic.policies import (
+    judge_duplicates,
+    judge_inheritance,
+    read_policies,
+)
+from amq_exporter.findings.audit.classic.retries import judge_retries, read_retries
 from amq_exporter.findings.audit.classic.space import judge_space
 from amq_exporter.findings.audit.limits import JOURNAL_FILE, Limit, Limits
 from amq_exporter.findings.audit.values import Audit, classic_size, flag, whole
@@ -23,10 +28,12 @@ def audit_classic(audit: Audit, broker: Node, document: Node) -> Limits | None:
     persistent = audit.attribute(broker, "persistent", flag, True)
     usage = bean(audit, document, broker, "systemUsage")
     policies = read_policies(audit, document, broker)
+    judge_duplicates(audit, policies)
     judge_inheritance(audit, policies)
     for policy in policies:
         judge_space(audit, document, policy, usage, persistent)
     judge_dead_letters(audit, document, broker, policies)
+    judge_retries(audit, read_retries(audit, document, broker))
     return None if persistent is False else _limits(audit, document, broker, usage)
 
 

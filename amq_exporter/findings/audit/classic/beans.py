@@ -1,7 +1,19 @@
-"""The ways in which Spring lets a file give an object: nested, as a <bean>, or by reference."""
+"""The ways in which Spring lets a file give an object, all read as ActiveMQ's own elements."""
 
-from amq_exporter.findings.audit.values import Audit
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from amq_exporter.findings.audit.includes import is_include
+from amq_exporter.findings.audit.values import Audit, is_placeholder
 from amq_exporter.findings.audit.xml_file import Node
+
+_COLLECTIONS = ("list", "set", "array")
+_REMARKS = ("description", "meta", "qualifier", "null")
+_ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
+_MOST_STEPS = 20
+_indexes: WeakKeyDictionary[Audit, dict[str, Node]] = WeakKeyDictionary()
 
 
 def bean(audit: Audit, document: Node, owner: Node, name: str) -> Node | None:
@@ -9,41 +21,159 @@ def bean(audit: Audit, document: Node, owner: Node, name: str) -> Node | None:
 
     It has no name if the property is not set, and is None if it is defined in another file.
     """
-    holder = owner.child(name)
-    given = holder.children[0] if holder and holder.children else None
     if name in owner.attributes:
-        return _referred(audit, document, owner.attributes[name].removeprefix("#"), name, owner)
-    return resolved(audit, document, given, name) if given else Node("", owner.line)
+        return _referred(audit, document, owner.attributes[name], name, owner)
+    if (holder := owner.child(name)) and (given := _contents(holder)):
+        return resolved(audit, document, given[0], name)
+    if any(map(is_include, owner.children)):
+        return None
+    return Node("", owner.line, origin=owner.origin)
+
+
+def members(audit: Audit, document: Node, owner: Node, name: str) -> list[Node | None]:
+    """The objects in a property that takes several, with None for each that cannot be read."""
+    holder = owner.child(name)
+    if holder and name not in owner.attributes:
+        given = [resolved(audit, document, node, name) for node in _contents(holder)]
+    else:
+        given = [bean(audit, document, owner, name)]
+    found: list[Node | None] = []
+    for node in given:
+        if node and node.name in _COLLECTIONS:
+            found += [resolved(audit, document, each, name) for each in _contents(node)]
+        elif not node or node.name:
+            found.append(node)
+    return found
 
 
 def resolved(audit: Audit, document: Node, given: Node, name: str) -> Node | None:
     if given.name == "ref":
-        reference = given.attributes.get("bean") or given.attributes.get("local", "")
-        return _referred(audit, document, reference, name, given)
-    return _as_element(given)
+        targets = (given.attributes.get(key) for key in ("bean", "local", "component-id", "parent"))
+        return _referred(audit, document, next(filter(None, targets), ""), name, given)
+    if is_include(given):
+        return None
+    if given.name in _COLLECTIONS:
+        return given
+    lineage = _lineage(audit, document, given)
+    if "parent" in lineage[0].attributes or {"factory-bean", "factory-method"} & {
+        *given.attributes
+    }:
+        audit.report("value_unknown", name, "is made by a factory or from another file", given)
+        return None
+    element = Node(_kind(lineage), given.line, origin=given.origin)
+    for ancestor in lineage:
+        _apply(ancestor, element)
+    return element
+
+
+def brokers(audit: Audit, document: Node) -> Iterator[Node]:
+    for node in document.walk():
+        if node.attributes.get("abstract") == "true":
+            continue
+        if (node.name == "bean" and _kind(_lineage(audit, document, node)) == "broker") or (
+            node.name == "broker" and document.name in ("beans", "broker", "blueprint")
+        ):
+            yield node
+
+
+def _contents(holder: Node) -> list[Node]:
+    return [node for node in holder.children if node.name not in _REMARKS]
+
+
+def _named(audit: Audit, document: Node, name: str) -> Node | None:
+    if audit not in _indexes:
+        index = _indexes[audit] = {}
+        for node in document.walk():
+            given = node.attributes
+            aliases = given.get({"bean": "name", "alias": "alias"}.get(node.name, "id"), "")
+            index |= dict.fromkeys(
+                re.findall(r"[^,;\s]+", f"{given.get('id', '')} {aliases}"), node
+            )
+    found = _indexes[audit].get(name)
+    for _ in range(_MOST_STEPS):
+        if not found or found.name != "alias":
+            return found
+        found = _indexes[audit].get(found.attributes.get("name", ""))
+    return None
 
 
 def _referred(audit: Audit, document: Node, reference: str, name: str, place: Node) -> Node | None:
-    for node in document.walk():
-        if node.attributes.get("id") == reference:
-            return _as_element(node)
+    if is_placeholder(reference):
+        audit.report("value_unknown", name, "comes from a placeholder", place)
+        return None
+    reference = reference.strip().removeprefix("#")
+    if reference == "null":
+        return Node("", place.line, origin=place.origin)
+    if (node := _named(audit, document, reference)) and node.name != "ref":
+        return resolved(audit, document, node, name)
     audit.report("value_unknown", name, f"is the bean {reference!r}, from another file", place)
     return None
 
 
-def _as_element(node: Node) -> Node:
-    """A <bean> with properties, rewritten as the ActiveMQ element that means the same."""
-    if node.name != "bean":
-        return node
-    kind = node.attributes.get("class", "bean").rpartition(".")[2]
-    element = Node(kind[:1].lower() + kind[1:], node.line)
-    for setting in node.children:
-        name, value = setting.attributes.get("name", ""), setting.child("value")
-        if value:
-            element.attributes[name] = value.text
-        elif setting.children:
-            element.children.append(Node(name, setting.line, children=setting.children))
+def _lineage(audit: Audit, document: Node, node: Node) -> list[Node]:
+    """The bean after its parents, as far as the file has them."""
+    lineage = [node]
+    while "parent" in node.attributes and len(lineage) < _MOST_STEPS:
+        if not (parent := _named(audit, document, node.attributes["parent"])):
+            break
+        lineage.insert(0, node := parent)
+    return lineage
+
+
+def _kind(lineage: list[Node]) -> str:
+    for node in reversed(lineage):
+        if node.name != "bean":
+            return node.name
+        if kind := node.attributes.get("class", "").strip().rpartition(".")[2]:
+            usual = _ELEMENTS.get(kind, kind[:1].lower() + kind[1:])
+            return "broker" if kind.endswith("BrokerService") else usual
+    return "bean"
+
+
+def _apply(source: Node, element: Node) -> None:
+    """Copies the properties that `source` sets."""
+    for key, value in source.attributes.items():
+        if source.name == "bean" and not key.startswith(("p:", "c:")):
+            continue
+        name = "physicalName" if key.startswith("c:") else key.removeprefix("p:")
+        is_reference = name.endswith("-ref")
+        _set(element, name.removesuffix("-ref"), f"#{value}" if is_reference else value)
+    for setting in _contents(source):
+        given, name = setting.attributes, setting.name
+        if is_include(setting):
+            element.children.append(setting)
+            continue
+        if name == "property":
+            name = given.get("name", "")
+        elif name in ("constructor-arg", "argument"):
+            name = "physicalName"  # Only a destination's is of any use here.
+        if "ref" in given:
+            _set(element, name, f"#{given['ref']}")
+        elif "value" in given:
+            _set(element, name, given["value"])
+        elif literal := setting.child("value"):
+            _set(element, name, literal.text)
         else:
-            given = setting.attributes
-            element.attributes[name] = given.get("value", f"#{given.get('ref')}")
-    return element
+            _set(
+                element,
+                name,
+                setting.text if setting.text.strip() and not setting.children else setting,
+            )
+
+
+def _set(element: Node, path: str, value: str | Node) -> None:
+    *owners, name = re.sub(r"-(\w)", lambda dash: dash[1].upper(), path).split(".")
+    # As in systemUsage.tempUsage.limit, which changes the default objects in place.
+    for owner in owners[:_MOST_STEPS]:
+        holder = element.child(owner)
+        inner = holder.children[0] if holder and holder.children else Node("", element.line)
+        changed = replace(inner, children=[*inner.children], attributes={**inner.attributes})
+        _set(element, owner, Node(owner, element.line, children=[changed]))
+        element = changed
+    element.attributes.pop(name, None)
+    if element.child(name):
+        element.children = [child for child in element.children if child.name != name]
+    if isinstance(value, str):
+        element.attributes[f"p:{name}" if element.name == "bean" and owners else name] = value
+    else:
+        element.children.append(replace(value, name=name))

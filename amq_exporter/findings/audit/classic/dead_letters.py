@@ -1,6 +1,6 @@
 """Where failed messages go."""
 
-from amq_exporter.findings.audit.classic.beans import bean, resolved
+from amq_exporter.findings.audit.classic.beans import bean, members
 from amq_exporter.findings.audit.classic.policies import Policy
 from amq_exporter.findings.audit.values import Audit, flag, whole
 from amq_exporter.findings.audit.xml_file import Node
@@ -10,10 +10,8 @@ _DISCARDING = ("discarding", "discardingDeadLetterStrategy")
 
 
 def judge_dead_letters(audit: Audit, document: Node, broker: Node, policies: list[Policy]) -> None:
-    plugins = broker.child("plugins")
-    for node in plugins.children if plugins else []:
-        if plugin := resolved(audit, document, node, "plugin"):
-            _judge_plugin(audit, plugin)
+    for plugin in filter(None, members(audit, document, broker, "plugins")):
+        _judge_plugin(audit, plugin)
     for policy in policies:
         strategy = bean(audit, document, policy.entry, "deadLetterStrategy")
         # The default is reported for queues only: it matters little to most topics.

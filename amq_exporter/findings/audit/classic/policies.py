@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from amq_exporter.findings.audit.classic.beans import bean, resolved
-from amq_exporter.findings.audit.values import Audit
+from amq_exporter.findings.audit.classic.beans import bean, members
+from amq_exporter.findings.audit.values import Audit, flag
 from amq_exporter.findings.audit.wildcards import Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 
@@ -32,31 +32,45 @@ def read_policies(audit: Audit, document: Node, broker: Node) -> list[Policy]:
     policy_map = bean(audit, document, broker, "destinationPolicy")
     if not policy_map:
         return []
-    holder = policy_map.child("policyEntries") or Node("", 0)
-    given = (holder.child("list") or holder).children
-    entries = [entry for node in given if (entry := resolved(audit, document, node, "policyEntry"))]
+    entries = members(audit, document, policy_map, "policyEntries")
     default = bean(audit, document, policy_map, "defaultEntry")
+    # An entry that cannot be read may be the one for all destinations.
+    if default and not default.name and None in entries:
+        default = None
     policies = []
     for kind in ("queue", "topic"):
-        own = [policy for entry in entries for policy in _policies(audit, entry, kind)]
+        own = [p for entry in entries if entry for p in policies_of(audit, document, entry, kind)]
         policies += own
         if default and not any((policy.kind, policy.pattern) == (kind, ">") for policy in own):
             policies.append(Policy(kind, ">", f"{'other' if own else 'all'} {kind}s", default))
     return policies
 
 
-def _policies(audit: Audit, entry: Node, kind: str) -> list[Policy]:
+def policies_of(audit: Audit, document: Node, entry: Node, kind: str) -> list[Policy]:
+    """One for each pattern in the entry that is about queues, or about topics."""
     temporary = f"temp{kind.capitalize()}"
-    if temporary in entry.attributes:
+    if audit.attribute(entry, temporary, flag, False):
         return [Policy(temporary, ">", f"temporary {kind}s", entry)]
-    destination = entry.child("destination")
-    nested = destination and destination.child(kind)
+    destination = bean(audit, document, entry, "destination")
+    nested = destination if destination and destination.name == kind else None
     node, attribute = (nested, "physicalName") if nested else (entry, kind)
     names = audit.attribute(node, attribute, str, "")
     if names is None:
         return [Policy(kind, None, f"the {kind} entry", entry)]
     patterns = filter(None, (name.strip() for name in names.split(",")))
     return [Policy(kind, pattern, f'{kind}="{pattern}"', entry) for pattern in patterns]
+
+
+def judge_duplicates(audit: Audit, policies: list[Policy]) -> None:
+    firsts: dict[tuple[str, str | None], Node] = {}
+    for policy in policies:
+        first = firsts.setdefault((policy.kind, policy.pattern), policy.entry)
+        if policy.pattern and first is not policy.entry and not audit.templated:
+            evidence = (
+                f"is also on line {first.line}; Classic applies one of the two whole, and which "
+                "one can change at a restart"
+            )
+            audit.report("policy_duplicated", policy.subject, evidence, policy.entry)
 
 
 def judge_inheritance(audit: Audit, policies: list[Policy]) -> None:
