@@ -23,6 +23,7 @@ async def test_queues_and_temporary(artemis, exporter):
 
 @pytest.mark.parametrize(("address", "dead_letters"), [("DLQ", 5), ("nowhere", 0)])
 async def test_dead_letters(artemis, exporter, address, dead_letters):
+    artemis.queue("DLQ", 5)
     artemis.queue("orders", MessagesKilled=5, DeadLetterAddress=address)
     metrics = await exporter.scrape()
     assert metrics.get("activemq_queue_dead_lettered_total", "orders") == dead_letters

@@ -34,7 +34,8 @@ async def test_queues(classic, exporter):
     ("state", "spilling"),
     [
         ({}, 1),
-        ({"CacheEnabled": True}, 0),
+        ({"CacheEnabled": True}, 1),
+        ({"CacheEnabled": True, "InFlightCount": 400}, 0),
         ({"MemoryUsageByteCount": 400 * 101_024}, 0),
         ({"StoreMessageSize": 400 * 100_200}, 0),
         ({"StoreMessageSize": 10 * 100_200, "MemoryUsageByteCount": 10 * 101_024}, 1),

@@ -60,7 +60,7 @@ def test_the_journal_file_is_the_temp_stores_own(audit_text):
     assert audit_text(classic(inside=store, **small)).status == 0
 
 
-def test_placeholders_and_heap_shares_are_unknown(audit_text):
+def test_placeholders_are_unknown(audit_text):
     audit = audit_text(
         classic(
             memory='percentOfJvmHeap="70"',
@@ -70,8 +70,14 @@ def test_placeholders_and_heap_shares_are_unknown(audit_text):
         )
     )
     assert audit.status == 0
-    assert audit.findings.subjects("value_unknown") == {"memoryUsage", "limit", "sendFailIfNoSpace"}
+    assert audit.findings.subjects("value_unknown") == {"limit", "sendFailIfNoSpace"}
     assert "full_blocks" not in audit.findings.ids
+
+
+@pytest.mark.parametrize(("temp", "notes"), [("100 mb", {"memoryUsage"}), ("50 gb", set())])
+def test_a_heap_share_is_noted_only_where_it_could_outgrow_the_temp_store(audit_text, temp, notes):
+    found = audit_text(classic('percentOfJvmHeap="70"', f'limit="{temp}"')).findings
+    assert found.subjects("value_unknown") == notes
 
 
 @pytest.mark.parametrize(

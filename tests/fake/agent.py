@@ -13,6 +13,10 @@ class _AbsentError(Exception):
     pass
 
 
+class ForbiddenError(Exception):
+    """For an operation to raise."""
+
+
 @functools.cache
 def _parts(name):
     return name.partition(":")[0], objectname.properties(name.removesuffix(",*"))
@@ -47,6 +51,8 @@ class Agent:
             return {"status": 200, "value": getattr(self, f"_{request['type']}")(request)}
         except _AbsentError as absent:
             return {"status": 404, "error_type": absent.args[0]}
+        except ForbiddenError:
+            return {"status": 403, "error_type": "java.lang.SecurityException"}
 
     def _search(self, request):
         domain, keys = _parts(request["mbean"])

@@ -41,6 +41,7 @@ async def operations_used(lab, broker, reader, **login):
     metrics = await reader(proxy.address, **login).scrape()
 
     assert (reason(metrics), failed_collectors(metrics)) == (None, set())
+    assert not metrics.select("activemq_signal_missing")
     assert metrics.get("activemq_queue_spilling", "ticks") == 1
     assert metrics.get("activemq_queue_oldest_message_age_seconds", "held") is not None
     assert metrics.get("activemq_jvm_heap_used_bytes")
@@ -101,7 +102,7 @@ async def test_the_artemis_role(lab, reader):
     broker.start()
 
     used = await operations_used(lab, broker, reader, **MONITOR)
-    assert used == {"getAddressSettingsAsJSON", "listConsumers"}
+    assert used == {"getAddressSettingsAsJSON", "listConsumers", "listPreparedTransactions"}
     call = {"type": "exec", "mbean": broker.queue_mbean("held")}
     assert status_as_monitor(broker, operation="removeAllMessages()", **call) == 403
     assert status_as_monitor(broker, operation="browse()", **call) == 403

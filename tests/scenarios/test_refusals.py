@@ -1,7 +1,7 @@
 """Limits at which a broker turns clients away."""
 
-import os
 import resource
+from pathlib import Path
 
 import pytest
 
@@ -54,7 +54,7 @@ def test_a_broker_that_is_nearly_out_of_descriptors(lab, broker, check):
     for _ in range(200):
         broker.consumer("orders")
     pid = broker.process.child.pid
-    limit = len(os.listdir(f"/proc/{pid}/fd")) + 12
+    limit = len(list(Path(f"/proc/{pid}/fd").iterdir())) + 12
     resource.prlimit(pid, resource.RLIMIT_NOFILE, (limit, limit))
 
     assert check().subjects("clients_refused") == {"file descriptors"}

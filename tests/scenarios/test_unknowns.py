@@ -91,7 +91,7 @@ def test_duplicates_in_a_dlq_are_not_to_be_replayed(broker, exporter, check):
 
 @pytest.mark.xml(
     store_limit="40 mb",
-    adapter='<kahaDB directory="{store}" journalMaxFileLength="1mb" journalDiskSyncStrategy="never"/>',
+    adapter='<kahaDB directory="{store}" journalMaxFileLength="1mb"/>',
 )
 def test_a_full_store_names_the_queue_that_pins_its_journal(broker, exporter, watch, check):
     for _ in range(34):

@@ -31,6 +31,8 @@ BUSY_SHARE = 0.5
 RENEWED_SHARE = 1 / 60
 # The narrow pass cannot name a queue that was never read in full, so such queues come first.
 _MOST_STRANGERS_SHARE = 0.1
+# An answer without these is still whole: older brokers lack them.
+_RECENT = {"DuplicateFromStoreCount"}
 
 _narrow_values = itemgetter(*NARROW)
 
@@ -74,6 +76,7 @@ class TwoPassRead:
     ) -> None:
         self._context = context
         self._full = ReadAll(context.destinations("Queue"), attributes)
+        self._expected = set(attributes) - _RECENT
         self._build = build
         self._cache = context.memory.recall(_Cache)
         # For lack of time: queues left out, and queues that have only the narrow attributes.
@@ -170,7 +173,7 @@ class TwoPassRead:
 
     def _entry(self, name: str, bean: Attributes, now: float) -> _Known:
         queue = self._build(name, bean)
-        settled = len(bean) == len(self._full.attributes) and not (
+        settled = bean.keys() >= self._expected and not (
             queue.inflight or queue.memory_bytes or queue.stored_bytes
         )
         excluded = "Name" in bean and not wanted(self._context.settings, queue.name)
