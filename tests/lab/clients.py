@@ -57,8 +57,7 @@ class Client:
     def send(self, count=1, size=100, persistent=True, **options):
         """Options: text, priority, poison, ttl_ms, untimed, background, tolerate_refusal, each (a
         name format), and paced_by (a consumer's number) with backlog, pause_ms, act (for a
-        listener: hang, fail or fail_twice) on each `every`th message, and on Classic delay_ms and
-        twice.
+        listener: hang, fail or fail_twice) on each `every`th message, and on Classic delay_ms.
         """
         return self.command("send", count=count, size=size, persistent=persistent, **options)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.lab import stomp
-from tests.lab.processes import free_port
+from tests.lab.processes import free_port, wait_until
 from tests.lab.watch import Alert
 
 SPILL = Alert("ActiveMQSpillOnset", "ticks")
@@ -112,14 +112,21 @@ def test_small_spills_under_the_default_sweep_by_each_protocol(lab):
     broker.send("persistent", 200, size=50_000)
     broker.send("fits", 10, size=50_000, persistent=False)
     exporter, spilled = lab.exporter(broker), ("openwire", "stomp", "amqp")
-    for name in spilled:  # The sweep turns the cache back on.
-        exporter.wait_for("activemq_queue_cache_enabled", name, value=1, timeout=120)
+
+    assert lab.watch(exporter).firing() == {Alert("ActiveMQSpillOnset", name) for name in spilled}
+
+    # Once the sweep has paged them all in, the next message turns the cache back on.
+    queues = [broker.queue_mbean(name) for name in spilled]
+    wait_until(lambda: not any(broker.execute(q, "cursorSize") for q in queues), "the sweep", 120)
+    for name in spilled:
+        broker.send(name, size=50_000, persistent=False)
+        exporter.wait_for("activemq_queue_cache_enabled", name, value=1)
     watch = lab.watch(exporter, history=4)
 
     assert watch.firing() == {Alert("ActiveMQSpillOnset", name) for name in spilled}
 
     for name in spilled:
-        broker.consume(name, 200)
+        broker.consume(name, 201)
         exporter.wait_for("activemq_queue_spilling", name, value=0)
 
 

@@ -11,7 +11,7 @@ IN_DOUBT = Alert("ActiveMQTransactionsInDoubt")
 def test_an_abandoned_transaction_is_named_also_after_a_restart(broker, exporter, watch, check):
     broker.send("orders", 20)
     broker.prepare("orders", 20, leave=True)
-    watch.minutes(13)
+    watch.minutes(14)
 
     assert IN_DOUBT in watch.fired()
     metrics = exporter.scrape()
@@ -29,7 +29,7 @@ def test_an_abandoned_transaction_is_named_also_after_a_restart(broker, exporter
 
 def test_a_transaction_that_is_settled_ends_the_alert(broker, exporter, watch):
     manager = broker.prepare("orders", 5, receiving=False)
-    watch.minutes(13)
+    watch.minutes(14)
     manager.command("settle")
     exporter.wait_for("activemq_xa_transactions", value=0)
     watch.minutes(1)

@@ -82,10 +82,17 @@ def test_mkahadb_has_a_directory_size(lab):
     assert metrics.get("activemq_xa_transactions") == 0
 
 
+@pytest.mark.xml(policies='<policyEntry queue=">" sendDuplicateFromStoreToDLQ="true"/>')
 def test_duplicates_in_a_dlq_are_not_to_be_replayed(broker, exporter, check):
-    broker.send("orders", 3, twice=True)
-    exporter.wait_for("activemq_queue_messages", broker.dlq, value=3)
+    producer = broker.producer("orders")
+    producer.send()
+    broker.consume("orders")
+    producer.command("resend")
+    producer.send()
+    broker.consume("orders")
+    metrics = exporter.wait_for("activemq_queue_messages", broker.dlq, value=1)
 
+    assert metrics.get("activemq_queue_duplicates_total", "orders") == 1
     assert "Do not replay" in check().one("dead_letters", broker.dlq)["fix"]
 
 

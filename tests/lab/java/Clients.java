@@ -67,6 +67,7 @@ public final class Clients {
     volatile boolean closed;
     MessageProducer producer;
     MessageConsumer consumer;
+    Message lastSent;
     XAResource branch;
     Xid xid;
 
@@ -107,6 +108,7 @@ public final class Clients {
         case "listen" -> listen(command);
         case "permit" -> permits.release(number(command, "count"));
         case "send" -> send(command);
+        case "resend" -> resend();
         case "receive" -> receive(command);
         case "prepare" -> prepare(command);
         case "settle" -> branch.rollback(xid);
@@ -172,12 +174,7 @@ public final class Clients {
           } else {
             producer.send(message, mode, priority, ttl);
           }
-          // The same id again, as after a failover that lost the broker's answer.
-          if (flag(command, "twice")) {
-            var again = (org.apache.activemq.command.Message) message;
-            again.setProducerId(again.getMessageId().getProducerId());
-            ((org.apache.activemq.ActiveMQConnection) connection).syncSendPacket(again);
-          }
+          lastSent = message;
           count("sent");
         } catch (JMSException refused) {
           count("send_errors");
@@ -185,6 +182,13 @@ public final class Clients {
         }
         if (command.has("pause_ms")) Thread.sleep(number(command, "pause_ms"));
       }
+    }
+
+    /** Classic: the same id again, as after a failover that lost the broker's answer. */
+    void resend() throws JMSException {
+      var again = (org.apache.activemq.command.Message) lastSent;
+      again.setProducerId(again.getMessageId().getProducerId());
+      ((org.apache.activemq.ActiveMQConnection) connection).syncSendPacket(again);
     }
 
     /** Receives or sends in an XA transaction, prepares it, and leaves it so. */
