@@ -1,14 +1,13 @@
 groups:
   - name: activemq-scheduler
     rules:
-      # Its lowest level has risen twice in a row, which a single burst cannot do.
+      # Its lowest level has risen, and it has not come to rest. A burst does that for 4 minutes only.
       - record: activemq:scheduler_growing:messages
         expr: |
           last_over_time(activemq_broker_scheduled_messages[3m]) > activemq:threshold:scheduled_messages
           and min_over_time(activemq_broker_scheduled_messages[4m])
             > min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
-          and min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
-            > min_over_time(activemq_broker_scheduled_messages[4m] offset 8m)
+          and changes(activemq_broker_scheduled_messages[4m]) > 0
 
       # A scheduler that has become too large to count has not recovered.
       - alert: ActiveMQSchedulerGrowing
@@ -18,7 +17,7 @@ groups:
             last_over_time(activemq:scheduler_growing:messages[1h])
             and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
           )
-        for: 5m
+        for: 10m
         labels:
           severity: warning
         annotations:

@@ -302,6 +302,7 @@ class Declared(Struct, frozen=True):
     retried: tuple[str, ...] = ()
     # The parts of suppressMBean, such as `endpoint=Producer`.
     suppressed: tuple[str, ...] = ()
+    counts_offline_backlogs: bool | None = None
 
 
 class Sample(Struct):

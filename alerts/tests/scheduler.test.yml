@@ -32,7 +32,7 @@ tests:
         eval_time: 14m
         exp_samples: []
       - expr: count by (broker) (ALERTS{alertname="ActiveMQSchedulerGrowing",alertstate="firing"})
-        eval_time: 20m
+        eval_time: 22m
         exp_samples: [{labels: '{broker="b"}', value: 1}]
 
   - name: it stays while the scheduler is too large to count
@@ -49,11 +49,11 @@ tests:
         eval_time: 50m
         exp_samples: [{labels: '{broker="b"}', value: 1}]
 
-  - name: a burst of delayed messages, then a steady level
+  - name: delayed messages are sent for seven minutes, then their number is steady
     interval: 1m
     input_series:
       - {series: 'activemq_up{broker="b"}', values: 1x90}
-      - {series: 'activemq_broker_scheduled_messages{broker="b"}', values: 0x9 5000x9 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 }
+      - {series: 'activemq_broker_scheduled_messages{broker="b"}', values: 0x2 700+700x6 5000x9 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 }
     promql_expr_test:
       - expr: max_over_time(ALERTS{alertname="ActiveMQSchedulerGrowing",alertstate="firing"}[39m])
         eval_time: 39m

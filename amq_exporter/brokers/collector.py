@@ -1,5 +1,6 @@
 """How a collector is declared. Its flag, its place in the order and its docs follow from that."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -35,6 +36,8 @@ class BrokerContext:
     settings: BrokerSettings
     memory: Memory = field(default_factory=Memory, kw_only=True)
     declared: Declared = field(default_factory=Declared, kw_only=True)
+    # Ends with the snapshot that has the JVM's and the directories' figures.
+    process: asyncio.Task[Snapshot] | None = field(default=None, kw_only=True)
     # By queue, for at least the queues that hold messages. None until they are all known.
     known_consumers: dict[str, list[Consumer]] | None = field(default=None, kw_only=True)
 

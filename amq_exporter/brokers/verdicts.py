@@ -19,7 +19,8 @@ def settle(snapshot: Snapshot) -> None:
             queue.oldest_message_age_seconds = queue.oldest_message_age_partial = None
         elif queue.messages:
             _settle_age(queue)
-            if queue.progress and snapshot.xa and queue.name in snapshot.xa.receives:
+            in_doubt = snapshot.xa.receives.get(queue.name, 0) if snapshot.xa else 0
+            if queue.progress and in_doubt >= queue.messages / 2:
                 queue.cause = Cause.IN_DOUBT
             elif queue.progress:
                 queue.cause = cause_of_wait(queue, stuck.get(queue.name, ()), memory_ratio)
@@ -34,7 +35,7 @@ def _drop_unfounded(snapshot: Snapshot) -> None:
     uncounted = {each.topic for each in snapshot.durable_subscriptions if each.pending is None}
     for topic in snapshot.topics:
         if topic.name in uncounted:
-            topic.pending = None
+            topic.pending = topic.pending or None
 
 
 def _settle_age(queue: Queue) -> None:

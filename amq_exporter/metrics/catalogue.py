@@ -102,7 +102,7 @@ _QUEUES = [
         *_DESTINATION_ROWS,
         ("dequeued_total", "dequeued", "All messages that left the queue: acknowledged, dead-lettered, expired or purged."),
         ("expired_total", "expired", "Messages that expired."),
-        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue; exact. Classic includes expired persistent messages and needs advisories; Artemis can include purges."),
+        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue. Classic includes expired persistent messages and needs advisories; Artemis can include purges, and losses from before the exporter started."),
         ("dlq", "dlq", "1 for a dead-letter queue."),
         ("spilling", "spilling", "1 while the queue has overflow on disk. Inferred from message sizes on Classic, exact on Artemis."),
         ("spilled_bytes", "spilled_bytes", "Estimate of the bytes that have overflowed to disk."),

@@ -117,8 +117,10 @@ class Endpoint:
                 for collector in chosen(process, Subject.PROCESS)
             }
             judged = running.create_task(self._judge_heap(tasks.get(jvm.COLLECTOR), own, deadline))
+            process_read = running.create_task(_once_filled(own, list(tasks.values())))
             for snapshot, bean in zip(snapshots, beans, strict=True):
                 context = self._new_context(snapshot.label, bean)
+                context.process = process_read
                 running.create_task(self._read_broker(context, snapshot, runner, judged))
         self.memory.heap.observe(own.jvm)
         return hosted
@@ -170,3 +172,8 @@ class Endpoint:
         except ValueError:
             local = url.host == "localhost"
         return f"{socket.gethostname()}:{url.port}" if local else url.address
+
+
+async def _once_filled(snapshot: Snapshot, readings: list[asyncio.Task[None]]) -> Snapshot:
+    await asyncio.gather(*readings)
+    return snapshot

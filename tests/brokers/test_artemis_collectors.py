@@ -98,3 +98,10 @@ async def test_browse(artemis, server, reader):
     metrics = await reader(server.address, collectors={"browse": True}).scrape()
     ages = metrics.by("destination", "activemq_queue_oldest_message_age_seconds")
     assert (ages["idle"] >= 500, ages["consumed"]) == (True, 0)
+
+
+async def test_a_dead_letter_counts_before_its_dlq_shows_it(artemis, exporter):
+    orders = artemis.queue("orders")
+    await exporter.scrape()
+    orders["MessagesKilled"] = 1
+    assert (await exporter.scrape()).get("activemq_queue_dead_lettered_total", "orders") == 1

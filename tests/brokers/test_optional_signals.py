@@ -51,3 +51,30 @@ async def test_a_count_that_cannot_be_measured_is_not_repeated(classic, schedule
         counts.append((await exporter.scrape()).get("activemq_broker_scheduled_messages"))
 
     assert (counts, counts_asked_for(classic)) == ([0, 7, None], 1)
+
+
+async def test_a_burst_that_shows_in_the_store_is_not_counted(classic, scheduler, exporter):
+    classic.bean.update(JobSchedulerStoreLimit=2 << 30, JobSchedulerStorePercentUsage=0)
+    scheduler["NextScheduleTime"] = "1969-12-31 23:59:59"
+    await exporter.scrape()
+    classic.bean["JobSchedulerStorePercentUsage"] = 10
+    scheduler["NextScheduleTime"] = LATER
+    await exporter.scrape()
+
+    assert counts_asked_for(classic) == 0
+
+
+async def test_small_files_let_a_scheduler_be_counted(scheduler, server, reader, tmp_path):
+    (tmp_path / "lab/scheduler").mkdir(parents=True)
+    metrics = await reader(server.address, data_directory=str(tmp_path)).scrape()
+
+    assert metrics.get("activemq_broker_scheduled_messages") == 7
+
+
+@pytest.mark.parametrize(("sends", "listings"), [(100, 2), (100_000, 1)])
+async def test_large_transactions_are_listed_less_often(classic, exporter, sends, listings):
+    classic.store["Transactions"] = f"[;TX:1;type: QUEUE\nname: orders\n+{sends},-0;]"
+    for _ in range(2):
+        await exporter.scrape()
+
+    assert sum("Transactions" in each.get("attribute", ()) for each in classic.requests) == listings

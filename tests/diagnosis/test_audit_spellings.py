@@ -46,6 +46,13 @@ SPELLINGS = {
         '<bean id="q" class="x.ActiveMQQueue"><constructor-arg value="orders"/></bean>',
         '<bean id="map" class="x.PolicyMap" p:policyEntries-ref="entry"/>',
     ],
+    "a merged list": [
+        *(DROP, BROKER, ENTRY.replace('p:queue="&gt;"', 'p:destination="queue://orders"')),
+        '<bean id="base" class="x.PolicyMap"><property name="policyEntries">'
+        '<list><ref bean="entry"/></list></property></bean>',
+        '<bean id="map" parent="base"><property name="policyEntries">'
+        '<list merge="true"><amq:policyEntry topic="news"/></list></property></bean>',
+    ],
     "properties in an element": [
         *(DROP, ENTRY, MAP),
         '<amq:broker destinationPolicy-ref="map"><amq:persistent>false</amq:persistent>'
@@ -74,6 +81,7 @@ def test_a_path_of_properties_changes_one_default(audit_text):
     [
         '<bean id="map" parent="map"/>',
         '<alias name="map" alias="map"/>',
+        f'<beans profile="a">{MAP}</beans><beans profile="b">{MAP}</beans>',
         '<bean id="map" factory-bean="maker" factory-method="make"/>',
     ],
 )
@@ -83,6 +91,26 @@ def test_a_bean_that_cannot_be_followed_is_unknown(audit_text, beans):
         {"jmx_off"},
         {"destinationPolicy"},
     )
+
+
+def test_a_value_from_another_bean_is_unknown(audit_text):
+    broker = """<bean class="x.BrokerService" p:useJmx-ref="no"><property name="advisorySupport">
+      <util:constant static-field="java.lang.Boolean.FALSE"/></property></bean>"""
+    audit = audit_text(BEANS.format(broker))
+    assert audit.status == 0
+    assert audit.findings.subjects("value_unknown") == {"useJmx", "advisorySupport"}
+
+
+def test_every_branch_of_an_artemis_template_is_judged_and_nothing_assumed(audit_text):
+    block = (
+        '<address-setting match="#"><address-full-policy>{}</address-full-policy></address-setting>'
+    )
+    branches = (
+        "{% if a %}" + block.format("PAGE") + "{% else %}" + block.format("DROP") + "{% endif %}"
+    )
+    assert audit_text(artemis(branches)).findings.above_info == {"full_drops"}
+    inserted = audit_text(artemis("<address-settings>{{ all }}</address-settings>"))
+    assert inserted.findings.ids == {"value_unknown"}
 
 
 def test_two_entries_for_one_pattern(audit_text):
@@ -133,6 +161,10 @@ def test_what_the_file_tells_the_collectors(tmp_path):
 
     assert matching(configuration.declared.dlqs) == ["errors", "x.failed"]
     assert matching(configuration.declared.retried) == ["a.x", "b", "b.x.y"]
+
+    file.write_text(classic(inside=RETRIES.format(6).replace('"3"', '"0"')))
+    assert "a.x" not in (retried := matching(read_configurations(file)[0].declared.retried))
+    assert "a.x.y" in retried
 
 
 def test_artemis_1_declares_its_dlq_under_jms_and_the_stock_block_is_let_be(audit_text):

@@ -48,10 +48,10 @@ def test_endless_retries_warn_and_are_no_completions(lab, broker):
         broker.send("healthy")
         broker.consume("healthy")
 
-    watch.minutes(16, traffic)
+    watch.minutes(17, traffic)
 
-    metrics = exporter.wait_for("activemq_broker_scheduled_messages", value=64)
-    assert metrics.get("activemq_queue_dequeued_total", "orders.eu") == 64
+    metrics = exporter.wait_for("activemq_broker_scheduled_messages", value=68)
+    assert metrics.get("activemq_queue_dequeued_total", "orders.eu") == 68
     assert watch.fired() == {Alert("ActiveMQSchedulerGrowing")}
     [completions] = watch.query("activemq:queue_completion:rate5m")
     assert [labels["destination"] for labels, _ in completions] == ["healthy"]

@@ -19,7 +19,7 @@ class _Tally(NamedTuple):
 
 
 class _Tallies(dict[str, _Tally]):
-    """For the queues that have killed messages."""
+    """For each queue."""
 
 
 async def collect(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
@@ -37,12 +37,9 @@ async def collect(context: Context, _reads: PacedReads, snapshot: Snapshot) -> N
         if queue.name not in ends:
             continue
         queue.dlq_bound = ends[queue.name] is not None
-        if queue.killed:
+        if queue.killed is not None:
             tally = _count(queue, tallies.get(queue.name), received.get(ends[queue.name] or ""))
             tallies[queue.name], queue.dead_lettered = tally, tally.dead_lettered
-        elif queue.killed == 0:
-            tallies.pop(queue.name, None)
-            queue.dead_lettered = 0
     sources = [queue for queue in snapshot.queues if queue.dead_lettered and queue.dlq_bound]
     if sources and snapshot.has_every_queue:
         origins, used = {q.address or "" for q in sources}, {ends[q.name] for q in sources}

@@ -42,7 +42,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         _add_bridge(snapshot, objectname.key(mbean, "name"), bridge)
     with reads.optional("mirrors and federations"):
         [found] = await reads.at_once(
-            ReadAll(context.components("broker-connections"), ("Connected",))
+            ReadAll(context.components("broker-connections"), ("Connected", "Started"))
         )
         _add_amqp_connections(context, snapshot, found)
 
@@ -64,7 +64,13 @@ async def _cluster_without_queues(context: Context, reads: PacedReads, mbean: st
 
 
 def _add_amqp_connections(context: Context, snapshot: Snapshot, beans: Beans) -> None:
-    states = {objectname.key(name, "name"): flag(b.get("Connected")) for name, b in beans.items()}
+    states = {
+        # One that has been stopped on purpose is not down.
+        objectname.key(name, "name"): None
+        if bean.get("Started") is False
+        else flag(bean.get("Connected"))
+        for name, bean in beans.items()
+    }
     for name, queue in context.mirrors.items():
         # Older brokers have no bean for it. A mirror consumes only while it is connected.
         if name not in states and queue.consumers is not None:

@@ -56,19 +56,22 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         known = limits.get(address.name)
         return known is not None and known.are_reached(address, queues[address.name])
 
+    async def judge(wanted: list[Address]) -> None:
+        found = await _look_up(context, reads, wanted)
+        for address in wanted:
+            name = address.name
+            if name in found and (name in shown_full or at_limit(address)):
+                address.full_policy = _full_policy(address, beans[name], found[name], queues[name])
+
     pressed = [address for address in holding if address.name in shown_full][:_MOST_LOOKUPS]
-    found = await _look_up(context, reads, pressed)
+    await judge(pressed)
     # One at its limit is looked up again, since the limit may have been raised.
     others = [
         a for a in holding if a.name not in shown_full and (at_limit(a) or a.name not in limits)
     ]
     others.sort(key=lambda address: not at_limit(address))
     with reads.optional("address limits"):
-        found |= await _look_up(context, reads, others[: _MOST_LOOKUPS - len(pressed)])
-    for address in holding:
-        name = address.name
-        if name in found and (name in shown_full or at_limit(address)):
-            address.full_policy = _full_policy(address, beans[name], found[name], queues[name])
+        await judge(others[: _MOST_LOOKUPS - len(pressed)])
 
 
 async def _look_up(

@@ -14,11 +14,17 @@ _SIGNAL = "dead letters by source"
 _TOTALS = ("TotalTopicsCount", "TotalManagedTopicsCount", "TotalEnqueueCount")
 
 
+class _Advisories:
+    off = False
+
+
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     if not snapshot.broker:
         return
     if not snapshot.broker.advisories_enabled:
-        if await _shows_all_topics(context, reads, snapshot):
+        advisories = context.memory.recall(_Advisories)
+        advisories.off = advisories.off or await _shows_all_topics(context, reads, snapshot)
+        if advisories.off:
             snapshot.broker.advisories_enabled = False
         else:
             reads.missing[_SIGNAL] = "advisories are off, or suppressMBean hides them"

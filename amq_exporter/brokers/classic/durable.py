@@ -25,7 +25,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         pending = total([bean.get("PendingQueueSize"), held])
         found[topic, client_id, name] = DurableSubscription(topic, client_id, name, pending, active)
     snapshot.durable_subscriptions = list(found.values())
-    _doubt_offline_zeros(snapshot)
+    if not context.declared.counts_offline_backlogs:
+        _doubt_offline_zeros(snapshot)
 
 
 def _doubt_offline_zeros(snapshot: Snapshot) -> None:

@@ -4,6 +4,7 @@ The only getter that counts them loads every one into the heap at once. So it is
 the scheduler is known to be small: it was empty or cheap to count just now, or its files are small.
 """
 
+import asyncio
 import re
 import time
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Read
 from amq_exporter.jolokia.values import count, text
-from amq_exporter.snapshot import Snapshot
+from amq_exporter.snapshot import Snapshot, Usage
 
 _SIGNAL = "scheduled messages"
 # The time -1, in any zone.
@@ -34,6 +35,8 @@ _REST_SECONDS = 1800
 class _Evidence:
     small_until: float = 0
     resting_until: float = 0
+    # The bytes on disk when it was last empty or counted, as far as they were known.
+    stored: float = 0
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -45,7 +48,9 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         if not (next_due := text(bean.get("NextScheduleTime"))):
             return
         if next_due.startswith(_NEVER):
-            context.memory.recall(_Evidence).small_until = time.monotonic() + _TRUSTED_SECONDS
+            evidence = context.memory.recall(_Evidence)
+            evidence.small_until = time.monotonic() + _TRUSTED_SECONDS
+            evidence.stored = _least_stored(snapshot)
             snapshot.broker.scheduled_messages = 0
             return
         for queue in snapshot.queues if context.declared.retried else ():
@@ -55,14 +60,16 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
+    process = await asyncio.shield(context.process) if context.process else snapshot
     evidence, began = context.memory.recall(_Evidence), time.monotonic()
-    budget = _budget(snapshot)
-    small_files = any(
-        d.store == "scheduler" and d.size_bytes <= budget for d in snapshot.directories
-    )
-    if began >= evidence.small_until and (not small_files or began < evidence.resting_until):
+    budget, files = _budget(process), [d for d in process.directories if d.store == "scheduler"]
+    small_files = any(each.size_bytes <= budget for each in files)
+    stored = max([_least_stored(snapshot), *(each.size_bytes for each in files)])
+    was_small = began < evidence.small_until and stored - evidence.stored <= budget
+    if not was_small and (not small_files or began < evidence.resting_until):
         reads.note("the scheduler is too large to count safely, or of unknown size")
         return None
+    evidence.stored = stored
     # Set first, so that a count that never answers is not asked for again.
     evidence.small_until, evidence.resting_until = 0, began + _REST_SECONDS
     before, bean, after = await reads.at_once(
@@ -73,6 +80,11 @@ async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean:
     if light and time.monotonic() - began <= _MOST_SECONDS:
         evidence.small_until, evidence.resting_until = began + _TRUSTED_SECONDS, 0
     return count((bean or {}).get("ScheduledMessageCount"))
+
+
+def _least_stored(snapshot: Snapshot) -> float:
+    usage = snapshot.broker.scheduler if snapshot.broker else Usage()
+    return (usage.ratio or 0) * (usage.limit_bytes or 0)
 
 
 def _budget(snapshot: Snapshot) -> float:

@@ -1,6 +1,7 @@
 """XA transactions that have not ended. KahaDB lists open and prepared ones alike."""
 
 import re
+import time
 from collections import Counter, defaultdict
 
 from amq_exporter.brokers.classic.context import Context
@@ -16,15 +17,30 @@ _PART = re.compile(
     r";(?P<id>XID:\[[^]]*\]|TX:[^;\n]*);|type: (?P<kind>\w+)\nname: (?P<name>[^\n]*)\n"
     r"\+(?P<sends>\d+),-(?P<receives>\d+);"
 )
+# The getter walks every operation of every transaction, and holds transacted work up meanwhile.
+_FEW_OPERATIONS = 10_000
+_OPERATIONS_A_SECOND = 1000
+
+
+class _Rest:
+    until = 0.0
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     with reads.optional(SIGNAL):
-        if context.kahadb:
+        rest = context.memory.recall(_Rest)
+        if time.monotonic() < rest.until:
+            reads.note("the open transactions are too large to list at every scrape")
+        elif context.kahadb:
             stores = await reads.bulk(*(Read(name, ("Transactions",)) for name in context.kahadb))
             lists = [text((store or {}).get("Transactions")) for store in stores]
             if None not in lists:
-                snapshot.xa = _summed(context, "".join(filter(None, lists)))
+                listing = "".join(filter(None, lists))
+                snapshot.xa = _summed(context, listing)
+                parts = _PART.finditer(listing)
+                operations = sum(int(p["sends"] or 0) + int(p["receives"] or 0) for p in parts)
+                if operations > _FEW_OPERATIONS:
+                    rest.until = time.monotonic() + operations / _OPERATIONS_A_SECOND
         # Other stores show only those that were prepared before the broker started.
         elif context.persistent and (
             names := await reads.one(

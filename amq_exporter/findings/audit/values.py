@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 # Each ends before any default value.
 _PLACEHOLDER = re.compile(r"[$#]\{[^}:]{0,80}|\{\{[^}|(]{0,80}|\{%")
+_LISTS = ("address-settings", "address-setting", "addresses", "policyEntries", "plugins")
 _FLAGS = {
     **dict.fromkeys(["true", "1", "yes", "on"], True),
     **dict.fromkeys(["false", "0", "no", "off"], False),
@@ -82,15 +83,18 @@ class Audit:
             if is_include(node):
                 evidence = f"the included file is not read: {node.text}".removesuffix(": ")
                 self.report("value_unknown", "xi:include", evidence, node)
-            elif node.templated and node.children:
+            elif node.templated and (node.children or node.name in _LISTS):
                 self.templated = True
-                evidence = "has a template's directives; all its branches are read"
+                evidence = "is a template: all its branches are read, and nothing that it inserts"
                 self.report("value_unknown", node.name, evidence, node)
 
     def attribute(
         self, node: Node | None, name: str, parse: Callable[[str], T], default: T
     ) -> T | None:
         if not node or name not in node.attributes:
+            if node and (holder := node.child(name)) and holder.children:
+                self.report("value_unknown", name, "comes from another bean", holder)
+                return None
             return default
         return self._value(node, name, node.attributes[name], parse)
 
@@ -106,5 +110,8 @@ class Audit:
         try:
             return parse(text.strip())
         except ValueError as wanted:
+            if text.startswith("#"):
+                self.report("value_unknown", name, "comes from another bean", node)
+                return None
             self.report("value_invalid", name, f"{text.strip()[:40]!r} is not {wanted}", node)
             return None

@@ -17,9 +17,12 @@ def judge_broker_limits(now: Snapshot, before: Baseline | None) -> Iterator[Find
     yield from _usage(now, now.broker, thresholds)
     yield from _refusals(now, now.broker, before)
     waiting, earlier = now.broker.scheduled_messages, before.scheduled if before else None
-    if waiting and earlier and earlier < waiting > thresholds["scheduled_messages"]:
+    retried = [queue.name for queue in now.queues if queue.retried_by_broker]
+    # In so short a look, delayed messages come and go by a few in any case.
+    usual = thresholds["scheduled_messages"]
+    if waiting and earlier and waiting > usual and waiting - earlier > (0 if retried else usual):
         evidence = f"{counted(waiting, 'message')}, up from {earlier:,}"
-        if retried := [queue.name for queue in now.queues if queue.retried_by_broker]:
+        if retried:
             evidence += f"; they may be retries of {listed(retried)}"
         yield finding("scheduler_growing", None, evidence)
 

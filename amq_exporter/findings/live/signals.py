@@ -17,7 +17,7 @@ def missing_signals(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[Fi
 
 
 def withheld_signals(snapshot: Snapshot) -> Iterator[Finding]:
-    fix = "See what each needs in docs/limits.md. No alert can use them until then."
+    fix = "docs/broker-calls.md has the calls to allow and their budgets; docs/limits.md the rest."
     for signal, why in snapshot.missing_signals.items():
         yield finding("signal_missing", signal, why, fix=fix)
 

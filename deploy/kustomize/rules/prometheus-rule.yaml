@@ -128,7 +128,7 @@ spec:
               {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
               {{- range printf "last_over_time(activemq_queue_messages%s[15m])" $queue | query }}
               The queue holds {{ printf "%.0f" .Value }} message(s).{{ end }}
-              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
               Cause: {{ .Labels.cause }}.{{ end }}
               {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
               Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -453,7 +453,7 @@ spec:
               {{ printf "%.2f" .Value }} a second expire.
               {{- else if match "Discarded|Lost|Dropped" .Labels.alert }}
               About {{ printf "%.0f" .Value }} have been lost.{{ end }}{{ end }}
-              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
               Cause: {{ .Labels.cause }}.{{ end }}
               {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
               Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -546,7 +546,7 @@ spec:
               {{ $value | printf "%.2f" }} messages a second, while completions have collapsed or dead
               letters rise.
               {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
               Cause: {{ .Labels.cause }}.{{ end }}
               {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
               Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -565,7 +565,7 @@ spec:
               {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
               {{- range printf "last_over_time(activemq:queue_stalled:seconds%s[15m])" $queue | query }}
               for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}.
-              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
               Cause: {{ .Labels.cause }}.{{ end }}
               {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
               Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -582,7 +582,7 @@ spec:
               A consumer of {{ $labels.destination }} on {{ $labels.broker }} has held messages and
               completed none for {{ printf "%.0f" $value | humanizeDuration }}, while others work.
               {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-              {{- range printf "topk(1, 2 * activemq_queue_cause_info%[1]s or last_over_time(activemq_queue_cause_info%[1]s[15m]))" $queue | query }}
+              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
               Cause: {{ .Labels.cause }}.{{ end }}
               {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
               Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
@@ -641,14 +641,13 @@ spec:
             runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
     - name: activemq-scheduler
       rules:
-        # Its lowest level has risen twice in a row, which a single burst cannot do.
+        # Its lowest level has risen, and it has not come to rest. A burst does that for 4 minutes only.
         - record: activemq:scheduler_growing:messages
           expr: |
             last_over_time(activemq_broker_scheduled_messages[3m]) > activemq:threshold:scheduled_messages
             and min_over_time(activemq_broker_scheduled_messages[4m])
               > min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
-            and min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
-              > min_over_time(activemq_broker_scheduled_messages[4m] offset 8m)
+            and changes(activemq_broker_scheduled_messages[4m]) > 0
 
         # A scheduler that has become too large to count has not recovered.
         - alert: ActiveMQSchedulerGrowing
@@ -658,7 +657,7 @@ spec:
               last_over_time(activemq:scheduler_growing:messages[1h])
               and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
             )
-          for: 5m
+          for: 10m
           labels:
             severity: warning
           annotations:
@@ -1425,6 +1424,18 @@ spec:
                 activemq:blind:bool{collector=~"queues|topics|addresses"}
               unless ignoring (alert, collector, owner, policy, client_id, subscription)
                 (activemq_queue_enqueued_total or activemq_topic_enqueued_total)
+            )
+
+        # For notifications. A scrape that fails in part gives a vaguer cause, and one that fails none.
+        - record: activemq:symptom_cause:info
+          expr: |
+            (
+              activemq:symptom_cause:info
+              and ignoring (destination, cause, collector, when)
+                activemq:blind:bool{collector=~"queues|consumers|transactions"}
+            )
+            or ignoring (cause) (
+              activemq_queue_cause_info and ignoring (cause, alert, collector, owner) activemq:symptom
             )
     - name: activemq-thresholds
       rules:

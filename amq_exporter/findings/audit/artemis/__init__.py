@@ -7,7 +7,7 @@ from amq_exporter.findings.audit.wildcards import Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 
 # The stock block for these holds no application's messages.
-_MANAGEMENT = "activemq.management"
+_MANAGEMENT = ("activemq.management#", "activemq.management.#", "activemq.management")
 
 
 def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
@@ -15,22 +15,22 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
     jmx = core.child("jmx-management-enabled")
     if jmx and audit.text(jmx, flag, True) is False:
         audit.report("jmx_off", jmx.name, "the broker cannot be monitored at all", jmx)
-    includes = any(map(is_include, core.walk()))
+    gaps = audit.templated or any(map(is_include, core.walk()))
     blocks = [(audit.attribute(b, "match", str, "#"), b) for b in core.all("address-setting")]
     known = _without_repeats(audit, blocks)
     wildcards = _wildcards(audit, core)
     if not wildcards:
         return
     around = Surroundings(
-        complete=not includes and all(match is not None for match, _ in blocks),
-        bound=None if includes else _bound_addresses(core, jms),
+        complete=not gaps and all(match is not None for match, _ in blocks),
+        bound=None if gaps else _bound_addresses(core, jms),
         disk_limit=core.child("max-disk-usage"),
     )
     if around.complete and not any(match == wildcards.any_words for match, _ in known):
         known.append((wildcards.any_words, Node("", (core.child("address-settings") or core).line)))
     closest_first = sorted(known, key=lambda pair: wildcards.closeness(pair[0]))
     for match, block in known:
-        if match.startswith(_MANAGEMENT):
+        if match in _MANAGEMENT:
             continue
         # Unlike Classic, Artemis fills each unset key from the wider matches.
         layers = [block, *(b for wider, b in closest_first if wildcards.covers(wider, match))]
@@ -43,13 +43,11 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
 
 
 def _without_repeats(audit: Audit, blocks: list[tuple[str | None, Node]]) -> list[tuple[str, Node]]:
+    if audit.templated:
+        return [(match, block) for match, block in blocks if match is not None]
     firsts: dict[str, Node] = {}
     for match, block in blocks:
-        if (
-            match is not None
-            and firsts.setdefault(match, block) is not block
-            and not audit.templated
-        ):
+        if match is not None and firsts.setdefault(match, block) is not block:
             evidence = (
                 f"is also on line {firsts[match].line}; Artemis does not merge the two, and only "
                 "the first is judged here"

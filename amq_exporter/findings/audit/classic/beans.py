@@ -13,7 +13,7 @@ _COLLECTIONS = ("list", "set", "array")
 _REMARKS = ("description", "meta", "qualifier", "null")
 _ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
 _MOST_STEPS = 20
-_indexes: WeakKeyDictionary[Audit, dict[str, Node]] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Audit, dict[str, Node | None]] = WeakKeyDictionary()
 
 
 def bean(audit: Audit, document: Node, owner: Node, name: str) -> Node | None:
@@ -80,15 +80,21 @@ def _contents(holder: Node) -> list[Node]:
     return [node for node in holder.children if node.name not in _REMARKS]
 
 
+def _index(document: Node) -> dict[str, Node | None]:
+    """A later bean replaces an earlier one, unless profiles decide between them."""
+    profiles = any("profile" in node.attributes for node in document.all("beans"))
+    index: dict[str, Node | None] = {}
+    for node in document.walk():
+        given = node.attributes
+        aliases = given.get({"bean": "name", "alias": "alias"}.get(node.name, "id"), "")
+        for name in set(re.findall(r"[^,;\s]+", f"{given.get('id', '')} {aliases}")):
+            index[name] = None if profiles and name in index else node
+    return index
+
+
 def _named(audit: Audit, document: Node, name: str) -> Node | None:
     if audit not in _indexes:
-        index = _indexes[audit] = {}
-        for node in document.walk():
-            given = node.attributes
-            aliases = given.get({"bean": "name", "alias": "alias"}.get(node.name, "id"), "")
-            index |= dict.fromkeys(
-                re.findall(r"[^,;\s]+", f"{given.get('id', '')} {aliases}"), node
-            )
+        _indexes[audit] = _index(document)
     found = _indexes[audit].get(name)
     for _ in range(_MOST_STEPS):
         if not found or found.name != "alias":
@@ -106,7 +112,12 @@ def _referred(audit: Audit, document: Node, reference: str, name: str, place: No
         return Node("", place.line, origin=place.origin)
     if (node := _named(audit, document, reference)) and node.name != "ref":
         return resolved(audit, document, node, name)
-    audit.report("value_unknown", name, f"is the bean {reference!r}, from another file", place)
+    audit.report(
+        "value_unknown",
+        name,
+        f"is the bean {reference!r}, from another file or chosen by a profile",
+        place,
+    )
     return None
 
 
@@ -171,9 +182,19 @@ def _set(element: Node, path: str, value: str | Node) -> None:
         _set(element, owner, Node(owner, element.line, children=[changed]))
         element = changed
     element.attributes.pop(name, None)
-    if element.child(name):
+    if inherited := element.child(name):
+        value = value if isinstance(value, str) else _merged(inherited, value)
         element.children = [child for child in element.children if child.name != name]
     if isinstance(value, str):
         element.attributes[f"p:{name}" if element.name == "bean" and owners else name] = value
     else:
         element.children.append(replace(value, name=name))
+
+
+def _merged(inherited: Node, own: Node) -> Node:
+    """With merge="true", a list adds to its parent's."""
+    lists = [*_contents(inherited)[:1], *_contents(own)[:1]]
+    if len(lists) < 2 or lists[1].attributes.get("merge") != "true":
+        return own
+    earlier = lists[0].children if lists[0].name in _COLLECTIONS else inherited.children
+    return replace(own, children=[replace(lists[1], children=[*earlier, *lists[1].children])])

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from amq_exporter.findings.audit.classic.beans import bean
 from amq_exporter.findings.audit.classic.policies import read_policies
 from amq_exporter.findings.audit.classic.retries import read_retries
-from amq_exporter.findings.audit.values import Audit
+from amq_exporter.findings.audit.values import Audit, flag
+from amq_exporter.findings.audit.wildcards import Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 from amq_exporter.snapshot import Declared
 
@@ -17,10 +18,17 @@ def read_declared(document: Node, broker: Node) -> Declared:
     for policy in read_policies(audit, document, broker):
         if strategy := bean(audit, document, policy.entry, "deadLetterStrategy"):
             dlqs += _dlqs(audit, document, strategy, policy.kind.lower().removeprefix("temp"))
-    retried = [
-        _as_regex(policy.pattern)
+    retries = {
+        policy.pattern: most
         for policy, most in read_retries(audit, document, broker)
-        if policy.kind == "queue" and policy.pattern and most != 0
+        if policy.kind == "queue" and policy.pattern
+    }
+    spared = [pattern for pattern, most in retries.items() if most == 0]
+    retried = [
+        "".join(rf"(?!{_as_regex(s)}\Z)" for s in spared if Wildcards(">").covers(pattern, s))
+        + _as_regex(pattern)
+        for pattern in retries
+        if pattern not in spared
     ]
     management = bean(audit, document, broker, "managementContext")
     suppressed = audit.attribute(management, "suppressMBean", str, "") or ""
@@ -29,6 +37,7 @@ def read_declared(document: Node, broker: Node) -> Declared:
         tuple(dict.fromkeys(dlqs)),
         tuple(dict.fromkeys(retried)),
         tuple(filter(None, map(str.strip, suppressed.split(",")))),
+        audit.attribute(broker, "keepDurableSubsActive", flag, True),
     )
 
 

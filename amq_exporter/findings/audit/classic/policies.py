@@ -51,7 +51,7 @@ def policies_of(audit: Audit, document: Node, entry: Node, kind: str) -> list[Po
     temporary = f"temp{kind.capitalize()}"
     if audit.attribute(entry, temporary, flag, False):
         return [Policy(temporary, ">", f"temporary {kind}s", entry)]
-    destination = bean(audit, document, entry, "destination")
+    destination = _destination(audit, document, entry)
     nested = destination if destination and destination.name == kind else None
     node, attribute = (nested, "physicalName") if nested else (entry, kind)
     names = audit.attribute(node, attribute, str, "")
@@ -59,6 +59,13 @@ def policies_of(audit: Audit, document: Node, entry: Node, kind: str) -> list[Po
         return [Policy(kind, None, f"the {kind} entry", entry)]
     patterns = filter(None, (name.strip() for name in names.split(",")))
     return [Policy(kind, pattern, f'{kind}="{pattern}"', entry) for pattern in patterns]
+
+
+def _destination(audit: Audit, document: Node, entry: Node) -> Node | None:
+    kind, is_url, name = entry.attributes.get("destination", "").partition("://")
+    if is_url:
+        return Node(kind, entry.line, {"physicalName": name}, origin=entry.origin)
+    return bean(audit, document, entry, "destination")
 
 
 def judge_duplicates(audit: Audit, policies: list[Policy]) -> None:
