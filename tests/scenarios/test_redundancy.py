@@ -54,7 +54,7 @@ def test_a_cluster_whose_forwarding_queues_have_no_mbeans(lab):
     assert watch.fired() == {Alert("ActiveMQLinkDown")}
 
 
-@pytest.mark.brokers("artemis-2.18", "artemis-2.40")
+@pytest.mark.brokers("artemis-2.40")
 def test_a_mirror_and_a_federation_whose_peer_dies(lab):
     far = lab.broker(name="far")
     kinds = {
@@ -62,8 +62,6 @@ def test_a_mirror_and_a_federation_whose_peer_dies(lab):
         "federation": '<federation><local-queue-policy name="all"><include address-match="#" '
         'queue-match="orders"/></local-queue-policy></federation>',
     }
-    if lab.release == "artemis-2.18":  # It has no MBean for a connection.
-        del kinds["federation"]
     connections = "".join(
         f'<amqp-connection name="{name}" uri="tcp://127.0.0.1:{far.port}">{xml}</amqp-connection>'
         for name, xml in kinds.items()
@@ -79,6 +77,8 @@ def test_a_mirror_and_a_federation_whose_peer_dies(lab):
     far.kill()
     for name in kinds:
         exporter.wait_for("activemq_link_up", link=name, value=0)
+    near.send("orders", 3)
+    exporter.wait_for("activemq_link_pending_messages", link="mirror", value=lambda n: n >= 3)
     watch.minutes(6)
 
     assert watch.fired() == {Alert("ActiveMQLinkDown")}

@@ -72,9 +72,6 @@ def _add_amqp_connections(context: Context, snapshot: Snapshot, beans: Beans) ->
         for name, bean in beans.items()
     }
     for name, queue in context.mirrors.items():
-        # Older brokers have no bean for it. A mirror consumes only while it is connected.
-        if name not in states and queue.consumers is not None:
-            states[name] = queue.consumers > 0
         snapshot.link_traffic.append(
             LinkTraffic("broker_connection", name, name, queue.acknowledged, pending=queue.messages)
         )
