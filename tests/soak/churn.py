@@ -55,8 +55,8 @@ class Churn:
         if self._broker.flavor == "classic":
             self._broker.execute(self._broker.mbean, "removeQueue", name)
         else:
-            destroy = "destroyQueue(java.lang.String,boolean,boolean)"
-            self._broker.execute(self._broker.mbean, destroy, name, True, True)
+            with_its_queue = "deleteAddress(java.lang.String,boolean)"
+            self._broker.execute(self._broker.mbean, with_its_queue, name, True)
 
     def _run(self):
         try:
