@@ -1119,17 +1119,18 @@ spec:
               unless ignoring (destination) max_over_time(activemq:queue_dlq_received:increase10m[10m]) > 0
             )
 
-        # Each DLQ's own sources. A queue that is younger than the window may have been first seen
-        # with dead letters.
+        - record: activemq:queue_failing_from_birth:bool
+          expr: |
+            (activemq_queue_dead_lettered_total > bool 0) == 1
+            unless activemq_queue_messages offset 2m
+            and ignoring (destination) activemq:broker_steady:bool
+
+        # Each DLQ's own sources. A new queue may have been first seen with dead letters.
         - record: activemq:dead_letter_source:increase10m
           expr: |
             activemq_queue_dead_letter_route_info * ignoring (dlq) group_left () (
-              (activemq_queue_dead_lettered_total > 0) - min_over_time(activemq_queue_dead_lettered_total[10m]) > 0
-              or (
-                activemq_queue_dead_lettered_total > 0
-                unless max_over_time(activemq_queue_messages[2m] offset 10m)
-                and ignoring (destination) max_over_time(activemq:broker_steady:bool[2m] offset 8m)
-              )
+              (activemq_queue_dead_lettered_total > 0 and max_over_time(activemq:queue_failing_from_birth:bool[10m]))
+              or (activemq_queue_dead_lettered_total > 0) - min_over_time(activemq_queue_dead_lettered_total[10m]) > 0
             )
 
         # The sources that anyone wants to hear of, with their owners.
