@@ -53,10 +53,24 @@ tests:
     interval: 1m
     input_series:
       - {series: 'activemq_up{broker="b"}', values: 1x90}
-      - {series: 'activemq_broker_scheduled_messages{broker="b"}', values: 0x2 700+700x6 5000x9 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 }
+      - {series: 'activemq_broker_scheduled_messages{broker="b"}', values: 0x2 700+700x6 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 5001 5000 }
     promql_expr_test:
       - expr: max_over_time(ALERTS{alertname="ActiveMQSchedulerGrowing",alertstate="firing"}[39m])
         eval_time: 39m
+        exp_samples: []
+
+  - name: a short ramp is long over when the count goes missing
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x90}
+      - {series: 'activemq_broker_scheduled_messages{broker="b"}', values: 0x8 1000+1000x4 5000x15 stale}
+      - {series: 'activemq_signal_missing{broker="b",signal="scheduled messages"}', values: _x30 1x30}
+    promql_expr_test:
+      - expr: count(max_over_time(ALERTS{alertname="ActiveMQSchedulerGrowing",alertstate="pending"}[1h]))
+        eval_time: 55m
+        exp_samples: [{labels: '{}', value: 1}]
+      - expr: max_over_time(ALERTS{alertname="ActiveMQSchedulerGrowing",alertstate="firing"}[1h])
+        eval_time: 55m
         exp_samples: []
 
   - name: the broker's retries are no completions

@@ -71,10 +71,23 @@ async def test_small_files_let_a_scheduler_be_counted(scheduler, server, reader,
     assert metrics.get("activemq_broker_scheduled_messages") == 7
 
 
-@pytest.mark.parametrize(("sends", "listings"), [(100, 2), (100_000, 1)])
-async def test_large_transactions_are_listed_less_often(classic, exporter, sends, listings):
-    classic.store["Transactions"] = f"[;TX:1;type: QUEUE\nname: orders\n+{sends},-0;]"
-    for _ in range(2):
-        await exporter.scrape()
+async def test_files_of_an_empty_scheduler_are_no_growth(scheduler, server, reader, tmp_path):
+    (tmp_path / "lab/scheduler").mkdir(parents=True)
+    with (tmp_path / "lab/scheduler/db-1.log").open("wb") as journal:
+        journal.truncate(100 << 20)
+    exporter = reader(server.address, data_directory=str(tmp_path))
+    scheduler["NextScheduleTime"] = "1969-12-31 23:59:59"
+    await exporter.scrape()
+    scheduler["NextScheduleTime"] = LATER
 
+    assert (await exporter.scrape()).get("activemq_broker_scheduled_messages") == 7
+
+
+@pytest.mark.parametrize(("sends", "listings"), [(100, 3), (100_000, 2)])
+async def test_large_transactions_are_listed_less_often(classic, exporter, sends, listings):
+    classic.store["Transactions"] = f"[;XID:[1,a];type: QUEUE\nname: orders\n+{sends},-0;]"
+    for _ in range(3):
+        metrics = await exporter.scrape()
+
+    assert metrics.get("activemq_xa_transaction_age_seconds") > 0
     assert sum("Transactions" in each.get("attribute", ()) for each in classic.requests) == listings

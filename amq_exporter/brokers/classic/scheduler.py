@@ -47,24 +47,25 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         bean = await reads.one(Read(mbean, ("NextScheduleTime",))) or {}
         if not (next_due := text(bean.get("NextScheduleTime"))):
             return
+        process = await asyncio.shield(context.process) if context.process else snapshot
         if next_due.startswith(_NEVER):
             evidence = context.memory.recall(_Evidence)
             evidence.small_until = time.monotonic() + _TRUSTED_SECONDS
-            evidence.stored = _least_stored(snapshot)
+            evidence.stored = _least_stored(snapshot, process)
             snapshot.broker.scheduled_messages = 0
             return
         for queue in snapshot.queues if context.declared.retried else ():
             retried = any(re.fullmatch(each, queue.name) for each in context.declared.retried)
             queue.retried_by_broker = (retried and bool(queue.dequeued) and not queue.dlq) or None
-        snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, mbean)
+        snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, process, mbean)
 
 
-async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
-    process = await asyncio.shield(context.process) if context.process else snapshot
+async def _count(
+    context: Context, reads: PacedReads, snapshot: Snapshot, process: Snapshot, mbean: str
+) -> int | None:
     evidence, began = context.memory.recall(_Evidence), time.monotonic()
-    budget, files = _budget(process), [d for d in process.directories if d.store == "scheduler"]
-    small_files = any(each.size_bytes <= budget for each in files)
-    stored = max([_least_stored(snapshot), *(each.size_bytes for each in files)])
+    budget, stored = _budget(process), _least_stored(snapshot, process)
+    small_files = any(size <= budget for size in _folder_sizes(process))
     was_small = began < evidence.small_until and stored - evidence.stored <= budget
     if not was_small and (not small_files or began < evidence.resting_until):
         reads.note("the scheduler is too large to count safely, or of unknown size")
@@ -82,9 +83,13 @@ async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean:
     return count((bean or {}).get("ScheduledMessageCount"))
 
 
-def _least_stored(snapshot: Snapshot) -> float:
+def _folder_sizes(process: Snapshot) -> list[int]:
+    return [each.size_bytes for each in process.directories if each.store == "scheduler"]
+
+
+def _least_stored(snapshot: Snapshot, process: Snapshot) -> float:
     usage = snapshot.broker.scheduler if snapshot.broker else Usage()
-    return (usage.ratio or 0) * (usage.limit_bytes or 0)
+    return max([(usage.ratio or 0) * (usage.limit_bytes or 0), *_folder_sizes(process)])
 
 
 def _budget(snapshot: Snapshot) -> float:

@@ -20,27 +20,37 @@ _PART = re.compile(
 # The getter walks every operation of every transaction, and holds transacted work up meanwhile.
 _FEW_OPERATIONS = 10_000
 _OPERATIONS_A_SECOND = 1000
+_LONGEST_REST_SECONDS = 120
 
 
 class _Rest:
     until = 0.0
+    was_large = False
+    transactions: XaTransactions | None = None
+
+    def after(self, listing: str, transactions: XaTransactions) -> None:
+        parts = _PART.finditer(listing)
+        operations = sum(int(p["sends"] or 0) + int(p["receives"] or 0) for p in parts)
+        large = operations > _FEW_OPERATIONS
+        # It takes two listings to give a transaction an age, and `check` makes only two.
+        if large and self.was_large:
+            seconds = min(operations / _OPERATIONS_A_SECOND, _LONGEST_REST_SECONDS)
+            self.until = time.monotonic() + seconds
+        self.was_large, self.transactions = large, transactions
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     with reads.optional(SIGNAL):
         rest = context.memory.recall(_Rest)
         if time.monotonic() < rest.until:
-            reads.note("the open transactions are too large to list at every scrape")
+            snapshot.xa = rest.transactions
         elif context.kahadb:
             stores = await reads.bulk(*(Read(name, ("Transactions",)) for name in context.kahadb))
             lists = [text((store or {}).get("Transactions")) for store in stores]
             if None not in lists:
                 listing = "".join(filter(None, lists))
                 snapshot.xa = _summed(context, listing)
-                parts = _PART.finditer(listing)
-                operations = sum(int(p["sends"] or 0) + int(p["receives"] or 0) for p in parts)
-                if operations > _FEW_OPERATIONS:
-                    rest.until = time.monotonic() + operations / _OPERATIONS_A_SECOND
+                rest.after(listing, snapshot.xa)
         # Other stores show only those that were prepared before the broker started.
         elif context.persistent and (
             names := await reads.one(

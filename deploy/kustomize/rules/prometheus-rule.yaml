@@ -641,21 +641,23 @@ spec:
             runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
     - name: activemq-scheduler
       rules:
-        # Its lowest level has risen, and it has not come to rest. A burst does that for 4 minutes only.
+        # After a burst the highest level rises first and the lowest later. Both rise while it grows.
         - record: activemq:scheduler_growing:messages
           expr: |
             last_over_time(activemq_broker_scheduled_messages[3m]) > activemq:threshold:scheduled_messages
             and min_over_time(activemq_broker_scheduled_messages[4m])
               > min_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
-            and changes(activemq_broker_scheduled_messages[4m]) > 0
+            and max_over_time(activemq_broker_scheduled_messages[4m])
+              > max_over_time(activemq_broker_scheduled_messages[4m] offset 4m)
 
-        # A scheduler that has become too large to count has not recovered.
+        # A scheduler that became too large to count while it grew has not recovered.
         - alert: ActiveMQSchedulerGrowing
           expr: |
             activemq:scheduler_growing:messages
             or (
               last_over_time(activemq:scheduler_growing:messages[1h])
               and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
+              and on (job, instance, broker) ALERTS{alertname="ActiveMQSchedulerGrowing"}
             )
           for: 10m
           labels:
