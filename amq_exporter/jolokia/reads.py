@@ -24,6 +24,8 @@ _ABSENT_MESSAGE = re.compile(
 _HOLLOW = re.compile(r"([\w.$]+ ?: )*java\.lang\.NullPointerException")
 _SCALARS = frozenset([int, bool, float, type(None)])
 _LARGE = 2000
+# Without this, one attribute that a release lacks fails the whole bean.
+_SHORT_REPLIES = {"ignoreErrors": "true"}
 
 
 class Read(NamedTuple):
@@ -169,14 +171,13 @@ def _is_marker(attribute: str, value: object) -> bool:
 
 
 def _payload(request: Request) -> dict[str, Any]:
-    if isinstance(request, Read):
-        return {"type": "read", "mbean": request.mbean, "attribute": request.attributes}
-    # The URL has these options too, but some proxies drop its query, and these answers are long.
-    common = {"mbean": request[0], "config": COMPLETE_REPLIES}
+    # The URL has these options too, but some proxies drop its query.
+    options = _SHORT_REPLIES if isinstance(request, Read) else COMPLETE_REPLIES
+    common = {"mbean": request[0], "config": options}
     match request:
         case Search():
             return {"type": "search", **common}
-        case ReadAll(_, attributes):
+        case Read(_, attributes) | ReadAll(_, attributes):
             return {"type": "read", "attribute": attributes, **common}
         case Exec(_, operation, arguments, path):
             call = {"type": "exec", "operation": operation, "arguments": arguments, **common}

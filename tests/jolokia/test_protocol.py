@@ -61,6 +61,7 @@ async def test_a_bulk_is_one_post_and_answers_keep_their_order(mocked, reads):
     options = {"ignoreErrors": "true", "maxCollectionSize": "0", "maxDepth": "0", "maxObjects": "0"}
     assert options.items() <= dict(url.query).items()
     sent = json.loads(call.kwargs["data"])
+    assert sent[0].pop("config") == {"ignoreErrors": "true"}
     assert all(options.items() <= item.pop("config").items() for item in sent[1:])
     assert sent == [
         {"type": "read", "mbean": "d:k=v", "attribute": ["A", "B"]},
