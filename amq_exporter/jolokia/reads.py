@@ -55,6 +55,8 @@ class Exec(NamedTuple):
     operation: str
     arguments: Sequence[object] = ()
     path: str | None = None
+    # For a harmless listing that throws when one of its rows is removed meanwhile.
+    retries: int = 0
 
 
 Request = Read | ReadAll | Search | Exec
@@ -95,6 +97,10 @@ class Bulk:
         if not requests:
             return []
         items = await self._transport.post([_payload(request) for request in requests])
+        for index, request in enumerate(requests):
+            for _ in range(request.retries if isinstance(request, Exec) else 0):
+                if _HOLLOW.match(str(items[index].error_type)):
+                    [items[index]] = await self._transport.post([_payload(request)])
         if len(items) + sum(len(i.value) for i in items if isinstance(i.value, dict)) > _LARGE:
             return await asyncio.to_thread(self._results, requests, items)
         return self._results(requests, items)

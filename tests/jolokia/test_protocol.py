@@ -43,6 +43,21 @@ async def reason_of(reads):
     return caught.value.reason
 
 
+@pytest.mark.parametrize(
+    ("retries", "throws", "posts", "answer"), [(2, 2, 3, "rows"), (2, 3, 3, None), (0, 1, 1, None)]
+)
+async def test_only_a_listing_that_may_is_asked_for_again(
+    mocked, reads, retries, throws, posts, answer
+):
+    thrown = {"status": 500, "error_type": "java.lang.NullPointerException"}
+    for item in [*[thrown] * throws, ok("rows")]:
+        mocked.post(ANY_QUERY, payload=[item])
+
+    assert await reads.one(Exec("d:k=v", "list", retries=retries)) == answer
+    assert sum(map(len, mocked.requests.values())) == posts
+    assert (reads.problem is None) == (answer is not None)
+
+
 async def test_a_bulk_is_one_post_and_answers_keep_their_order(mocked, reads):
     values = [{"A": 1}, {"d:k=v": {"A": 2}}, ["d:k=v"], [3]]
     mocked.post(ANY_QUERY, payload=[ok(value) for value in values])

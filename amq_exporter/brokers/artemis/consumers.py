@@ -16,6 +16,8 @@ _EVERY_ROW = json.dumps({"field": "", "operation": "", "value": ""})
 _ROW_BYTES = 1000
 # The broker sorts all its consumers for each page.
 _MOST_PAGES = 20
+# A consumer that closes while it is being listed makes the broker throw.
+_RETRIES = 2
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -25,8 +27,10 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     if any(queue.messages and queue.consumers for queue in snapshot.queues):
         size = max(reads.most_bytes // 4 // _ROW_BYTES, 1)
         for number in range(1, _MOST_PAGES + 1):
-            arguments = [_EVERY_ROW, number, size]
-            page = _rows(await reads.one(Exec(context.bean.mbean, "listConsumers", arguments)))
+            listing = Exec(
+                context.bean.mbean, "listConsumers", [_EVERY_ROW, number, size], retries=_RETRIES
+            )
+            page = _rows(await reads.one(listing))
             if page is None:
                 reads.note("the broker gave no list of consumers")
                 return
