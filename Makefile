@@ -51,4 +51,6 @@ setup: .venv/ready
 	python3 -m venv .venv
 	$(PYTHON) -m pip install -q --require-hashes -r requirements/dev.lock
 	$(PYTHON) -m pip install -q --no-deps --no-build-isolation -e .
+	@# Tests start it hundreds of times, perhaps where Python is told to keep no bytecode.
+	$(PYTHON) -m compileall -q amq_exporter
 	@touch $@

@@ -39,6 +39,8 @@ def pytest_collection_modifyitems(config, items):
             affordable = config.getoption("-m") == "by_chance"
         if config.getoption("--unit") and {"release", "broker"} & {*item.fixturenames}:
             return False
+        if item.get_closest_marker("newest") and not config.getoption("--release"):
+            return affordable and (not release or release in QUICK_RELEASES)
         return affordable and (not release or release in releases)
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])

@@ -1,6 +1,7 @@
 """The shipped rules, and the incidents that alerts/tests stages for them."""
 
 import json
+import os
 import re
 import subprocess
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import yaml
 
 from tests.lab.processes import ROOT
-from tests.lab.prometheus import rule_files, tool
+from tests.lab.prometheus import THRIFTY_GO, rule_files, tool
 
 GROUPS = [group for file in rule_files() for group in yaml.safe_load(file.read_text())["groups"]]
 RULES = [rule for group in GROUPS for rule in group["rules"]]
@@ -47,7 +48,8 @@ INCIDENTS = {check.alert: check for check in reversed(CHECKS) if check.fires}
 
 
 def promtool(*arguments, program=None):
-    done = subprocess.run([program or tool("promtool"), *arguments], capture_output=True, text=True)
+    command = [program or tool("promtool"), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | THRIFTY_GO)
     return done.returncode, done.stdout + done.stderr
 
 

@@ -25,7 +25,7 @@ from tests.lab.classic import NO_SWEEP
 from tests.lab.lab import Lab
 from tests.lab.watch import INTERVAL
 
-pytestmark = pytest.mark.heavy
+pytestmark = [pytest.mark.heavy, pytest.mark.newest]
 # Empty on the other flavour, as is every panel that names a flavour in its title.
 CLASSIC_ONLY = {
     "fleet/Brokers/temp",

@@ -1,5 +1,6 @@
 """Artemis from a generated broker.xml: embedded, or in the stock distribution with its console."""
 
+import os
 import subprocess
 
 from tests.lab.broker import PASSWORD, USER, Broker
@@ -109,7 +110,8 @@ class StockArtemis(Artemis):
             f" --host 127.0.0.1 --http-host localhost --http-port {self.http_port}"
         )
         create = [self._home / "bin/artemis", "create", self.instance, *options.split()]
-        subprocess.run(create, check=True, capture_output=True)
+        quick = os.environ | {"JAVA_ARGS": " ".join(QUICK_START)}
+        subprocess.run(create, check=True, capture_output=True, env=quick)
         installed = self.instance / "etc/broker.xml"
         self.stock_config_file = installed.rename(self.folder / "stock-broker.xml")
         installed.symlink_to(self.config_file)

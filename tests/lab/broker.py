@@ -11,6 +11,7 @@ from tests.lab.processes import Process, free_port
 
 USER = "admin"
 PASSWORD = "lab-secret"
+SMALL_AND_QUICK = [*QUICK_START, "-Xmx512m"]
 STRICT_POLICY = Path(__file__).parent / "strict-policy.xml"
 
 
@@ -29,7 +30,7 @@ class Broker:
         self.process = None
         self._clients = clients
         self._agent_options = jolokia or {}
-        self._java_options = java_options or [*QUICK_START, "-Xmx512m"]
+        self._java_options = java_options or SMALL_AND_QUICK
         folder.mkdir(parents=True)
 
     def launch(self):

@@ -11,10 +11,11 @@ from tests.lab.jars import QUICK_START, class_path
 class ClientHost:
     """The JVM in which all of one lab's JMS clients run."""
 
-    def __init__(self):
+    def __init__(self, *java_options):
         self._ids = itertools.count()
+        options = *QUICK_START, *java_options, "-Xmx1g"
         self._child = subprocess.Popen(
-            ["java", *QUICK_START, "-Xmx1g", "-cp", class_path("Clients", "clients"), "Clients"],
+            ["java", *options, "-cp", class_path("Clients", "clients"), "Clients"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",

@@ -1,4 +1,4 @@
-"""Fetches the lab's jars from Maven Central and compiles its two classes, once."""
+"""Fetches the lab's jars from Maven Central, and compiles and archives its classes, once."""
 
 import functools
 import hashlib
@@ -12,12 +12,13 @@ from tests.lab.processes import CACHE
 
 SOURCES = Path(__file__).parent / "java"
 COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"]
+# An archive that no longer fits the JDK is ignored, and must not be mentioned on standard output.
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto", "-Xlog:disable"]
 
 
 def _cached(name, source, build):
     """The folder that `build` fills, made anew when `source` changes."""
-    digest = hashlib.sha256(source.read_bytes()).hexdigest()[:12]
+    digest = hashlib.sha256(source).hexdigest()[:12]
     folder = CACHE / "lab" / f"{name}-{digest}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -59,14 +60,41 @@ def jars(profile):
                 contents.extractall(folder)
             archive.unlink()
 
-    return _cached(profile, pom, fetch)
+    return _cached(profile, pom.read_bytes(), fetch)
 
 
 @functools.cache
 def class_path(main_class, profile):
     source = SOURCES / f"{main_class}.java"
     libraries = f"{jars(profile)}/*"
-    classes = _cached(
-        main_class, source, lambda folder: _run("javac", "-cp", libraries, "-d", folder, source)
-    )
-    return f"{classes}:{libraries}"
+
+    def build(folder):
+        _run("javac", "-cp", libraries, "-d", folder / "classes", source)
+        # A class archive cannot be made from a folder.
+        _run("jar", "--create", "--file", folder / "main.jar", "-C", folder / "classes", ".")
+
+    return f"{_cached(f'{main_class}-jar', source.read_bytes(), build)}/main.jar:{libraries}"
+
+
+@functools.cache
+def class_archives(release, rehearse):
+    """For each main class, an option that gives the JVM its classes ready parsed.
+
+    `rehearse` runs both once with the options that it is given, which record what they load.
+    """
+    paths = {
+        "Launcher": class_path("Launcher", release),
+        "Clients": class_path("Clients", "clients"),
+    }
+
+    def build(folder):
+        rehearse(release, {main: f"-XX:DumpLoadedClassList={folder / main}" for main in paths})
+        for main, path in paths.items():
+            listed = folder / main
+            # The JVM was killed, perhaps in the middle of a line.
+            listed.write_text(listed.read_text().rpartition("\n")[0] + "\n")
+            files = f"-XX:SharedClassListFile={listed}", f"-XX:SharedArchiveFile={listed}.jsa"
+            _run("java", "-Xshare:dump", "-XX:+UseSerialGC", *files, "-cp", path)
+
+    folder = _cached(f"archives-{release}", repr(paths).encode(), build)
+    return {main: f"-XX:SharedArchiveFile={folder / main}.jsa" for main in paths}

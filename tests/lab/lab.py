@@ -1,11 +1,15 @@
 """Owns everything that one scenario starts."""
 
 import itertools
+import tempfile
+from pathlib import Path
 
 from tests.lab.artemis import Artemis, StockArtemis
+from tests.lab.broker import SMALL_AND_QUICK
 from tests.lab.classic import Classic
 from tests.lab.clients import ClientHost
 from tests.lab.exporter import Exporter
+from tests.lab.jars import class_archives
 from tests.lab.prometheus import Prometheus
 from tests.lab.watch import Watch
 
@@ -21,13 +25,23 @@ _KINDS = RELEASES | OLD_RELEASES
 QUICK_RELEASES = ("classic-6.3", "artemis-2.57")
 
 
+def _rehearse(release, class_options):
+    with tempfile.TemporaryDirectory() as folder, Lab(Path(folder), release, class_options) as lab:
+        broker = lab.broker()
+        broker.dead_letter("orders")
+        lab.exporter(broker).scrape()
+
+
 class Lab:
-    def __init__(self, folder, release=QUICK_RELEASES[0]):
+    def __init__(self, folder, release=QUICK_RELEASES[0], class_options=None):
         self.folder = folder
         self.release = release
         self.flavor = _KINDS[release].flavor
         self._numbers = itertools.count()
-        self._clients = ClientHost()
+        # A stock distribution has a class loader of its own, so only its clients gain.
+        embedded = "artemis-2.57" if _KINDS[release] is StockArtemis else release
+        self._class_options = class_options or class_archives(embedded, _rehearse)
+        self._clients = ClientHost(self._class_options["Clients"])
         self._started = []
 
     def _subfolder(self, kind):
@@ -42,6 +56,8 @@ class Lab:
         """A broker with ports, yet to be configured and started."""
         release = release or self.release
         folder = self._subfolder("broker")
+        if release == self.release:
+            options.setdefault("java_options", [*SMALL_AND_QUICK, self._class_options["Launcher"]])
         return self.own(_KINDS[release](release, folder, self._clients, **options))
 
     def broker(self, **xml):

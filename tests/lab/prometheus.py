@@ -10,6 +10,8 @@ from tests.lab.exporter import answers, http_get
 from tests.lab.processes import CACHE, ROOT, Process, free_port
 
 UNPACKED = CACHE / "prometheus"
+# A short promtool run otherwise spends a quarter of its time on garbage and threads.
+THRIFTY_GO = {"GOGC": "400", "GOMAXPROCS": "1"}
 
 
 def tool(name):

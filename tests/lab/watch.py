@@ -5,6 +5,7 @@ Scrapes are taken back to back and replayed to promtool as if 30 s apart.
 
 import bisect
 import json
+import os
 import re
 import subprocess
 import time
@@ -12,7 +13,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from tests.lab.prometheus import rule_files, tool
+from tests.lab.prometheus import THRIFTY_GO, rule_files, tool
 
 INTERVAL = 30
 SCRAPES_PER_MINUTE = 60 // INTERVAL
@@ -115,7 +116,10 @@ class Watch:
         file = self._folder / "replay.yml"
         file.write_text(json.dumps(document))
         done = subprocess.run(
-            [tool("promtool"), "test", "rules", file], capture_output=True, text=True
+            [tool("promtool"), "test", "rules", file],
+            capture_output=True,
+            text=True,
+            env=os.environ | THRIFTY_GO,
         )
         return _results(done, len(expressions))
 

@@ -52,15 +52,18 @@ def place_of_the_urgent_message(broker, name, look):
         return next(filter(None, places), None)
 
 
-def restart_with_idle_backlogs(broker):
+def restart_with_idle_backlogs(lab):
+    # While Classic takes them in it caches them, so its memory is made small only afterwards.
+    roomy = {"memory": "256 mb"} if lab.flavor == "classic" else {}
+    broker = lab.broker(**IDLE_BACKLOGS[lab.flavor] | roomy)
     names = [f"idle.{number}" for number in range(30)]
     for name in names:
-        # Asynchronous sends can outrun Classic's store and fill its memory.
-        with broker.producer(name, sync=broker.flavor == "classic") as producer:
+        with broker.producer(name, sync=False) as producer:
             producer.send(400, size=8000)
     broker.process.terminate()
-    broker.start()
-    return names
+    if roomy:
+        broker.configure(**IDLE_BACKLOGS[lab.flavor])
+    return broker.start(), names
 
 
 def passes_through(broker, count=1000):

@@ -70,6 +70,7 @@ def test_heavy_spilling_untimed_and_held_messages_have_an_age(broker, exporter):
     assert not metrics.select(PARTIAL)
 
 
+@pytest.mark.newest
 def test_the_age_lives_through_faults_and_reloads_and_never_overstates(lab, broker):
     proxy = lab.own(Proxy(broker))
     exporter = lab.exporter(config={"brokers": [proxy.address]})
@@ -104,6 +105,7 @@ def test_the_age_lives_through_faults_and_reloads_and_never_overstates(lab, brok
     assert (restarted.get(AGE, "kept"), restarted.get(PARTIAL, "kept")) == (0, 1)
 
 
+@pytest.mark.newest
 def test_messages_that_others_overtake_are_marked_partial(broker, exporter):
     exporter.scrape()
     broker.send("stuck")

@@ -103,6 +103,7 @@ def test_an_offline_durable_subscribers_backlog_is_exact(broker, exporter):
     assert offline.get("activemq_durable_subscription_pending_messages", **labels) == 123
 
 
+@pytest.mark.newest
 def test_a_sidecar_measures_the_data_directory(lab, broker):
     exporter = lab.exporter(broker, flags=[f"--broker.data-directory={broker.data}"])
     store, folder = {"classic": ("temp", "lab/tmp_storage"), "artemis": ("paging", "paging")}[

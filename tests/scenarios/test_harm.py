@@ -56,8 +56,7 @@ def test_an_urgent_message_stays_first(lab):
 
 @pytest.mark.heavy
 def test_idle_backlogs_stay_on_disk(lab):
-    broker = lab.broker(**harm.IDLE_BACKLOGS[lab.flavor])
-    names = harm.restart_with_idle_backlogs(broker)
+    broker, names = harm.restart_with_idle_backlogs(lab)
     attribute = "MemoryPercentUsage" if lab.flavor == "classic" else "AddressMemoryUsage"
     unwatched = broker.read(broker.mbean, attribute)
 

@@ -17,7 +17,7 @@ _ROW_BYTES = 1000
 # The broker sorts all its consumers for each page.
 _MOST_PAGES = 20
 # A consumer that closes while it is being listed makes the broker throw.
-_RETRIES = 2
+_RETRIES = 4
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
