@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.fake.agent import ForbiddenError
+from tests.fake.agent import ForbiddenError, NullPointerError
 from tests.faults.fixtures import failed_collectors
 
 SCHEDULER = "org.apache.activemq:type=Broker,brokerName=lab,service=JobScheduler,name=JMS"
@@ -24,6 +24,22 @@ async def test_refused_operations_on_artemis(artemis, exporter):
     missing = metrics.by("signal", "activemq_signal_missing")
     assert missing.keys() == {"XA transactions", "connection limits"}
     assert metrics.get("activemq_xa_transactions") is None
+
+
+async def test_a_consumer_that_closes_while_it_is_listed_fails_nothing(artemis, exporter):
+    artemis.queue("orders", MessageCount=1, MessagesAdded=1, ConsumerCount=1)
+    listing, calls = artemis.operations["listConsumers"], []
+
+    def throws_once(*arguments):
+        calls.append(arguments)
+        if len(calls) == 1:
+            raise NullPointerError
+        return listing(*arguments)
+
+    artemis.operations["listConsumers"] = throws_once
+
+    assert failed_collectors(await exporter.scrape()) == set()
+    assert len(calls) == 2
 
 
 @pytest.fixture

@@ -13,6 +13,10 @@ class _AbsentError(Exception):
     pass
 
 
+class NullPointerError(Exception):
+    """For an operation to raise."""
+
+
 class ForbiddenError(Exception):
     """For an operation to raise."""
 
@@ -51,6 +55,8 @@ class Agent:
             return {"status": 200, "value": getattr(self, f"_{request['type']}")(request)}
         except _AbsentError as absent:
             return {"status": 404, "error_type": absent.args[0]}
+        except NullPointerError:
+            return {"status": 500, "error_type": "java.lang.NullPointerException"}
         except ForbiddenError:
             return {"status": 403, "error_type": "java.lang.SecurityException"}
 

@@ -25,6 +25,7 @@ _ALLOCATED = Read("java.lang:type=Threading", ("CurrentThreadAllocatedBytes",))
 _MOST_BYTES = 64 << 20
 _SHARE_OF_FREE_HEAP = 1 / 8
 _MOST_SECONDS = 1.0
+_PROMPT_SECONDS = 0.5
 # After this long unseen, it may have grown to any size.
 _TRUSTED_SECONDS = 180
 # After a count that cost too much, small files are no reason to try again for this long.
@@ -47,22 +48,28 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         bean = await reads.one(Read(mbean, ("NextScheduleTime",))) or {}
         if not (next_due := text(bean.get("NextScheduleTime"))):
             return
-        process = await asyncio.shield(context.process) if context.process else snapshot
         if next_due.startswith(_NEVER):
             evidence = context.memory.recall(_Evidence)
             evidence.small_until = time.monotonic() + _TRUSTED_SECONDS
-            evidence.stored = _least_stored(snapshot, process)
             snapshot.broker.scheduled_messages = 0
+            evidence.stored = _least_stored(snapshot, await _process_if_prompt(context) or snapshot)
             return
         for queue in snapshot.queues if context.declared.retried else ():
             retried = any(re.fullmatch(each, queue.name) for each in context.declared.retried)
             queue.retried_by_broker = (retried and bool(queue.dequeued) and not queue.dlq) or None
-        snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, process, mbean)
+        snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, mbean)
 
 
-async def _count(
-    context: Context, reads: PacedReads, snapshot: Snapshot, process: Snapshot, mbean: str
-) -> int | None:
+async def _process_if_prompt(context: Context) -> Snapshot | None:
+    """A slow walk of the data directory must not hold up the collectors that follow."""
+    if not context.process:
+        return None
+    done, _ = await asyncio.wait([context.process], timeout=_PROMPT_SECONDS)
+    return context.process.result() if done else None
+
+
+async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
+    process = await asyncio.shield(context.process) if context.process else snapshot
     evidence, began = context.memory.recall(_Evidence), time.monotonic()
     budget, stored = _budget(process), _least_stored(snapshot, process)
     small_files = any(size <= budget for size in _folder_sizes(process))
