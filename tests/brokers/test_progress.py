@@ -46,9 +46,17 @@ async def test_an_acknowledgement_that_is_not_committed_is_no_progress(artemis, 
     assert (await after(exporter, 3, acknowledge)).get(STUCK, "orders") > 0
 
 
-@pytest.mark.parametrize(
-    ("depths", "left_behind"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False), ([50] * 4, False)]
-)
+@pytest.mark.parametrize(("depths", "residue"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False)])
+def test_a_depth_that_varies_is_no_floor(depths, residue):
+    retries = Retries()
+    for number, depth in enumerate(depths * 3):
+        queue = Queue("orders", messages=depth, dequeued=100 * number, dispatched=120 * number)
+        retries.seconds(queue, None, 30 * number - 30, 30 * number)
+
+    assert (retries.scrapes, retries.leave_a_residue) == (11, residue)
+
+
+@pytest.mark.parametrize(("depths", "left_behind"), [([1, 1, 2, 1], True), ([50] * 4, False)])
 async def test_retries_beside_traffic_count_only_on_a_small_floor(
     artemis, exporter, depths, left_behind
 ):
