@@ -71,7 +71,8 @@ class Retries:
         counts = [consumer.delivered for consumer in consumers or ()]
         delivered = None
         if counts and None not in counts:
-            delivered = sum(filter(None, counts)) - (queue.inflight or 0)
+            # Not the queue's own count of open deliveries, which was read at another moment.
+            delivered = sum(filter(None, counts)) - sum(each.held for each in consumers or ())
         if delivered is not None and self.delivered is not None and dequeued == self.dequeued:
             new = max(new, delivered - self.delivered)
         self.dequeued, self.delivered = dequeued, delivered

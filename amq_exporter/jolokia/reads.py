@@ -99,7 +99,7 @@ class Bulk:
         items = await self._transport.post([_payload(request) for request in requests])
         for index, request in enumerate(requests):
             for _ in range(request.retries if isinstance(request, Exec) else 0):
-                if _HOLLOW.match(str(items[index].error_type)):
+                if items[index].status == 500:
                     [items[index]] = await self._transport.post([_payload(request)])
         if len(items) + sum(len(i.value) for i in items if isinstance(i.value, dict)) > _LARGE:
             return await asyncio.to_thread(self._results, requests, items)

@@ -46,6 +46,21 @@ async def test_an_acknowledgement_that_is_not_committed_is_no_progress(artemis, 
     assert (await after(exporter, 3, acknowledge)).get(STUCK, "orders") > 0
 
 
+async def test_a_hung_consumer_whose_buffer_fills_between_two_reads_is_not_retrying(
+    artemis, exporter
+):
+    queue = artemis.queue("orders", 1, ConsumerCount=1)
+    row = artemis.consumer("orders")
+
+    def fill(number):
+        held = 100 * (number + 1)
+        queue.update(MessageCount=held, MessagesAdded=held, DeliveringCount=held)
+        later = held + 10 * number
+        row.update(messagesDelivered=later, messagesInTransit=later)
+
+    assert cause(await after(exporter, 6, fill)) == "all consumers hung"
+
+
 @pytest.mark.parametrize(("depths", "residue"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False)])
 def test_a_depth_that_varies_is_no_floor(depths, residue):
     retries = Retries()

@@ -100,4 +100,5 @@ def test_the_web_example_loads_and_shows_every_key(tmp_path):
 
 def test_every_reason_has_a_fix_and_a_row():
     assert set(Reason) <= set(FIXES)
-    assert {row[0].strip("`") for row in rows("failures.md") if len(row) == 3} == {"reason", *FIXES}
+    first_cells = {row[0] for row in rows("failures.md") if len(row) == 3}
+    assert {cell.strip("`") for cell in first_cells if cell.startswith("`")} == {"reason", *FIXES}

@@ -60,6 +60,7 @@ def look(lab, stage):
     return check.result().findings, findings_on(http_get(exporter.url))
 
 
+@pytest.mark.newest
 @pytest.mark.timeout(600)
 def test_every_story_has_its_right_outcome(lab, release):
     stage = Stage(lab, release, SPEED)

@@ -16,7 +16,7 @@ _EVERY_ROW = json.dumps({"field": "", "operation": "", "value": ""})
 _ROW_BYTES = 1000
 # The broker sorts all its consumers for each page.
 _MOST_PAGES = 20
-# A consumer that closes while it is being listed makes the broker throw.
+# A consumer that closes while it is being sorted or listed makes the broker throw.
 _RETRIES = 4
 
 

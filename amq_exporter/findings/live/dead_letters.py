@@ -79,7 +79,8 @@ def _expires_by_design(now: Snapshot, before: Baseline, queue: Queue) -> bool:
         "expired_per_second" in now.alerts.destination_thresholds.get(queue.name, {})
     )
     change = before.since(queue)
-    return allowed_for and change.dead_lettered <= 1.1 * change.expired
+    # Dead letters are read later, so they may include a sweep that the other counts do not.
+    return allowed_for and min(change.dead_lettered, change.dequeued) <= 1.1 * change.expired
 
 
 def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
