@@ -108,3 +108,15 @@ def test_limits_that_each_fit_can_exceed_the_disk_together():
 
     assert judged(11 * GIB) == []
     assert judged(10 * GIB) == ["storeUsage + tempUsage"]
+
+
+@pytest.mark.parametrize(("dequeued", "failing"), [(50, False), (80, True)])
+def test_a_sweep_between_two_reads_is_no_failure_where_expiry_is_allowed(dequeued, failing):
+    alerts = AlertSettings(exempt=[("replies", "ActiveMQMessagesExpiring")])
+    replies = Queue("replies", messages=0, dequeued=dequeued, expired=50, dead_lettered=80)
+    dlq = Queue("DLQ", messages=80, enqueued=80, dlq=True)
+    now = snapshot(10, queues=[replies, dlq], alerts=alerts)
+
+    found = ids(judge_incidents(now, Baseline(snapshot())))
+
+    assert ("dead_letter_ratio_high" in found) == failing

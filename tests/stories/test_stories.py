@@ -9,6 +9,7 @@ import yaml
 from amq_exporter.findings.catalogue import KINDS
 from tests.diagnosis.commands import Check
 from tests.lab.exporter import http_get
+from tests.lab.processes import wait_until
 from tests.lab.watch import Alert
 from tests.stories.catalogue import PAGE
 from tests.stories.flaky import FlakyProxy
@@ -44,6 +45,21 @@ def notified(watch):
     return found
 
 
+def named_clients(stage, exporter):
+    """A client is named after half a real minute, which no replay can shorten."""
+
+    def name_of(story):
+        info = "activemq_queue_stuck_consumer_info"
+        return wait_until(
+            lambda: exporter.scrape().select(info, destination=story.queue),
+            f"the client of {story.queue}",
+            timeout=90,
+            interval=30 / SPEED,
+        )
+
+    return {story.queue: name_of(story) for story in stage.stories if story.names_client}
+
+
 def look(lab, stage):
     """The findings of check, and those of the status page, while the stories go on."""
     short = [{"match": s.queue, "thresholds": SHORT} for s in stage.stories if s.alerts]
@@ -60,6 +76,7 @@ def look(lab, stage):
     return check.result().findings, findings_on(http_get(exporter.url))
 
 
+@pytest.mark.heavy
 @pytest.mark.newest
 @pytest.mark.timeout(600)
 def test_every_story_has_its_right_outcome(lab, release):
@@ -71,10 +88,8 @@ def test_every_story_has_its_right_outcome(lab, release):
     flaky = lab.watch(lab.exporter(lab.own(FlakyProxy(broker)), config=config))
 
     run(stage, steady, flaky)
+    clients = named_clients(stage, exporter)
     findings, page = look(lab, stage)
-    clients = exporter.wait_for(
-        "activemq_queue_stuck_consumer_age_seconds", "one-hangs", value=lambda s: s > 35
-    )
     broker.kill()  # The replays need the processor.
 
     alerts, alerts_when_flaky = notified(steady), notified(flaky)
@@ -114,7 +129,7 @@ def test_every_story_has_its_right_outcome(lab, release):
         if not expected:
             expect(page.get(queue, {}).keys() <= {"info"}, story, "the page", page.get(queue))
         if story.names_client:
-            named = clients.select("activemq_queue_stuck_consumer_info", destination=queue)
+            named = clients[queue]
             pairs = {
                 (s.labels["client_id"], s.labels["remote_address"].partition(":")[0]) for s in named
             }
