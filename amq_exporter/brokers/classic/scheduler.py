@@ -25,7 +25,6 @@ _ALLOCATED = Read("java.lang:type=Threading", ("CurrentThreadAllocatedBytes",))
 _MOST_BYTES = 64 << 20
 _SHARE_OF_FREE_HEAP = 1 / 8
 _MOST_SECONDS = 1.0
-_PROMPT_SECONDS = 0.5
 # After this long unseen, it may have grown to any size.
 _TRUSTED_SECONDS = 180
 # After a count that cost too much, small files are no reason to try again for this long.
@@ -49,10 +48,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         if not (next_due := text(bean.get("NextScheduleTime"))):
             return
         if next_due.startswith(_NEVER):
-            evidence = context.memory.recall(_Evidence)
-            evidence.small_until = time.monotonic() + _TRUSTED_SECONDS
             snapshot.broker.scheduled_messages = 0
-            evidence.stored = _least_stored(snapshot, await _process_if_prompt(context) or snapshot)
+            _note_empty(context, snapshot)
             return
         for queue in snapshot.queues if context.declared.retried else ():
             retried = any(re.fullmatch(each, queue.name) for each in context.declared.retried)
@@ -60,12 +57,18 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, mbean)
 
 
-async def _process_if_prompt(context: Context) -> Snapshot | None:
-    """A slow walk of the data directory must not hold up the collectors that follow."""
-    if not context.process:
-        return None
-    done, _ = await asyncio.wait([context.process], timeout=_PROMPT_SECONDS)
-    return context.process.result() if done else None
+def _note_empty(context: Context, snapshot: Snapshot) -> None:
+    evidence = context.memory.recall(_Evidence)
+    evidence.small_until = time.monotonic() + _TRUSTED_SECONDS
+    evidence.stored = _least_stored(snapshot, snapshot)
+
+    def add_files(process: asyncio.Task[Snapshot]) -> None:
+        if not process.cancelled() and not process.exception():
+            evidence.stored = _least_stored(snapshot, process.result())
+
+    # Waiting for a slow walk of the data directory would hold up the collectors that follow.
+    if context.process:
+        context.process.add_done_callback(add_files)
 
 
 async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
