@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from amq_exporter.brokers.causes import cause_of_wait
 from amq_exporter.snapshot import Cause, Queue, Snapshot
 
@@ -30,8 +32,12 @@ def settle(snapshot: Snapshot) -> None:
 def _drop_unfounded(snapshot: Snapshot) -> None:
     if xa := snapshot.xa:
         kept = {queue.name for queue in snapshot.queues}
-        xa.receives = {name: number for name, number in xa.receives.items() if name in kept}
-        xa.sends = {name: number for name, number in xa.sends.items() if name in kept}
+        # A new one, because a collector may serve the same figures again.
+        snapshot.xa = replace(
+            xa,
+            receives={name: number for name, number in xa.receives.items() if name in kept},
+            sends={name: number for name, number in xa.sends.items() if name in kept},
+        )
     uncounted = {each.topic for each in snapshot.durable_subscriptions if each.pending is None}
     for topic in snapshot.topics:
         if topic.name in uncounted:

@@ -1,6 +1,5 @@
 """XA transactions that have not ended. KahaDB lists open and prepared ones alike."""
 
-import copy
 import re
 import time
 from collections import Counter, defaultdict
@@ -37,15 +36,14 @@ class _Rest:
         if large and self.was_large:
             seconds = min(operations / _OPERATIONS_A_SECOND, _LONGEST_REST_SECONDS)
             self.until = time.monotonic() + seconds
-        # A copy, because a snapshot's own is cut down to the queues that it has.
-        self.was_large, self.transactions = large, copy.copy(transactions)
+        self.was_large, self.transactions = large, transactions
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     with reads.optional(SIGNAL):
         rest = context.memory.recall(_Rest)
         if time.monotonic() < rest.until:
-            snapshot.xa = copy.copy(rest.transactions)
+            snapshot.xa = rest.transactions
         elif context.kahadb:
             stores = await reads.bulk(*(Read(name, ("Transactions",)) for name in context.kahadb))
             lists = [text((store or {}).get("Transactions")) for store in stores]
