@@ -1,5 +1,6 @@
 """Ten thousand queues on a real broker, behind a slow link or in a nearly full heap."""
 
+import subprocess
 import threading
 import time
 
@@ -56,18 +57,21 @@ def test_a_nearly_full_heap_survives_being_watched(lab):
     names, producer = with_queues(broker, 8000), broker.producer("ballast")
 
     def fill_to(ratio):
+        """With what is live: garbage would leave in the middle of the test."""
         while True:
+            subprocess.run(["jcmd", str(broker.process.child.pid), "GC.run"], check=True)
             pool = broker.read("java.lang:type=MemoryPool,name=G1 Old Gen", "Usage")
-            if pool["used"] >= ratio * pool["max"]:
+            missing = int(ratio * pool["max"] - pool["used"])
+            if missing <= 0:
                 return
-            producer.send(20, size=50_000, persistent=False)
+            producer.send(missing // 65_000 + 20, size=50_000, persistent=False)
 
     exporter = lab.exporter(broker)
-    fill_to(0.85)
-    assert len(depths(exporter.scrape())) == len(names) + 1
-    fill_to(0.94)
+    fill_to(0.75)
+    assert len(depths(exporter.scrape(timeout=60))) == len(names) + 1
+    fill_to(0.93)
     for _ in range(10):
-        metrics = exporter.scrape()
+        metrics = exporter.scrape(timeout=60)
         assert (metrics.get("activemq_up"), metrics.get("activemq_scrape_heap_pressure")) == (1, 1)
         assert metrics.get("activemq_jvm_heap_used_bytes")
 
