@@ -34,8 +34,6 @@ _CLASSIC = """
     Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter LocalExceptionCount
     RemoteExceptionCount MaxConnectionExceededCount Transactions NextScheduleTime
     ScheduledMessageCount
-
-    Destinations Errors
 """
 _ARTEMIS = """
     Started Active Version HAPolicy UptimeMillis PersistenceEnabled ConnectionCount
