@@ -1,18 +1,30 @@
 """Writes the Kustomize files that follow from alerts/ and grafana/. Run by `make generate`."""
 
+import textwrap
 from pathlib import Path
 
 import yaml
 
-from amq_exporter.assets import site
-
 ROOT = Path(__file__).parents[1]
+
+_RULE_HEAD = """\
+# Written by `make generate` from alerts/*.rules.yml.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: amq-exporter
+spec:
+  groups:
+"""
 
 
 def prometheus_rule() -> str:
     """The files' own text, so that their layout and comments reach the diff."""
-    texts = (file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("alerts/*.rules.yml")))
-    return "# Written by `make generate` from alerts/*.rules.yml.\n" + site.prometheus_rule(texts)
+    files = sorted(ROOT.glob("alerts/*.rules.yml"))
+    groups = ("\n" + file.read_text(encoding="utf-8") for file in files)
+    return _RULE_HEAD + "".join(
+        textwrap.indent(text.split("\ngroups:\n", 1)[1], "  ") for text in groups
+    )
 
 
 def dashboard_component() -> str:

@@ -24,8 +24,7 @@ def run(arguments: Sequence[str]) -> int:
     parser = new_parser(
         "amq-exporter",
         "Prometheus exporter for Apache ActiveMQ. Subcommands: check (diagnose a broker), "
-        "audit (review an activemq.xml or broker.xml), assets (write the alert rules, runbooks "
-        "and dashboards).",
+        "audit (review an activemq.xml or broker.xml).",
     )
     parser.add_argument("--version", action="version", version=f"amq-exporter {__version__}")
     parser.add_argument(
