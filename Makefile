@@ -2,7 +2,7 @@ PYTHON := .venv/bin/python
 PYTEST := $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
 PYTEST_ARGS ?=
 
-.PHONY: demo test unit lint bench soak trial generate lock setup
+.PHONY: demo test unit lint bench soak trial generate lock setup plugin
 
 demo: setup  ## real brokers, staged incidents, the exporter and Prometheus, on loopback
 	@exec $(PYTHON) -m tests.demo
@@ -18,7 +18,11 @@ lint: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/mypy --explicit-package-bases grafana/generator deploy/generate.py
+	.venv/bin/mypy --explicit-package-bases grafana/generator deploy/generate.py plugin/build.py
+
+plugin:  ## the optional Classic broker plugin, as dist/amq-exporter-plugin.jar
+	@scripts/apt-install python3=python3 javac=default-jdk-headless
+	python3 plugin/build.py
 
 bench: setup
 	$(PYTHON) -m tests.bench $(BENCH_ARGS)

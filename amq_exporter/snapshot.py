@@ -7,6 +7,8 @@ from msgspec import Struct, field
 
 Flavor = Literal["classic", "artemis"]
 Severity = Literal["critical", "warning", "info"]
+# Of messages that are gone with no error to their sender and no dead letter.
+LOSS_REASONS = ("refused", "temp_full", "failed")
 
 
 class Failure(Struct, frozen=True):
@@ -127,6 +129,12 @@ class Destination(Struct, gc=False):
     pending: int | None = None
     smallest_message_bytes: int | None = None
     average_message_bytes: int | None = None
+    # From the Classic plugin.
+    redelivered: int | None = None
+    refused: int | None = None
+    lost: dict[str, int] | None = None
+    spilled_messages: int | None = None
+    counted_spill_bytes: int | None = None
 
 
 class Queue(Destination, gc=False):
@@ -146,6 +154,7 @@ class Queue(Destination, gc=False):
     routing_type: str | None = None
     holds_expired: bool | None = None
     scheduled: int | None = None
+    # On Classic too, with the plugin.
     acknowledged: int | None = None
     acknowledge_attempts: int | None = None
     killed: int | None = None
@@ -169,6 +178,10 @@ class Queue(Destination, gc=False):
     retried_by_broker: bool | None = None
     # Whether failed messages have a queue to go to.
     dlq_bound: bool | None = None
+    # From the Classic plugin: for how long the broker has been dispatching one message again.
+    retry_age_seconds: float | None = None
+    # Dead letters for each DLQ.
+    dead_letter_targets: dict[str, int] | None = None
 
     @property
     def wait_seconds(self) -> float | None:
@@ -177,6 +190,7 @@ class Queue(Destination, gc=False):
             self.oldest_message_age_seconds,
             self.stuck_consumer_age_seconds,
             self.left_behind_age_seconds,
+            self.retry_age_seconds,
         )
         return max((age for age in ages if age is not None), default=None)
 
@@ -293,6 +307,10 @@ class XaTransactions(Struct):
     sends: dict[str, int] = {}
 
 
+class Plugin(Struct):
+    errors: int | None
+
+
 class Declared(Struct, frozen=True):
     """What a Classic broker's own file says and JMX does not."""
 
@@ -365,6 +383,7 @@ class Snapshot(Struct):
     xa: XaTransactions | None = None
     # What the broker would not show, though no collector fails for it, and why.
     missing_signals: dict[str, str] = {}
+    plugin: Plugin | None = None
 
     @property
     def up(self) -> bool:

@@ -34,6 +34,8 @@ _CLASSIC = """
     Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter LocalExceptionCount
     RemoteExceptionCount MaxConnectionExceededCount Transactions NextScheduleTime
     ScheduledMessageCount
+
+    Destinations Errors
 """
 _ARTEMIS = """
     Started Active Version HAPolicy UptimeMillis PersistenceEnabled ConnectionCount

@@ -13,6 +13,7 @@ def settle(snapshot: Snapshot) -> None:
     for consumer in snapshot.stuck_consumers:
         stuck[consumer.queue].append(consumer)
     memory_ratio = (snapshot.broker and snapshot.broker.memory.ratio) or 0
+    _prefer_counted_spills(snapshot)
     for queue in snapshot.queues:
         # It is known only once all that was really spilled has been consumed.
         if queue.missing_messages is not None:
@@ -26,7 +27,17 @@ def settle(snapshot: Snapshot) -> None:
                 queue.cause = Cause.IN_DOUBT
             elif queue.progress:
                 queue.cause = cause_of_wait(queue, stuck.get(queue.name, ()), memory_ratio)
+        if queue.retry_age_seconds and queue.retry_age_seconds >= (queue.wait_seconds or 0) / 2:
+            queue.cause = Cause.RETRYING
     _drop_unfounded(snapshot)
+
+
+def _prefer_counted_spills(snapshot: Snapshot) -> None:
+    for destination in (*snapshot.queues, *snapshot.topics):
+        if destination.spilled_messages is not None:
+            # The estimate also sees a small spill that the expiry sweep has already paged back in.
+            destination.spilling = bool(destination.spilled_messages or destination.spilling)
+            destination.spilled_bytes = destination.counted_spill_bytes
 
 
 def _drop_unfounded(snapshot: Snapshot) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from amq_exporter.snapshot import Snapshot
+from amq_exporter.snapshot import Destination, Snapshot
 
 _NAMED_AFTER_SECONDS = 30
 
@@ -45,6 +45,12 @@ def _xa_messages(snapshot: Snapshot) -> Iterable[tuple[str, int, str]]:
             yield from ((name, number, direction) for name, number in counts.items())
 
 
+def _losses(destinations: Iterable[Destination]) -> Iterable[tuple[str, int, str]]:
+    for each in destinations:
+        if each.lost:
+            yield from ((each.name, number, reason) for reason, number in each.lost.items())
+
+
 SCRAPE = Scope(lambda snapshot: [snapshot], {})
 FAILURE = _part("failure", reason="reason")
 COLLECTOR = _entries(
@@ -81,6 +87,19 @@ STUCK_CONSUMER = Scope(
     ),
     {"destination": "queue", "client_id": "client_id", "remote_address": "remote_address"},
 )
+QUEUE_LOSS = _entries(lambda s: _losses(s.queues), destination="key", reason="detail")
+TOPIC_LOSS = _entries(lambda s: _losses(s.topics), destination="key", reason="detail")
+DEAD_LETTER_TARGET = _entries(
+    lambda s: (
+        (queue.name, number, dlq)
+        for queue in s.queues
+        if queue.dead_letter_targets
+        for dlq, number in queue.dead_letter_targets.items()
+    ),
+    destination="key",
+    dlq="detail",
+)
+PLUGIN = _part("plugin")
 XA = _part("xa")
 XA_MESSAGES = _entries(_xa_messages, destination="key", direction="detail")
 TOPIC = _part("topics", destination="name")

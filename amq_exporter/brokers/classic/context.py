@@ -72,6 +72,9 @@ class Context(BrokerContext):
     persistent: bool = True
     statistics: bool = True
     has_scheduler: bool = False
+    has_plugin: bool = False
+    # From the plugin, by kind and name: how many, and how many to each DLQ. None if it is silent.
+    dead_letters: dict[tuple[str, str], tuple[int, dict[str, int]]] | None = None
 
     def is_dlq(self, name: str) -> bool:
         return (

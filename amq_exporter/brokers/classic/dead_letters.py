@@ -1,6 +1,6 @@
-"""Dead letters by source: each one adds a message to an advisory topic named after its source."""
+"""Dead letters by source: from the plugin, or from the advisory topic named after each source."""
 
-from amq_exporter.brokers.classic import queues, topics
+from amq_exporter.brokers.classic import plugin, queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
@@ -19,6 +19,13 @@ class _Advisories:
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    if context.has_plugin:
+        _from_plugin(context, reads, snapshot)
+    else:
+        await _from_advisories(context, reads, snapshot)
+
+
+async def _from_advisories(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     if not snapshot.broker:
         return
     if not snapshot.broker.advisories_enabled:
@@ -53,6 +60,20 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
             queue.dead_letter_queue = routes.of(queue.name) if queue.dead_lettered else None
 
 
+def _from_plugin(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    if context.dead_letters is None:
+        # The advisories count from another start, so a switch to them could look like a burst.
+        reads.note("the plugin, which counts them, was not read")
+        return
+    for topic in snapshot.topics:
+        topic.dead_lettered, _ = context.dead_letters.get(("topic", topic.name), (0, {}))
+    for queue in snapshot.queues:
+        queue.dead_lettered, targets = context.dead_letters.get(("queue", queue.name), (0, {}))
+        if targets:
+            queue.dead_letter_targets = targets
+            queue.dead_letter_queue = max(targets, key=targets.__getitem__)
+
+
 async def _shows_all_topics(context: Context, reads: PacedReads, snapshot: Snapshot) -> bool:
     """Older brokers do not count their topics. There, each advisory is an unexplained enqueue."""
     bean: Attributes = {}
@@ -70,5 +91,5 @@ COLLECTOR = Collector(
     "dead letters by source",
     collect,
     "classic",
-    needs=(queues.COLLECTOR, topics.COLLECTOR),
+    needs=(queues.COLLECTOR, topics.COLLECTOR, plugin.COLLECTOR),
 )

@@ -1,0 +1,156 @@
+package amqexporter;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+import org.apache.activemq.advisory.AdvisorySupport;
+import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.TransportConnection;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ConsumerId;
+import org.apache.activemq.command.ConsumerInfo;
+import org.apache.activemq.command.MessageAck;
+import org.apache.activemq.command.MessageDispatch;
+import org.apache.activemq.command.TransactionId;
+import org.apache.activemq.command.WireFormatInfo;
+
+/** What the plugin remembers. Each entry goes with its destination, consumer or connection. */
+final class Ledger {
+  private static final Pattern SILENT_AT_FIRST =
+      Pattern.compile("5\\.(1[0-6]\\.\\d+|17\\.[0-2])(\\D.*)?");
+
+  final Map<ActiveMQDestination, Counts> destinations = new ConcurrentHashMap<>();
+  final Map<ConsumerId, Consumer> consumers = new ConcurrentHashMap<>();
+  final AtomicLong errors = new AtomicLong();
+  private final Map<TransactionId, Open> transactions = new ConcurrentHashMap<>();
+  private final Redispatches redispatches = new Redispatches();
+  private final Broker broker;
+
+  /** The acknowledgements of a transaction that has not ended. */
+  private static final class Open {
+    final String connection;
+    final Map<Consumer, Integer> byConsumer = new HashMap<>();
+    final Map<Counts, Integer> byDestination = new HashMap<>();
+
+    Open(String connection) {
+      this.connection = connection;
+    }
+  }
+
+  interface Step {
+    void run() throws Exception;
+  }
+
+  Ledger(Broker broker) {
+    this.broker = broker;
+  }
+
+  /** All the plugin's own work goes through here, so that none of its faults reach the broker. */
+  void safely(Step step) {
+    try {
+      step.run();
+    } catch (Exception | LinkageError fault) {
+      errors.incrementAndGet();
+    }
+  }
+
+  /** Figures that nobody will read, for a destination that is temporary, advisory or gone. */
+  Counts of(ActiveMQDestination destination) {
+    Counts counts = destinations.get(destination);
+    if (counts != null) {
+      return counts;
+    }
+    if (destination.isTemporary() || AdvisorySupport.isAdvisoryTopic(destination)
+        || !exists(destination)) {
+      return new Counts();
+    }
+    return destinations.computeIfAbsent(destination, unused -> new Counts());
+  }
+
+  boolean exists(ActiveMQDestination destination) {
+    return broker.getDestinationMap(destination).containsKey(destination);
+  }
+
+  void dispatchedAgain(MessageDispatch dispatch) {
+    Consumer consumer = consumers.get(dispatch.getConsumerId());
+    ConsumerInfo info = consumer == null ? null : consumer.subscription.getConsumerInfo();
+    if (info != null && (info.isBrowser() || info.isNetworkSubscription())) {
+      return;
+    }
+    if (consumer != null) {
+      consumer.dispatchedAgain();
+    }
+    // A virtual topic gives one id to a message in each of its queues.
+    String message = dispatch.getDestination() + " " + dispatch.getMessage().getMessageId();
+    redispatches.record(message, dispatch.getRedeliveryCounter(), of(dispatch.getDestination()));
+  }
+
+  void acknowledged(ConnectionContext context, MessageAck ack) throws Exception {
+    Consumer consumer = consumers.get(ack.getConsumerId());
+    if (consumer == null || consumer.subscription.isBrowser() || ack.isDeliveredAck()) {
+      return;
+    }
+    Counts counts = of(ack.getDestination());
+    int messages = ack.isIndividualAck() ? 1 : ack.getMessageCount();
+    int redelivered = 0;
+    if (ack.isStandardAck() || ack.isIndividualAck()) {
+      redelivered = consumer.acknowledged(messages);
+      if (ack.isInTransaction()) {
+        hold(ack, consumer, counts, messages);
+      } else {
+        counts.completed.addAndGet(messages);
+      }
+    } else if (ack.isRedeliveredAck()) {
+      redelivered = consumer.failed(messages, isSilentAtFirst(context));
+    } else if (ack.isPoisonAck()) {
+      redelivered = consumer.gaveUp(messages);
+    } else if (ack.isExpiredAck()) {
+      consumer.acknowledged(messages);
+    }
+    if (redelivered > 0) {
+      counts.redelivered.addAndGet(redelivered);
+    }
+  }
+
+  private void hold(MessageAck ack, Consumer consumer, Counts counts, int messages) {
+    Open open =
+        transactions.computeIfAbsent(
+            ack.getTransactionId(), unused -> new Open(ack.getConsumerId().getConnectionId()));
+    synchronized (open) {
+      open.byConsumer.merge(consumer, messages, Integer::sum);
+      open.byDestination.merge(counts, messages, Integer::sum);
+    }
+  }
+
+  void ended(TransactionId transaction, boolean committed) {
+    Open open = transactions.remove(transaction);
+    if (open == null) {
+      return;
+    }
+    synchronized (open) {
+      if (committed) {
+        open.byDestination.forEach((counts, messages) -> counts.completed.addAndGet(messages));
+      } else {
+        open.byConsumer.forEach(Consumer::rolledBack);
+      }
+    }
+  }
+
+  /** The broker ends a lost connection's transactions without telling its plugins. */
+  void disconnected(String connection) {
+    transactions.values().removeIf(open -> open.connection.equals(connection));
+  }
+
+  private static boolean isSilentAtFirst(ConnectionContext context) throws Exception {
+    if (!(context.getConnection() instanceof TransportConnection)) {
+      return false;
+    }
+    WireFormatInfo client =
+        ((TransportConnection) context.getConnection()).getRemoteWireFormatInfo();
+    String version = client == null ? null : client.getProviderVersion();
+    return version != null && SILENT_AT_FIRST.matcher(version).matches();
+  }
+}

@@ -1,0 +1,38 @@
+package amqexporter;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * The latest messages to be dispatched as redeliveries. One that only passes through a prefetch
+ * buffer keeps its redelivery counter, and must not count again.
+ */
+final class Redispatches {
+  private static final int MOST_MESSAGES = 20_000;
+  private final Map<String, Seen> seen = new LinkedHashMap<>(16, 0.75f, true);
+
+  private static final class Seen {
+    final long first = System.nanoTime();
+    long last = first;
+    int counter;
+  }
+
+  synchronized void record(String message, int counter, Counts counts) {
+    Seen before = seen.get(message);
+    // A lower counter is a new life, such as a replay from a DLQ.
+    if (before == null || counter < before.counter) {
+      before = new Seen();
+      seen.put(message, before);
+      if (seen.size() > MOST_MESSAGES) {
+        seen.remove(seen.keySet().iterator().next());
+      }
+    }
+    if (counter > before.counter) {
+      long now = System.nanoTime();
+      counts.redelivered.incrementAndGet();
+      counts.retried(now - before.first, now - before.last);
+      before.counter = counter;
+      before.last = now;
+    }
+  }
+}

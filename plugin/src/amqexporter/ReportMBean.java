@@ -1,0 +1,9 @@
+package amqexporter;
+
+/** All that the plugin publishes. docs/plugin.md has the format. */
+public interface ReportMBean {
+  String getDestinations();
+
+  /** Exceptions that the plugin's own code has thrown and swallowed. Each may have cost a count. */
+  long getErrors();
+}
