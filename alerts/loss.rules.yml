@@ -26,6 +26,23 @@ groups:
             enqueuing. With sendFailIfNoSpace, asynchronous sends are dropped without an error.
           runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
+      - alert: ActiveMQMessagesLost
+        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesLost"})
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: Messages have been lost.
+          description: >-
+            {{ $labels.destination }} on {{ $labels.broker }} lost {{ $value | printf "%.0f" }}
+            message(s) in the last 10 minutes, with no error to the sender and no dead letter.
+            {{- range printf "last_over_time(activemq:lost:increase10m{broker=%q,instance=%q,destination=%q}[2m])" $labels.broker $labels.instance $labels.destination | query }}
+            {{ printf "%.0f" .Value }}
+            {{ if eq .Labels.reason "refused" }}were refused after an asynchronous send
+            {{- else if eq .Labels.reason "temp_full" }}were discarded by a full temp store
+            {{- else }}failed in a consumer{{ end }}.{{ end }}
+          runbook_url: docs/runbooks/ActiveMQMessagesLost.md
+
       - alert: ActiveMQSpilledMessagesLost
         expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpilledMessagesLost"})
         for: 2m

@@ -6,7 +6,7 @@ groups:
       - alert: ActiveMQCriticalQueueFailing
         expr: |
           group without (alert, collector) (
-            activemq:symptom{alert=~"ActiveMQ(MessagesTooOld|ConsumersStalled|ConsumerStuck|MessagesExpiring|MessagesDiscarded|SpilledMessagesLost|FailedMessagesDropped|CriticalQueueFailing)"}
+            activemq:symptom{alert=~"ActiveMQ(MessagesTooOld|ConsumersStalled|ConsumerStuck|MessagesExpiring|MessagesDiscarded|MessagesLost|SpilledMessagesLost|FailedMessagesDropped|CriticalQueueFailing)"}
           )
           and ignoring (owner) (
             activemq_destination_critical
@@ -28,6 +28,8 @@ groups:
             One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
             {{- range printf "last_over_time(activemq:queue_dead_letter:ratio15m%s[2m])" $queue | query }}
             At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.{{ end }}
+            {{- range printf "last_over_time(activemq:queue_expired:ratio15m%s[2m])" $queue | query }}
+            {{ .Value | humanizePercentage }} of those that left in the last 15 minutes had expired.{{ end }}
             {{- range printf "activemq:symptom%s" $queue | query }}
             {{- if eq .Labels.alert "ActiveMQMessagesExpiring" }}
             {{ printf "%.2f" .Value }} a second expire.

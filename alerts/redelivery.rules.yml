@@ -10,10 +10,14 @@ groups:
         annotations:
           summary: Messages are delivered again and again.
           description: >-
-            {{ $labels.destination }} on {{ $labels.broker }} re-dispatches about
-            {{ $value | printf "%.2f" }} messages a second, while completions have collapsed or dead
-            letters rise.
+            {{ $labels.destination }} on {{ $labels.broker }}
             {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+            {{ if printf "last_over_time(activemq_queue_redelivered_total%s[5m])" $queue | query -}}
+            redelivers {{ $value | printf "%.2f" }} messages a second
+            {{- range printf "activemq:queue_released:rate5m%s" $queue | query }} and completes {{ printf "%.2f" .Value }}{{ end }}.
+            {{- else -}}
+            re-dispatches about {{ $value | printf "%.2f" }} messages a second, while completions
+            have collapsed or dead letters rise.{{ end }}
             {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
             Cause: {{ .Labels.cause }}.{{ end }}
             {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}

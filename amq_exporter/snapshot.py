@@ -91,6 +91,8 @@ class Progress(Struct, gc=False):
     unclaimed_seconds: float | None = None
     # Most of the last messages to leave were dead letters.
     dead_lettering: bool = False
+    # Since all its messages were last seen to be scheduled for later.
+    due_seconds: float | None = None
 
 
 class StuckConsumer(Struct, gc=False):

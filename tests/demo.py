@@ -1,17 +1,18 @@
 """`make demo`: two real brokers in trouble, the exporter, and Prometheus with the shipped rules."""
 
 import contextlib
-import itertools
 import signal
 import tempfile
 import time
 from pathlib import Path
 
+from tests.lab.classic import WITH_COUNTERS
 from tests.lab.lab import Lab
 from tests.lab.processes import wait_until
 from tests.lab.prometheus import rule_files
 
 LONGEST_RUN_SECONDS = 3600
+ROLLBACKS_PER_SECOND = 10
 FLOOD = {"size": 100_000, "persistent": False}
 WELCOME = """
 Open:
@@ -24,8 +25,9 @@ About to fire:
   in 1 min  ActiveMQTempStoreFull         cramped: "telemetry" has filled a 64 MB temp store
   in 2 min  ActiveMQSpillOnset            shop: "ticks" is on disk while temp usage reads 0%
   in 2 min  ActiveMQDLQGrowing            shop: "payments" has poison messages
-  in 6 min  ActiveMQRedeliveryDivergence  shop: one message in "invoices" crashes its consumer
-Their companions follow. The busy queue "orders" stays quiet.
+  in 6 min  ActiveMQRedeliveryDivergence  shop: "invoices" rolls back {rate} times a second
+Their companions follow. "shop" has the broker plugin, so the rate of rollbacks is exact.
+The busy queue "orders" stays quiet.
 
 Ctrl-C stops everything; so does the end of an hour.
 """
@@ -56,26 +58,30 @@ def report_new_alerts(prometheus, reported):
 
 
 def run(lab):
-    shop, cramped = lab.broker(name="shop"), lab.broker(name="cramped", temp="64 mb")
+    shop = lab.broker(name="shop", plugins=WITH_COUNTERS)
+    cramped = lab.broker(name="cramped", temp="64 mb")
     exporter, prometheus = start_monitoring(lab, shop=shop, cramped=cramped)
 
     cramped.producer("telemetry", sync=False).send(5000, background=True, **FLOOD)
     shop.send("ticks", 400, **FLOOD)
     shop.send("invoices")
     producer, consumer = shop.producer("orders"), shop.consumer("orders")
-    print(WELCOME.format(prometheus=prometheus.url, exporter=exporter.url), flush=True)
+    failing = shop.consumer("invoices", retries=-1)
+    welcome = WELCOME.format(
+        prometheus=prometheus.url, exporter=exporter.url, rate=ROLLBACKS_PER_SECOND
+    )
+    print(welcome, flush=True)
 
     reported = set()
-    end = time.monotonic() + LONGEST_RUN_SECONDS
-    for second in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count()):
+    began = time.monotonic()
+    for second in range(LONGEST_RUN_SECONDS):
         producer.send(20)
         consumer.receive(20)
-        with shop.consumer("invoices", retries=-1) as crashing:
-            crashing.receive(then="hold")
+        failing.receive(ROLLBACKS_PER_SECOND, then="rollback")
         if second % 20 == 0:
             shop.dead_letter("payments")
         report_new_alerts(prometheus, reported)
-        time.sleep(1)
+        time.sleep(max(began + second + 1 - time.monotonic(), 0))
 
 
 def main():

@@ -82,7 +82,7 @@ receivers:
     slack_configs:
       - api_url_file: /etc/alertmanager/secrets/slack-url
         title: '{{ template "activemq.title" . }}'
-        text: '{{ template "activemq.text" . }}'
+        text: '{{ template "activemq.slack_text" . }}'
         send_resolved: true
   - name: payments-page
     pagerduty_configs:
@@ -94,5 +94,5 @@ receivers:
     slack_configs:
       - api_url_file: /etc/alertmanager/secrets/payments-slack-url
         title: '{{ template "activemq.title" . }}'
-        text: '{{ template "activemq.text" . }}'
+        text: '{{ template "activemq.slack_text" . }}'
         send_resolved: true

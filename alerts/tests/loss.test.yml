@@ -134,3 +134,22 @@ tests:
       - expr: count by (destination) (ALERTS{alertname="ActiveMQFailedMessagesDropped",alertstate="firing"})
         eval_time: 14m
         exp_samples: [{labels: '{destination="orders"}', value: 1}]
+
+  - name: an exemption, and a topic's excuse, outlast failed scrapes
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x9 0x3 1x10}
+      - {series: 'activemq_queue_killed_total{broker="b",destination="orders"}', values: 0+5x9 stale _x3 70+5x10}
+      - {series: 'activemq_queue_dead_lettered_total{broker="b",destination="orders"}', values: 0x9 stale _x3 0x10}
+      - {series: 'activemq_queue_acknowledge_attempts_total{broker="b",destination="orders"}', values: 0+50x9 stale _x3 700+50x10}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="orders"}', values: 0+5x9 stale _x3 70+5x10}
+      - {series: 'activemq_destination_exempt{broker="b",destination="orders",alert="ActiveMQFailedMessagesDropped"}', values: 1x9 stale _x3 1x10}
+      - {series: 'activemq_address_unrouted_total{broker="b",destination="news"}', values: 0+5x9 stale _x3 70+5x10}
+      - {series: 'activemq_topic_enqueued_total{broker="b",destination="news"}', values: 0x9 stale _x3 0x10}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQFailedMessagesDropped",alertstate="firing"}[20m])
+        eval_time: 20m
+        exp_samples: []
+      - expr: max_over_time(ALERTS{alertname="ActiveMQMessagesUnrouted",alertstate="firing"}[20m])
+        eval_time: 20m
+        exp_samples: []

@@ -212,3 +212,60 @@ tests:
       - expr: count by (destination) (ALERTS{alertname="ActiveMQDLQGrowing",alertstate="firing"})
         eval_time: 15m
         exp_samples: [{labels: '{destination="DLQ"}', value: 1}]
+
+  - name: a quiet critical queue loses all it gets to expiry
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="quiet"}', values: 0x40}
+      - {series: 'activemq_destination_critical{broker="b",destination="quiet"}', values: 1x40}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="quiet"}', values: 0x5 1x10 2x10}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="quiet"}', values: 0x5 1x10 2x10}
+      - {series: 'activemq_queue_messages{broker="b",destination="busy"}', values: 0x40}
+      - {series: 'activemq_destination_critical{broker="b",destination="busy"}', values: 1x40}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="busy"}', values: 0x5 1x10 2x10}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="busy"}', values: 0+60x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="replies"}', values: 0x40}
+      - {series: 'activemq_destination_critical{broker="b",destination="replies"}', values: 1x40}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="replies"}', values: 0x5 1x10 2x10}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="replies"}', values: 0x5 1x10 2x10}
+      - {series: 'activemq_destination_threshold{broker="b",destination="replies",threshold="expired_per_second"}', values: 100x40}
+    promql_expr_test:
+      - expr: count by (destination) (ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
+        eval_time: 12m
+        exp_samples: [{labels: '{destination="quiet"}', value: 1}]
+      - expr: max_over_time(ALERTS{alertname="ActiveMQMessagesExpiring",alertstate="firing"}[12m])
+        eval_time: 12m
+        exp_samples: []
+
+  - name: a delayed message waits from when it is due
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x60}
+      - {series: 'activemq_queue_messages{broker="b",destination="later"}', values: 1x60}
+      - {series: 'activemq_queue_scheduled_messages{broker="b",destination="later"}', values: 1x25 0x34}
+      - {series: 'activemq_queue_oldest_message_age_seconds{broker="b",destination="later"}', values: 0+60x60}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQMessagesTooOld",alertstate="firing"}[40m])
+        eval_time: 40m
+        exp_samples: []
+      - expr: count by (destination) (ALERTS{alertname="ActiveMQMessagesTooOld",alertstate="firing"})
+        eval_time: 45m
+        exp_samples: [{labels: '{destination="later"}', value: 1}]
+
+  - name: on Artemis, expiry by design excuses no dead letter
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="b"}', values: 1x40}
+      - {series: 'activemq_queue_messages{broker="b",destination="replies"}', values: 0x40}
+      - {series: 'activemq_destination_threshold{broker="b",destination="replies",threshold="expired_per_second"}', values: 100x40}
+      - {series: 'activemq_queue_expired_total{broker="b",destination="replies"}', values: 0+20x40}
+      - {series: 'activemq_queue_killed_total{broker="b",destination="replies"}', values: 0+10x40}
+      - {series: 'activemq_queue_dead_lettered_total{broker="b",destination="replies"}', values: 0+10x40}
+      - {series: 'activemq_queue_dequeued_total{broker="b",destination="replies"}', values: 0+30x40}
+      - {series: 'activemq_queue_dlq{broker="b",destination="DLQ"}', values: 1x40}
+      - {series: 'activemq_queue_enqueued_total{broker="b",destination="DLQ"}', values: 0+10x40}
+    promql_expr_test:
+      - expr: count by (destination) (ALERTS{alertname="ActiveMQDeadLetterRatioHigh",alertstate="firing"})
+        eval_time: 12m
+        exp_samples: [{labels: '{destination="replies"}', value: 1}]

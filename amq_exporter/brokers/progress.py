@@ -31,6 +31,7 @@ class _Watch:
     # Since when consumers have held messages at every scrape.
     holding_since: float | None = None
     failing: bool = False
+    not_due_at: float | None = None
     # For each consumer that holds messages: its count of completions, and since when that stands.
     holders: dict[str, tuple[int, float]] = field(default_factory=dict)
     retries: Retries = field(default_factory=Retries)
@@ -98,6 +99,8 @@ def _judge(
         stuck = watch.stuck(consumers, now)
         unclaimed = watch.unclaimed.seconds(queue, consumers, now)
     watch.seen_at = now
+    if (queue.scheduled or 0) >= (queue.messages or 0):
+        watch.not_due_at = now
 
     still, residue = now - watch.moved_at, retrying if watch.retries.leave_a_residue else None
     longest = stuck[0][0] if stuck else None
@@ -110,6 +113,7 @@ def _judge(
         retrying_seconds=residue or (retrying and min(retrying, still)),
         unclaimed_seconds=unclaimed,
         dead_lettering=watch.failing,
+        due_seconds=None if watch.not_due_at is None else now - watch.not_due_at,
     )
     named = [(seconds, c) for seconds, c in stuck if seconds >= (longest or 0) / 2]
     if (cycling := queue.progress.retrying_seconds or 0) > 2 * (longest or 0):

@@ -266,6 +266,17 @@ STATE = {
         "Find the error in the consumer's log. Limit redeliveries, so that a poison message goes "
         "to the DLQ.",
     ),
+    "redeliveries_high": Kind(
+        "warning",
+        "Messages are delivered again about as often as they are completed, or more",
+        "Find the error in the consumer's log. Give the retries a limit and a growing delay.",
+    ),
+    "messages_vanishing": Kind(
+        "warning",
+        "Messages are lost with no error and no dead letter",
+        "Have them sent again. Then send synchronously, free the temp store, or set "
+        "processNonPersistent, as the reason suggests.",
+    ),
     "consumers_hung": Kind(
         "warning",
         "Consumers are hung, or very slow",
@@ -344,6 +355,11 @@ STATE = {
         "A topic has discarded messages",
         "Speed up the slow subscriber, or make it durable.",
     ),
+    "messages_vanished_earlier": Kind(
+        "info",
+        "Messages have been lost since the broker started",
+        "Have them sent again if they matter. The runbook of ActiveMQMessagesLost has each reason.",
+    ),
     "no_consumers": Kind(
         "info",
         "Messages wait with no consumer",
@@ -381,7 +397,12 @@ ALERTS = {
     "producers_blocked": ["ActiveMQProducersBlocked"],
     "address_full": ["ActiveMQAddressFull"],
     "spilling": ["ActiveMQSpillOnset"],
-    "consumers_retrying": ["ActiveMQRedeliveryDivergence", "ActiveMQConsumersStalled"],
+    "consumers_retrying": [
+        *("ActiveMQRedeliveryDivergence", "ActiveMQConsumersStalled"),
+        *("ActiveMQConsumerStuck", "ActiveMQMessagesTooOld"),
+    ],
+    "redeliveries_high": ["ActiveMQRedeliveryDivergence"],
+    "messages_vanishing": ["ActiveMQMessagesLost"],
     "consumers_hung": ["ActiveMQConsumersStalled"],
     "consumers_stalled": ["ActiveMQConsumersStalled"],
     "consumer_stuck": ["ActiveMQConsumerStuck"],
@@ -398,7 +419,7 @@ PAGING = frozenset(
     [
         *("consumers_retrying", "consumers_hung", "consumers_stalled", "consumer_stuck"),
         *("messages_too_old", "dead_letter_ratio_high", "messages_expiring"),
-        *("messages_lost", "messages_discarded", "failed_messages_dropped"),
+        *("messages_lost", "messages_discarded", "failed_messages_dropped", "messages_vanishing"),
     ]
 )
 

@@ -27,6 +27,7 @@ EXEMPTIBLE = (
     "ActiveMQFailedMessagesDropped",
     "ActiveMQMessagesDiscarded",
     "ActiveMQMessagesExpiring",
+    "ActiveMQMessagesLost",
     "ActiveMQMessagesTooOld",
     "ActiveMQMessagesUnrouted",
     "ActiveMQPrefetchChurn",

@@ -6,14 +6,11 @@ from grafana.generator.panels import Column, Panel, listing
 from grafana.generator.promql import DESTINATION, ROWS, firing, of_destination, queue, rate
 
 COMPLETED = of_destination("activemq:queue_completion:rate5m")
-REDISPATCHED = of_destination("activemq:queue_redispatch:rate5m")
+REDISPATCHED = of_destination("activemq:queue_redelivery:rate5m")
 EXPIRED = rate(queue("expired_total"), "5m")
 DEAD_LETTERS = rate(queue("dead_lettered_total"), "5m")
 # Classic counts an expired persistent message in both, so there it is taken off the dead letters.
-FAILED = (
-    f"({DEAD_LETTERS} and {queue('acknowledged_total')})"
-    f" or clamp_min({DEAD_LETTERS} - {EXPIRED}, 0)"
-)
+FAILED = f"({DEAD_LETTERS} and {queue('killed_total')}) or clamp_min({DEAD_LETTERS} - {EXPIRED}, 0)"
 DEQUEUES_HELP = (
     "A dequeue is not a success: this splits them, over 5 minutes. On Classic the split is an "
     "estimate: purges count as completed, and expiries are taken off the dead letters."

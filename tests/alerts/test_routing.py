@@ -35,7 +35,7 @@ def test_no_inhibition_hides_a_queue_and_owners_get_their_own(tmp_path):
                 alert("ActiveMQMessagesTooOld", destination="cards", owner="payments"),
                 alert("ActiveMQMessagesTooOld", destination="refunds", owner="payments"),
                 alert("ActiveMQSpillOnset", destination="refunds", owner="payments"),
-                alert("ActiveMQSpillOnset", destination="fees", owner="payments"),
+                alert("ActiveMQSpillOnset", destination="<!here> & co", owner="payments"),
             ]
         )
 
@@ -51,5 +51,6 @@ def test_no_inhibition_hides_a_queue_and_owners_get_their_own(tmp_path):
 
     assert owned() == {
         ("payments-page", "[FIRING] cards on mq: Trouble."),
-        ("payments-ticket", "[FIRING] refunds, fees on mq: Trouble. (3 alerts)"),
+        ("payments-ticket", "[FIRING] refunds, ‹!here> & co on mq: Trouble. (3 alerts)"),  # noqa: RUF001
     }
+    assert "About &lt;!here&gt; &amp; co.\nSince: " in "".join(n.text for n in manager.received)

@@ -3,7 +3,7 @@ import contextlib
 import tempfile
 from pathlib import Path
 
-from tests.bench import fleet, queues
+from tests.bench import fleet, plugin, queues
 from tests.lab.lab import RELEASES, Lab
 
 
@@ -33,6 +33,7 @@ def main():
     parser.add_argument("--queues", type=int, nargs="*", default=[100, 1000, 10_000, 25_000])
     parser.add_argument("--brokers", type=int, nargs="*", default=[1, 30, 200])
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--plugin", type=int, default=4, help="pairs of brokers to compare")
     options = parser.parse_args()
 
     print(options.release)
@@ -47,6 +48,10 @@ def main():
         with new_lab(options.release) as lab:
             for row in fleet.rows(lab, options.brokers, options.rounds):
                 print_row(row)
+    if options.plugin:
+        print_heading(plugin.COLUMNS)
+        for row in plugin.rows(lambda: new_lab(options.release), options.plugin):
+            print_row(row)
 
 
 main()

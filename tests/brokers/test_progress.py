@@ -2,8 +2,9 @@
 
 import pytest
 
+from amq_exporter.brokers.collector import Consumer
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
-from amq_exporter.brokers.left_behind import Retries
+from amq_exporter.brokers.left_behind import Retries, Unclaimed
 from amq_exporter.snapshot import Queue
 
 STUCK = "activemq_queue_stuck_consumer_age_seconds"
@@ -69,6 +70,33 @@ def test_a_depth_that_varies_is_no_floor(depths, residue):
         retries.seconds(queue, None, 30 * number - 30, 30 * number)
 
     assert (retries.scrapes, retries.leave_a_residue) == (11, residue)
+
+
+@pytest.mark.parametrize(("repeats", "residue"), [(4, False), (40, True)])
+def test_two_glances_show_a_floor_only_if_retries_dwarf_the_traffic(repeats, residue):
+    retries = Retries()
+    for number in range(2):
+        queue = Queue(
+            "orders", messages=1, dequeued=10 * number, dispatched=(10 + repeats) * number
+        )
+        retries.seconds(queue, None, 10 * number - 10, 10 * number)
+
+    assert retries.leave_a_residue == residue
+
+
+@pytest.mark.parametrize(("idle_share", "unclaimed"), [(2, True), (0, False)])
+def test_messages_are_unclaimed_once_each_busy_consumer_has_had_room(idle_share, unclaimed):
+    spell, queue = Unclaimed(), Queue("orders", messages=7, inflight=2)
+    for number in range(9):
+        consumers = [
+            Consumer(
+                f"{n}", "app", 1, number, selective=True, has_room=(n + number) % 3 < idle_share
+            )
+            for n in range(3)
+        ]
+        seconds = spell.seconds(queue, consumers, 30 * number)
+
+    assert seconds == (240 if unclaimed else None)
 
 
 @pytest.mark.parametrize(("depths", "left_behind"), [([1, 1, 2, 1], True), ([50] * 4, False)])

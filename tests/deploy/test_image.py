@@ -4,9 +4,12 @@ import json
 import os
 import signal
 import ssl
+import subprocess
+import zipfile
 
 import psutil
 import pytest
+import yaml
 
 from amq_exporter import __version__
 from tests.deploy.tools import apt_install, installed, run
@@ -31,9 +34,10 @@ class Image:
         debian = installed("debian", BASE, lambda target: run("debootstrap", *BASE, target))
         base = self.buildah("from", "scratch")
         self.buildah("add", base, debian, "/")
-        # pip in the build trusts what the host trusts, and uses the host's index.
+        # The build trusts what the host trusts, and uses the host's index.
         self.buildah("add", base, ssl.get_default_verify_paths().cafile, "/etc/host-ca.pem")
         self.buildah("config", "--env", "PIP_CERT=/etc/host-ca.pem", base)
+        self.buildah("config", "--env", "SSL_CERT_FILE=/etc/host-ca.pem", base)
         if index := os.environ.get("PIP_INDEX_URL"):
             self.buildah("config", "--env", f"PIP_INDEX_URL={index}", base)
         self.buildah("commit", "--rm", base, "localhost/base")
@@ -68,6 +72,19 @@ def test_the_image_holds_the_command_and_no_build_tools(image):
     assert run(*image.command(), "--version").strip() == f"amq-exporter {__version__}"
     assert not (image.root / "source").exists()
     assert not (image.root / "opt/amq-exporter/bin/pip").exists()
+
+
+def test_the_plugin_component_s_command_copies_the_jar(image):
+    patch = yaml.safe_load((ROOT / "deploy/kustomize/plugin/pod.yaml").read_text())
+    [container] = patch["spec"]["template"]["spec"]["initContainers"]
+    *command, target = container["command"]
+
+    copy = image.command()[:-1], command, ["/proc/self/fd/1"]
+    with (image.root.parent / "copied.jar").open("w+b") as jar:
+        os.fchmod(jar.fileno(), 0o666)
+        subprocess.run([word for part in copy for word in part], stdout=jar, check=True)
+        assert "amqexporter/CountersPlugin.class" in zipfile.ZipFile(jar).namelist()
+    assert target == container["volumeMounts"][0]["mountPath"] + "/"
 
 
 @pytest.mark.brokers("classic-6.3", "artemis-2.57")

@@ -15,8 +15,11 @@ from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (
     AlertSettings,
     Broker,
+    Cause,
     Directory,
     HaMember,
+    Plugin,
+    Progress,
     Queue,
     Snapshot,
     Topic,
@@ -120,3 +123,47 @@ def test_a_sweep_between_two_reads_is_no_failure_where_expiry_is_allowed(dequeue
     found = ids(judge_incidents(now, Baseline(snapshot())))
 
     assert ("dead_letter_ratio_high" in found) == failing
+
+
+def judged(before, now, **parts):
+    """The ids for a critical queue, a minute after it was `before`."""
+    parts.setdefault("alerts", AlertSettings(critical=["q"]))
+    earlier = Baseline(snapshot(queues=[Queue("q", **before)], **parts))
+    return ids(judge_incidents(snapshot(60, queues=[Queue("q", **now)], **parts), earlier))
+
+
+@pytest.mark.parametrize(
+    ("now", "found"),
+    [
+        ({"redelivered": 12, "acknowledged": 30}, []),
+        ({"redelivered": 90, "acknowledged": 30}, ["redeliveries_high"]),
+        ({"redelivered": 90}, ["critical_queue_failing", "redeliveries_high"]),
+        ({"retry_age_seconds": 901}, ["critical_queue_failing", "messages_too_old"]),
+        ({"lost": {"failed": 3}}, ["messages_vanished_earlier"]),
+        ({"lost": {"failed": 4}}, ["critical_queue_failing", "messages_vanishing"]),
+    ],
+)
+def test_what_the_plugin_counts(now, found):
+    assert judged({"lost": {"failed": 3}}, now, plugin=Plugin(0)) == found
+
+
+@pytest.mark.parametrize(("dequeued", "pages"), [(1, True), (100, False)])
+def test_a_quiet_critical_queue_that_loses_all_to_expiry(dequeued, pages):
+    assert ("critical_queue_failing" in judged({}, {"expired": 1, "dequeued": dequeued})) == pages
+
+
+@pytest.mark.parametrize(("due", "late"), [(5, False), (901, True)])
+def test_a_delayed_message_waits_from_when_it_is_due(due, late):
+    now = {"messages": 1, "oldest_message_age_seconds": 3600, "cause": Cause.UNKNOWN}
+    found = judged({"messages": 1}, now | {"progress": Progress(3600, due_seconds=due)})
+    assert ("messages_too_old" in found) == late
+
+
+@pytest.mark.parametrize(
+    ("exempt", "found"),
+    [("ActiveMQRedeliveryDivergence", True), ("ActiveMQConsumersStalled", False)],
+)
+def test_retries_inside_a_client_are_exempt_as_the_alert_that_they_raise(exempt, found):
+    now = {"messages": 1, "cause": Cause.RETRYING, "progress": Progress(60, stalled_seconds=60)}
+    said = AlertSettings(exempt=[("q", exempt)])
+    assert ("consumers_retrying" in judged({}, now, alerts=said)) == found

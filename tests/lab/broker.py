@@ -1,6 +1,7 @@
 """What every lab broker can do: start, stop, take clients and answer Jolokia."""
 
 import base64
+import copy
 import json
 import signal
 import urllib.request
@@ -70,7 +71,7 @@ class Broker:
     def resume(self):
         self.process.child.send_signal(signal.SIGCONT)
 
-    def _launcher(self, files, early_agent):
+    def _launcher(self, files, early_agent, jars=()):
         agent = {
             "host": "127.0.0.1",
             "port": self.http_port,
@@ -90,7 +91,7 @@ class Broker:
             # Without it the JDK's HTTP server adds 40 ms to each reply, which Jetty does not.
             "-Dsun.net.httpserver.nodelay=true",
             "-cp",
-            class_path("Launcher", self.release),
+            ":".join([class_path("Launcher", self.release), *map(str, jars)]),
             "Launcher",
             self.flavor,
             "early" if early_agent else "late",
@@ -122,6 +123,12 @@ class Broker:
     def execute(self, mbean, operation, *arguments):
         return self.jolokia(type="exec", mbean=mbean, operation=operation, arguments=arguments)
 
+    def reached_from(self, clients):
+        """The same broker, whose clients run in another ClientHost."""
+        view = copy.copy(self)
+        view._clients = clients
+        return view
+
     def _connect(self, *, transacted=False, client_id=None, url=None, **tuning):
         return self._clients.connect(
             url=url or self._client_url(**tuning),
@@ -151,8 +158,12 @@ class Broker:
 
         Options: act, work_ms, cache, selector, client_id.
         """
+        return self.client("listen", name, client_options, consumers=consumers, **options)
+
+    def client(self, action, name, client_options="", **options):
+        """A client with its default settings, which does one of Clients.java's actions."""
         client = self._connect(url=f"tcp://127.0.0.1:{self.port}{client_options}")
-        client.command("listen", name=name, consumers=consumers, **options)
+        client.command(action, name=name, **options)
         return client
 
     def prepare(self, name, count, receiving=True, leave=False):

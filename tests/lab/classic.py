@@ -1,9 +1,14 @@
 """ActiveMQ Classic, started from a generated activemq.xml."""
 
 from tests.lab.broker import Broker
+from tests.lab.jars import plugin_jar
 
 # The sweep pages 400 messages back in every 30 s, which frees temp space in the middle of a test.
 NO_SWEEP = '<policyEntry queue=">" expireMessagesPeriod="0"/>'
+COUNTERS = (
+    '<bean xmlns="http://www.springframework.org/schema/beans" class="amqexporter.CountersPlugin"/>'
+)
+WITH_COUNTERS = f"<plugins>{COUNTERS}</plugins>"
 TEMPLATE = """<beans xmlns="http://www.springframework.org/schema/beans"
   xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
   xsi:schemaLocation="http://www.springframework.org/schema/beans
@@ -48,6 +53,7 @@ class Classic(Broker):
         self.mbean = f"org.apache.activemq:type=Broker,brokerName={name}"
         self.data = self.folder / "data"
         self._early_agent = early_agent
+        self._jars = [plugin_jar()] if COUNTERS in xml.get("plugins", "") else []
         self._files = [self._write(name, self.data, self.port, **xml)]
         self.config_file = self._files[0]
         if guest:
@@ -69,7 +75,7 @@ class Classic(Broker):
         return file
 
     def _command(self):
-        return self._launcher(self._files, self._early_agent)
+        return self._launcher(self._files, self._early_agent, self._jars)
 
     def _active(self):
         if self.read(self.mbean, "Slave"):

@@ -11,11 +11,11 @@ from tests.lab.jars import QUICK_START, class_path
 class ClientHost:
     """The JVM in which all of one lab's JMS clients run."""
 
-    def __init__(self, *java_options):
+    def __init__(self, *java_options, profile="clients"):
         self._ids = itertools.count()
         options = *QUICK_START, *java_options, "-Xmx1g"
         self._child = subprocess.Popen(
-            ["java", *options, "-cp", class_path("Clients", "clients"), "Clients"],
+            ["java", *options, "-cp", class_path("Clients", profile), "Clients"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
@@ -43,6 +43,8 @@ class ClientHost:
         self._child.kill()
         self._child.communicate()
 
+    kill = stop
+
 
 class Client:
     """One connection. Each call returns its running counts: sent, received, completed and so on."""
@@ -58,7 +60,8 @@ class Client:
     def send(self, count=1, size=100, persistent=True, **options):
         """Options: text, priority, poison, ttl_ms, untimed, background, tolerate_refusal, each (a
         name format), and paced_by (a consumer's number) with backlog, pause_ms, act (for a
-        listener: hang, fail or fail_twice) on each `every`th message, and on Classic delay_ms.
+        listener: hang, fail, fail_once or fail_twice) on each `every`th message, and on Classic
+        delay_ms.
         """
         return self.command("send", count=count, size=size, persistent=persistent, **options)
 

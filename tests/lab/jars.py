@@ -4,11 +4,12 @@ import functools
 import hashlib
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 from pathlib import Path
 
-from tests.lab.processes import CACHE
+from tests.lab.processes import CACHE, ROOT
 
 SOURCES = Path(__file__).parent / "java"
 COPY_DEPENDENCIES = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
@@ -65,15 +66,29 @@ def jars(profile):
 
 @functools.cache
 def class_path(main_class, profile):
-    source = SOURCES / f"{main_class}.java"
+    source = (SOURCES / f"{main_class}.java").read_bytes()
+    if profile.startswith("jakarta"):
+        source = source.replace(b"javax.jms", b"jakarta.jms")
     libraries = f"{jars(profile)}/*"
 
     def build(folder):
-        _run("javac", "-cp", libraries, "-d", folder / "classes", source)
+        file = folder / f"{main_class}.java"
+        file.write_bytes(source)
+        _run("javac", "-cp", libraries, "-d", folder / "classes", file)
         # A class archive cannot be made from a folder.
         _run("jar", "--create", "--file", folder / "main.jar", "-C", folder / "classes", ".")
 
-    return f"{_cached(f'{main_class}-jar', source.read_bytes(), build)}/main.jar:{libraries}"
+    return f"{_cached(f'{main_class}-jar', source, build)}/main.jar:{libraries}"
+
+
+@functools.cache
+def plugin_jar():
+    sources = b"".join(file.read_bytes() for file in sorted((ROOT / "plugin").rglob("*.java")))
+
+    def build(folder):
+        _run(sys.executable, ROOT / "plugin/build.py", folder / "plugin.jar")
+
+    return _cached("plugin", sources, build) / "plugin.jar"
 
 
 @functools.cache

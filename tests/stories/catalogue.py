@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 PAGE = "ActiveMQCriticalQueueFailing"
 TOO_OLD, STUCK = "ActiveMQMessagesTooOld", "ActiveMQConsumerStuck"
 STALLED, RATIO = "ActiveMQConsumersStalled", "ActiveMQDeadLetterRatioHigh"
+DIVERGENCE = "ActiveMQRedeliveryDivergence"
 BOTH = ("classic", "artemis")
 
 
@@ -21,8 +22,8 @@ class Story:
     # What check may say instead, from its two samples.
     cause_at_a_glance: str | None = None
     names_client: bool = False
-    # It is broken, and nothing that the broker shows can tell.
-    invisible: bool = False
+    # It is broken, and only the plugin can tell.
+    needs_plugin: bool = False
     critical: bool = True
     thresholds: dict = field(default_factory=dict)
     flavors: tuple = BOTH
@@ -147,7 +148,14 @@ def _(stage, queue):
     stage.traffic(queue, every_seconds=10)
 
 
-@story("plugin-endless", "The broker retries for ever", invisible=True, flavors=("classic",))
+@story(
+    "plugin-endless",
+    "The broker retries for ever",
+    {PAGE, DIVERGENCE},
+    cause="retrying",
+    needs_plugin=True,
+    flavors=("classic",),
+)
 def _(stage, queue):
     stage.listener(queue, act="fail", retries=0)
     stage.broker.send(queue, 5)

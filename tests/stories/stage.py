@@ -1,11 +1,14 @@
 """One broker with every story on it."""
 
+from dataclasses import replace
+
+from tests.lab.classic import COUNTERS
 from tests.stories.catalogue import STORIES
 
 OWN_DLQ = "DLQ.own-dlq"
 
 
-def _classic(milliseconds):
+def _classic(milliseconds, plugin):
     delay = max(milliseconds(5), 1000)  # The least that the plugin takes.
     retry = f'initialRedeliveryDelay="{delay}" redeliveryDelay="{delay}"'
     return {
@@ -15,7 +18,8 @@ def _classic(milliseconds):
           <policyEntry queue="own-dlq"><deadLetterStrategy>
             <individualDeadLetterStrategy queuePrefix="DLQ."/></deadLetterStrategy></policyEntry>
           <policyEntry queue="replies" expireMessagesPeriod="{milliseconds(30)}"/>""",
-        "plugins": f"""<plugins><redeliveryPlugin><redeliveryPolicyMap><redeliveryPolicyMap>
+        "plugins": f"""<plugins>{COUNTERS if plugin else ""}
+          <redeliveryPlugin><redeliveryPolicyMap><redeliveryPolicyMap>
             <redeliveryPolicyEntries>
               <redeliveryPolicy queue="plugin-bounded" maximumRedeliveries="3" {retry}/>
               <redeliveryPolicy queue="plugin-endless" maximumRedeliveries="-1" {retry}/>
@@ -44,15 +48,19 @@ ARTEMIS = {
 
 
 class Stage:
-    def __init__(self, lab, release, speed=1):
+    def __init__(self, lab, release, speed=1, plugin=False):
         """At a `speed` of 60, a second stands for a minute."""
         self._speed = speed
         self._ticks, self._number = [], 0
         self.broker = lab.new_broker(release)
         self.flavor = self.broker.flavor
-        self.stories = [story for story in STORIES if self.flavor in story.flavors]
+        self.stories = [
+            replace(story, alerts=set(), cause=None) if story.needs_plugin and not plugin else story
+            for story in STORIES
+            if self.flavor in story.flavors
+        ]
         self.broker.configure(
-            **_classic(self.milliseconds) if self.flavor == "classic" else ARTEMIS
+            **_classic(self.milliseconds, plugin) if self.flavor == "classic" else ARTEMIS
         )
         self.broker.start()
         if self.flavor == "artemis":

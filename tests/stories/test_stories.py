@@ -80,7 +80,18 @@ def look(lab, stage):
 @pytest.mark.newest
 @pytest.mark.timeout(600)
 def test_every_story_has_its_right_outcome(lab, release):
-    stage = Stage(lab, release, SPEED)
+    play(lab, Stage(lab, release, SPEED))
+
+
+@pytest.mark.heavy
+@pytest.mark.newest
+@pytest.mark.brokers("classic")
+@pytest.mark.timeout(600)
+def test_and_with_the_plugin(lab, release):
+    play(lab, Stage(lab, release, SPEED, plugin=True))
+
+
+def play(lab, stage):
     broker, flavor = stage.broker, stage.flavor
     config = {"destinations": [story.settings for story in stage.stories]}
     exporter = lab.exporter(broker, config=config)

@@ -23,7 +23,11 @@ SCRAPES = ("steady", "flaky")
 
 class Trial:
     def __init__(self, lab, releases):
-        self.stages = {release: Stage(lab, release) for release in releases}
+        self.stages = {}
+        for release in releases:
+            self.stages[release] = Stage(lab, release)
+            if release.startswith("classic"):
+                self.stages[f"{release}-plugin"] = Stage(lab, release, plugin=True)
         destinations = [story.settings for story in STORIES]
         # Each broker is watched twice, under two names: once with one scrape in five failing.
         self.exporters = {}
@@ -71,7 +75,7 @@ class Trial:
         naming = re.compile(rf"(?<![\w.-]){queue} on {broker}\b")
         sent = [note for note in self.alertmanager.received if naming.search(note.text)]
         if not expected:
-            verdict = "not detected" if story.invisible else "quiet"
+            verdict = "not detected" if story.needs_plugin else "quiet"
             return verdict, [f"raised {alert['alertname']}" for alert in fired]
         team = "payments" if story.owner == "payments" else "activemq"
         channel = "page" if PAGE in expected else "ticket"
@@ -103,10 +107,11 @@ class Trial:
         for story in STORIES:
             cells = []
             for release, kind in columns:
-                if self.stages[release].flavor not in story.flavors:
+                staged = {each.queue: each for each in self.stages[release].stories}
+                if story.queue not in staged:
                     cells.append("")
                     continue
-                verdict, wrong = self.outcome(story, release, kind)
+                verdict, wrong = self.outcome(staged[story.queue], release, kind)
                 cells.append(f"**WRONG: {', '.join(wrong)}**" if wrong else verdict)
                 flaws += bool(wrong)
             rows.append([story.title + (" *" if story.critical else ""), story.cause or "", *cells])

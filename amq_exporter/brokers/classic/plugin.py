@@ -45,7 +45,11 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
             reads.note("the plugin no longer answers")
         return
     context.has_plugin = presence.found = True
-    rows = _rows(report)
+    try:
+        rows = _rows(report)
+    except ValueError:
+        reads.note("the plugin's report is not in a format that this release knows")
+        return
     snapshot.plugin = Plugin(count(bean.get("Errors")))
     context.dead_letters = {}
     for kind, destinations in (("queue", snapshot.queues), ("topic", snapshot.topics)):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from amq_exporter.snapshot import Queue, Snapshot
+from amq_exporter.snapshot import Destination, Queue, Snapshot
 
 # Counters count as rising over at least this many seconds.
 WINDOW = 60.0
@@ -15,11 +15,14 @@ class Counts(NamedTuple):
     expired: int = 0
     killed: int = 0
     attempts: int = 0
+    redelivered: int = 0
+    completed: int = 0
 
     @classmethod
     def of(cls, queue: Queue) -> "Counts":
         values = queue.messages, queue.dequeued, queue.dead_lettered, queue.expired
-        return cls(*(value or 0 for value in (*values, queue.killed, queue.acknowledge_attempts)))
+        more = queue.killed, queue.acknowledge_attempts, queue.redelivered, queue.acknowledged
+        return cls(*(value or 0 for value in (*values, *more)))
 
 
 def _traffic(snapshot: Snapshot) -> int:
@@ -36,6 +39,12 @@ class Baseline:
         self.unseen = 0 if whole else None
         self.dead_letters = {queue.name: queue.enqueued for queue in snapshot.queues if queue.dlq}
         self.discarded = {t.name: t.discarded for t in snapshot.topics}
+        self.has_plugin = snapshot.plugin is not None
+        self._lost = {
+            (type(each), each.name): lost
+            for each in (*snapshot.queues, *snapshot.topics)
+            if each.lost and (lost := sum(each.lost.values()))
+        }
         broker = snapshot.broker
         self.scheduled = broker.scheduled_messages if broker else None
         self.uncommitted_exceeded = broker.uncommitted_exceeded if broker else None
@@ -50,6 +59,9 @@ class Baseline:
             return Counts()
         pairs = zip(Counts.of(queue), self.counts.get(queue.name, Counts()), strict=True)
         return Counts(*(max(now - earlier, 0) for now, earlier in pairs))
+
+    def lost_by(self, destination: Destination) -> int | None:
+        return self._lost.get((type(destination), destination.name), self.unseen)
 
     def idle_writes(self, now: Snapshot) -> int | None:
         """Journal writes since, if no message came or went that could explain them."""

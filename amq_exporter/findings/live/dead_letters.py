@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.live.baseline import Baseline
-from amq_exporter.findings.live.thresholds import threshold
+from amq_exporter.findings.live.thresholds import is_overridden, threshold
 from amq_exporter.findings.wording import commonest, counted
 from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
 
@@ -74,13 +74,14 @@ def _growth(
 
 
 def _expires_by_design(now: Snapshot, before: Baseline, queue: Queue) -> bool:
-    """Classic also sends expired messages to the DLQ."""
+    """Classic also sends expired messages to the DLQ. Artemis, which counts kills, does not."""
     allowed_for = (queue.name, "ActiveMQMessagesExpiring") in now.alerts.exempt or (
         "expired_per_second" in now.alerts.destination_thresholds.get(queue.name, {})
     )
     change = before.since(queue)
     # Dead letters are read later, so they may include a sweep that the other counts do not.
-    return allowed_for and min(change.dead_lettered, change.dequeued) <= 1.1 * change.expired
+    explained = min(change.dead_lettered, change.dequeued) <= 1.1 * change.expired
+    return allowed_for and explained and queue.killed is None
 
 
 def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
@@ -106,6 +107,11 @@ def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
             evidence = f"{change.dead_lettered:,} of {change.dequeued:,} in {seconds:.0f} s"
             yield finding("dead_letter_ratio_high", queue.name, evidence)
         allowed = threshold(now, "expired_per_second", queue.name) * max(seconds, _SHORTEST_WINDOW)
-        if change.expired >= _FEWEST and change.expired > allowed:
+        large_share = (
+            queue.name in now.alerts.critical
+            and not is_overridden(now, "expired_per_second", queue.name)
+            and change.expired > threshold(now, "dead_letter_ratio", queue.name) * change.dequeued
+        )
+        if large_share or (change.expired >= _FEWEST and change.expired > allowed):
             evidence = f"{counted(change.expired, 'message')} in {seconds:.0f} s"
             yield finding("messages_expiring", queue.name, evidence)

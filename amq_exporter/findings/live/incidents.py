@@ -6,8 +6,9 @@ from amq_exporter.findings.catalogue import ALERTS, PAGING, finding
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.broker_limits import judge_broker_limits
 from amq_exporter.findings.live.dead_letters import judge_dead_letters
+from amq_exporter.findings.live.plugin_counts import judge_plugin_counts
 from amq_exporter.findings.live.redundancy import judge_redundancy
-from amq_exporter.findings.live.stalls import is_suspicion, judge_stalls
+from amq_exporter.findings.live.stalls import alerts_on_retries, is_suspicion, judge_stalls
 from amq_exporter.findings.live.transactions import judge_transactions
 from amq_exporter.findings.wording import counted, size
 from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
@@ -23,21 +24,26 @@ def judge_incidents(
     if not now.broker or not now.broker.active:
         return []
     exempt = set(now.alerts.exempt)
+    queues = {queue.name: queue for queue in now.queues}
 
     def counts(found: Finding) -> bool:
-        alerts = ("all", *ALERTS.get(found.id, ()))
-        return not any((found.subject, alert) in exempt for alert in alerts)
+        alerts = ALERTS.get(found.id, ["all"])
+        if found.id == "consumers_retrying":
+            alerts = alerts_on_retries(queues[found.subject or ""])
+        muted = all((found.subject, alert) in exempt for alert in alerts)
+        return not muted and (found.subject, "all") not in exempt
 
     candidates = (
         *_pressure(now),
         *judge_stalls(now, before),
         *judge_dead_letters(now, before, samples or {}),
+        *judge_plugin_counts(now, before),
         *_discards(now, before),
         *_waiting(now),
     )
     by_destination = list(filter(counts, candidates))
     return [
-        *filter(counts, _critical(now, by_destination)),
+        *filter(counts, _critical(now, before, queues, by_destination)),
         *judge_broker_limits(now, before),
         *judge_transactions(now, before),
         *judge_redundancy(now, before),
@@ -46,16 +52,17 @@ def judge_incidents(
     ]
 
 
-def _critical(now: Snapshot, findings: list[Finding]) -> Iterator[Finding]:
-    queues = {queue.name: queue for queue in now.queues}
-    failing = {
-        found.subject: found
-        for found in reversed(findings)
-        if found.id in PAGING
-        and not (
-            found.id == "consumers_retrying" and is_suspicion(now, queues[found.subject or ""])
-        )
-    }
+def _critical(
+    now: Snapshot, before: Baseline | None, queues: Mapping[str, Queue], findings: list[Finding]
+) -> Iterator[Finding]:
+    def pages(found: Finding) -> bool:
+        if found.id == "consumers_retrying":
+            return not is_suspicion(now, queues[found.subject or ""])
+        if found.id == "redeliveries_high":
+            return before is not None and not before.since(queues[found.subject or ""]).completed
+        return found.id in PAGING
+
+    failing = {found.subject: found for found in reversed(findings) if pages(found)}
     for name in now.alerts.critical:
         if found := failing.get(name):
             yield finding("critical_queue_failing", name, found.evidence, fix=found.fix)
@@ -76,8 +83,9 @@ def _pressure(now: Snapshot) -> Iterator[Finding]:
             waiting = (
                 destination.messages if isinstance(destination, Queue) else destination.pending
             )
+            about = "about " if destination.spilled_messages is None else ""
             parts = [
-                f"about {size(destination.spilled_bytes)} on disk"
+                f"{about}{size(destination.spilled_bytes)} on disk"
                 if destination.spilled_bytes
                 else "on disk"
             ]

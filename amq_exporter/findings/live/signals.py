@@ -51,11 +51,13 @@ def _of_broker(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[tuple[s
     if snapshot.broker and snapshot.broker.flavor == "classic":
         if snapshot.broker.persistent and snapshot.broker.store.ratio is None:
             yield "store usage", "only KahaDB measures itself", "Watch the database."
-        yield (
-            "redeliveries",
-            "Classic does not count those inside a client",
-            "Use transacted sessions, whose age tells retries from a hang.",
-        )
+        if not snapshot.plugin:
+            yield (
+                "redeliveries",
+                "Classic counts neither those inside a client, nor refused sends and lost messages",
+                "Install the broker plugin (docs/plugin.md), which also counts true completions, "
+                "dead letters without advisories, and the exact size of a spill.",
+            )
         return
     yield "drops and failure causes", "Artemis keeps neither", "Read its log and the consumer's."
     if snapshot.broker and snapshot.broker.store.ratio is None:

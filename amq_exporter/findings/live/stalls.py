@@ -49,6 +49,19 @@ def is_suspicion(now: Snapshot, queue: Queue) -> bool:
     return not counted_repeats and (queue.stuck_consumer_age_seconds or 0) <= limit
 
 
+def alerts_on_retries(queue: Queue) -> list[str]:
+    """Those that the rules would raise for this queue's retries, by what shows of them."""
+    assert queue.progress
+    stalled, stuck = queue.progress.stalled_seconds or 0, queue.stuck_consumer_age_seconds or 0
+    signs = {
+        "ActiveMQRedeliveryDivergence": queue.progress.retrying_seconds or queue.redelivered,
+        "ActiveMQMessagesTooOld": queue.left_behind_age_seconds or queue.retry_age_seconds,
+        "ActiveMQConsumersStalled": stalled and stalled >= stuck / 2,
+        "ActiveMQConsumerStuck": stalled < stuck / 2,
+    }
+    return [alert for alert, sign in signs.items() if sign] or ["ActiveMQConsumersStalled"]
+
+
 def _why(queue: Queue, stuck: Sequence[StuckConsumer]) -> str:
     text = f"cause: {queue.cause}"
     clients = (
@@ -100,7 +113,8 @@ def _too_old(now: Snapshot, queue: Queue, before: Baseline | None) -> bool:
     limit = threshold(now, "max_age_seconds", queue.name)
     if queue.inflight and not overridden:
         limit = max(limit, threshold(now, "stall_seconds", queue.name))
-    if max(queue.stuck_consumer_age_seconds or 0, queue.left_behind_age_seconds or 0) > limit:
+    held = queue.stuck_consumer_age_seconds, queue.left_behind_age_seconds, queue.retry_age_seconds
+    if max(seconds or 0 for seconds in held) > limit:
         return True
     earlier = before.counts.get(queue.name) if before else None
     moving = earlier is not None and queue.dequeued != earlier.dequeued
@@ -109,5 +123,8 @@ def _too_old(now: Snapshot, queue: Queue, before: Baseline | None) -> bool:
         return False
     catching_up = earlier is not None and (queue.messages or 0) < earlier.messages
     if catching_up and not overridden:
+        return False
+    due = queue.progress.due_seconds
+    if due is not None and due <= limit and queue.cause is not Cause.RETRYING:
         return False
     return (queue.oldest_message_age_seconds or 0) > limit

@@ -9,6 +9,7 @@ DEFAULT_THRESHOLDS = {
     "max_age_seconds": 900,
     "stall_seconds": 600,
     "dead_letter_ratio": 0.1,
+    "redispatch_per_second": 0.05,
     "expired_per_second": 0.01,
     "scheduled_messages": 10,
 }

@@ -7,6 +7,7 @@ components:
   # The rest are optional.
   - ../data-mount
   - ../config-mount
+  - ../plugin
   - ../pod-monitor
   - ../rules
   - ../../../grafana

@@ -347,6 +347,23 @@ spec:
               enqueuing. With sendFailIfNoSpace, asynchronous sends are dropped without an error.
             runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
+        - alert: ActiveMQMessagesLost
+          expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesLost"})
+          for: 1m
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages have been lost.
+            description: >-
+              {{ $labels.destination }} on {{ $labels.broker }} lost {{ $value | printf "%.0f" }}
+              message(s) in the last 10 minutes, with no error to the sender and no dead letter.
+              {{- range printf "last_over_time(activemq:lost:increase10m{broker=%q,instance=%q,destination=%q}[2m])" $labels.broker $labels.instance $labels.destination | query }}
+              {{ printf "%.0f" .Value }}
+              {{ if eq .Labels.reason "refused" }}were refused after an asynchronous send
+              {{- else if eq .Labels.reason "temp_full" }}were discarded by a full temp store
+              {{- else }}failed in a consumer{{ end }}.{{ end }}
+            runbook_url: docs/runbooks/ActiveMQMessagesLost.md
+
         - alert: ActiveMQSpilledMessagesLost
           expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpilledMessagesLost"})
           for: 2m
@@ -426,7 +443,7 @@ spec:
         - alert: ActiveMQCriticalQueueFailing
           expr: |
             group without (alert, collector) (
-              activemq:symptom{alert=~"ActiveMQ(MessagesTooOld|ConsumersStalled|ConsumerStuck|MessagesExpiring|MessagesDiscarded|SpilledMessagesLost|FailedMessagesDropped|CriticalQueueFailing)"}
+              activemq:symptom{alert=~"ActiveMQ(MessagesTooOld|ConsumersStalled|ConsumerStuck|MessagesExpiring|MessagesDiscarded|MessagesLost|SpilledMessagesLost|FailedMessagesDropped|CriticalQueueFailing)"}
             )
             and ignoring (owner) (
               activemq_destination_critical
@@ -448,6 +465,8 @@ spec:
               One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
               {{- range printf "last_over_time(activemq:queue_dead_letter:ratio15m%s[2m])" $queue | query }}
               At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.{{ end }}
+              {{- range printf "last_over_time(activemq:queue_expired:ratio15m%s[2m])" $queue | query }}
+              {{ .Value | humanizePercentage }} of those that left in the last 15 minutes had expired.{{ end }}
               {{- range printf "activemq:symptom%s" $queue | query }}
               {{- if eq .Labels.alert "ActiveMQMessagesExpiring" }}
               {{ printf "%.2f" .Value }} a second expire.
@@ -542,10 +561,14 @@ spec:
           annotations:
             summary: Messages are delivered again and again.
             description: >-
-              {{ $labels.destination }} on {{ $labels.broker }} re-dispatches about
-              {{ $value | printf "%.2f" }} messages a second, while completions have collapsed or dead
-              letters rise.
+              {{ $labels.destination }} on {{ $labels.broker }}
               {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
+              {{ if printf "last_over_time(activemq_queue_redelivered_total%s[5m])" $queue | query -}}
+              redelivers {{ $value | printf "%.2f" }} messages a second
+              {{- range printf "activemq:queue_released:rate5m%s" $queue | query }} and completes {{ printf "%.2f" .Value }}{{ end }}.
+              {{- else -}}
+              re-dispatches about {{ $value | printf "%.2f" }} messages a second, while completions
+              have collapsed or dead letters rise.{{ end }}
               {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
               Cause: {{ .Labels.cause }}.{{ end }}
               {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
@@ -931,6 +954,19 @@ spec:
             )
             or activemq_topic_discarded_total - min_over_time(activemq_topic_discarded_total[10m])
 
+        # A destination may be first seen with its losses.
+        - record: activemq:losing_from_birth:bool
+          expr: |
+            ((activemq_queue_lost_total > 0 or activemq_topic_lost_total > 0) > bool 0)
+            unless ignoring (reason) (activemq_queue_enqueued_total offset 2m or activemq_topic_enqueued_total offset 2m)
+            and ignoring (destination, reason) activemq:broker_steady:bool
+
+        - record: activemq:lost:increase10m
+          expr: |
+            ((activemq_queue_lost_total > 0 or activemq_topic_lost_total > 0) and max_over_time(activemq:losing_from_birth:bool[10m]))
+            or (activemq_queue_lost_total > 0) - min_over_time(activemq_queue_lost_total[10m]) > 0
+            or (activemq_topic_lost_total > 0) - min_over_time(activemq_topic_lost_total[10m]) > 0
+
         # Classic counts an expired persistent message as a dead letter too, so only the larger of
         # the two is taken off. Its purges count as completions.
         - record: activemq:queue_released:rate5m
@@ -947,7 +983,9 @@ spec:
 
         # The broker counts each retry that it schedules as a dequeue.
         - record: activemq:queue_completion:rate5m
-          expr: activemq:queue_released:rate5m unless max_over_time(activemq_queue_retried_by_broker[5m])
+          expr: |
+            activemq:queue_released:rate5m
+            unless (max_over_time(activemq_queue_retried_by_broker[5m]) unless activemq_queue_acknowledged_total)
 
         # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
         # counts each message that a ring queue replaces as an attempt.
@@ -970,11 +1008,15 @@ spec:
             )
             unless resets(activemq_queue_dequeued_total[5m]) > 0
 
+        # Exact with the plugin.
+        - record: activemq:queue_redelivery:rate5m
+          expr: rate(activemq_queue_redelivered_total[5m]) or activemq:queue_redispatch:rate5m
+
         - record: activemq:queue_redispatching:rate5m
           expr: |
-            activemq:queue_redispatch:rate5m > (
+            activemq:queue_redelivery:rate5m > (
               max without (threshold) (activemq_destination_threshold{threshold="redispatch_per_second"})
-              or 0 * (activemq:queue_redispatch:rate5m > 0) + ignoring (destination) group_left activemq:threshold:redispatch_per_second
+              or 0 * (activemq:queue_redelivery:rate5m > 0) + ignoring (destination) group_left activemq:threshold:redispatch_per_second
             )
 
         # Messages wait, and completions have stopped or are below a tenth of what they were.
@@ -1037,9 +1079,11 @@ spec:
         # The age from counters cannot see a few messages that stay while others flow.
         - record: activemq:queue_held_back:seconds
           expr: |
-            activemq_queue_stuck_consumer_age_seconds >= activemq_queue_left_behind_age_seconds
-            or activemq_queue_left_behind_age_seconds
-            or activemq_queue_stuck_consumer_age_seconds
+            max without (evidence) (
+              label_replace(activemq_queue_stuck_consumer_age_seconds, "evidence", "consumer", "", "")
+              or label_replace(activemq_queue_left_behind_age_seconds, "evidence", "residue", "", "")
+              or label_replace(activemq_queue_retry_age_seconds, "evidence", "retries", "", "")
+            )
 
         - record: activemq:queue_age_override:seconds
           expr: |
@@ -1066,25 +1110,33 @@ spec:
               and min_over_time(activemq_queue_messages[10m]) > min_over_time(activemq_queue_messages[10m] offset 10m)
             )
 
-        # The longest wait that is not by design. A scheduled message's age says nothing unless it
-        # waits to be retried, and an
-        # offline subscription has an alert of its own.
+        # When all of a queue's messages were last scheduled for later, and not for a retry.
+        - record: activemq:queue_not_due:timestamp
+          expr: |
+            0 * (
+              (activemq_queue_scheduled_messages > 0) >= activemq_queue_messages
+              unless delta(activemq_queue_acknowledge_attempts_total[15m])
+                > delta(activemq_queue_dequeued_total[15m])
+            ) + time()
+            or (activemq:queue_not_due:timestamp and last_over_time(activemq_queue_scheduled_messages[15m]) unless activemq_queue_messages == 0)
+
+        - record: activemq:queue_due:seconds
+          expr: |
+            time() - activemq:queue_not_due:timestamp < activemq_queue_oldest_message_age_seconds
+            or activemq_queue_oldest_message_age_seconds
+
+        # The longest wait that is not by design. An offline subscription has an alert of its own.
         - record: activemq:queue_waiting:seconds
           expr: |
             (
               (
-                activemq_queue_oldest_message_age_seconds
+                activemq:queue_due:seconds
                 unless (activemq:queue_catching_up:bool unless activemq:queue_age_override:seconds)
-                unless (
-                  activemq_queue_messages <= activemq_queue_scheduled_messages
-                  unless delta(activemq_queue_acknowledge_attempts_total[15m])
-                    > delta(activemq_queue_dequeued_total[15m])
-                )
                 unless (
                   activemq_queue_messages <= 2 * activemq_queue_scheduled_messages
                   and activemq:queue_released:rate5m > 0
                 )
-                unless activemq_queue_oldest_message_age_seconds < activemq:queue_held_back:seconds
+                unless activemq:queue_due:seconds < activemq:queue_held_back:seconds
               )
               or activemq:queue_held_back:seconds
             ) > 0
@@ -1098,7 +1150,7 @@ spec:
             )
 
         # Classic sends expired persistent messages to the DLQ. Where expiry is allowed for, they are
-        # no failures.
+        # no failures. Artemis, which alone has killed_total, keeps the two apart.
         - record: activemq:queue_expires_by_design:bool
           expr: |
             group without (threshold, alert) (
@@ -1106,6 +1158,7 @@ spec:
               or activemq_destination_exempt{alert="ActiveMQMessagesExpiring"}
             )
             unless delta(activemq_queue_dead_lettered_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+            unless activemq_queue_killed_total
 
         # Artemis counts a purge as dead letters, so there a DLQ must have received something.
         - record: activemq:queue_dead_letter:ratio15m
@@ -1120,6 +1173,20 @@ spec:
               activemq_queue_killed_total
               unless ignoring (destination) max_over_time(activemq:queue_dlq_received:increase10m[10m]) > 0
             )
+
+        # A quiet critical queue can lose all it gets and stay below any rate.
+        - record: activemq:queue_expired:ratio15m
+          expr: |
+            (delta(activemq_queue_expired_total[15m]) > 0) / (delta(activemq_queue_dequeued_total[15m]) > 0)
+            > (
+              max without (threshold) (activemq_destination_threshold{threshold="dead_letter_ratio"})
+              or 0 * activemq_destination_critical + ignoring (destination) group_left activemq:threshold:dead_letter_ratio
+            )
+            and activemq_destination_critical
+            unless activemq_queue_dlq == 1
+            unless activemq_queue_expiry_queue
+            unless ignoring (threshold) activemq_destination_threshold{threshold="expired_per_second"}
+            unless ignoring (destination, threshold) activemq_alert_threshold{threshold="expired_per_second"}
 
         - record: activemq:queue_failing_from_birth:bool
           expr: |
@@ -1223,7 +1290,7 @@ spec:
             and resets(activemq_durable_subscription_pending_messages[10m]) == 0
 
         # Re-dispatch alone proves nothing: a healthy consumer that reconnects for each message hands
-        # its whole prefetch back every time.
+        # its whole prefetch back every time. True redeliveries need only rival the completions.
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQRedeliveryDivergence, collector: queues}
           expr: |
@@ -1232,6 +1299,7 @@ spec:
               activemq:queue_collapsed:bool
               or rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
               or rate(activemq_queue_killed_total[5m]) > 0
+              or rate(activemq_queue_redelivered_total[5m]) > 0.8 * activemq:queue_released:rate5m
             )
 
         # Once for each owner among its sources, and once more if they do not explain what it received.
@@ -1291,6 +1359,12 @@ spec:
             and delta(activemq_queue_enqueued_total[3m]) == 0
             and (activemq_queue_spilling == 1 or delta(activemq_queue_enqueued_total[15m]) > 0)
             and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+            unless delta(activemq_queue_refused_total[3m]) == 0
+
+        - record: activemq:symptom:seen
+          labels: {alert: ActiveMQMessagesLost, collector: plugin}
+          expr: |
+            sum without (reason) (activemq:lost:increase10m)
 
         # A refused send can leave one message counted.
         - record: activemq:symptom:seen
@@ -1325,13 +1399,15 @@ spec:
           labels: {alert: ActiveMQMessagesUnrouted, collector: addresses}
           expr: |
             increase(activemq_address_unrouted_total[10m]) > 0
-            unless activemq_topic_enqueued_total
+            and activemq_address_unrouted_total
+            unless last_over_time(activemq_topic_enqueued_total[15m])
 
         # A purge also counts as killed, but comes with no failed attempts.
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQFailedMessagesDropped, collector: queues}
           expr: |
             increase(activemq_queue_killed_total[10m]) > 0
+            and activemq_queue_killed_total
             and delta(activemq_queue_dead_lettered_total[10m]) == 0
             and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
 
@@ -1349,8 +1425,8 @@ spec:
             or activemq_topic_spilling == 1
 
         # What pages on a critical queue besides other alerts' symptoms: dead letters however few,
-        # retries that have stopped all progress, and a growing backlog that is half way to the
-        # default age and will reach it.
+        # the same share of expiries, retries that have stopped all progress, and a growing backlog
+        # that is half way to the default age and will reach it.
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQCriticalQueueFailing, collector: dead-letters}
           expr: |
@@ -1361,9 +1437,16 @@ spec:
                 unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQDeadLetterRatioHigh"}
               )
               or (
+                activemq:queue_expired:ratio15m
+                unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQMessagesExpiring"}
+              )
+              or (
                 activemq:queue_redispatching:rate5m
                 and max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
-                and activemq:queue_collapsed:bool
+                and (
+                  activemq:queue_collapsed:bool
+                  or (activemq:queue_released:rate5m < 0.001 and activemq_queue_redelivered_total)
+                )
                 unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQRedeliveryDivergence"}
               )
               or (

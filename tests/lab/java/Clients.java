@@ -110,6 +110,11 @@ public final class Clients {
         case "send" -> send(command);
         case "resend" -> resend();
         case "receive" -> receive(command);
+        case "on_message" -> onMessage(command);
+        case "receive_in_xa" -> receiveInXa(command);
+        case "die" ->
+            ((org.apache.activemq.ActiveMQConnection) connection)
+                .getTransport().narrow(java.net.Socket.class).close();
         case "prepare" -> prepare(command);
         case "settle" -> branch.rollback(xid);
         case "close" -> {
@@ -191,14 +196,53 @@ public final class Clients {
       ((org.apache.activemq.ActiveMQConnection) connection).syncSendPacket(again);
     }
 
-    /** Receives or sends in an XA transaction, prepares it, and leaves it so. */
-    void prepare(JsonObject command) throws Exception {
+    XAConnection connectForXa() throws JMSException {
       XAConnectionFactory xaFactory =
           factory instanceof org.apache.activemq.ActiveMQConnectionFactory classic
               ? new org.apache.activemq.ActiveMQXAConnectionFactory(classic.getBrokerURL())
               : (XAConnectionFactory) factory;
       XAConnection own = xaFactory.createXAConnection();
+      if (own instanceof org.apache.activemq.ActiveMQConnection classic)
+        classic.setRedeliveryPolicy(((org.apache.activemq.ActiveMQConnection) connection).getRedeliveryPolicy());
       own.start();
+      return own;
+    }
+
+    /** Each message in an XA transaction of its own, of which the first "failures" roll back. */
+    void receiveInXa(JsonObject command) throws Exception {
+      XAConnection own = connectForXa();
+      try {
+        XASession work = own.createXASession();
+        XAResource resource = work.getXAResource();
+        MessageConsumer taker = work.createConsumer(work.createQueue(text(command, "name")));
+        for (int i = 0; i < number(command, "count"); i++) {
+          Xid id = new XidImpl(new byte[] {2}, 7, java.util.UUID.randomUUID().toString().getBytes());
+          resource.start(id, XAResource.TMNOFLAGS);
+          Message message = taker.receive(10_000);
+          resource.end(id, XAResource.TMSUCCESS);
+          count("received");
+          if (flag(command, "two_phase")) resource.prepare(id);
+          if (message.getIntProperty("JMSXDeliveryCount") <= number(command, "failures")) {
+            resource.rollback(id);
+          } else {
+            resource.commit(id, !flag(command, "two_phase"));
+            count("completed");
+          }
+        }
+      } finally {
+        own.close();
+      }
+    }
+
+    /** A plain listener in a session that acknowledges by itself. */
+    void onMessage(JsonObject command) throws JMSException {
+      Session own = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+      own.createConsumer(destination(command)).setMessageListener(message -> work(command, message));
+    }
+
+    /** Receives or sends in an XA transaction, prepares it, and leaves it so. */
+    void prepare(JsonObject command) throws Exception {
+      XAConnection own = connectForXa();
       XASession work = own.createXASession();
       Queue queue = work.createQueue(text(command, "name"));
       branch = work.getXAResource();
@@ -238,7 +282,8 @@ public final class Clients {
         String act = message.propertyExists("act") ? message.getStringProperty("act") : text(command, "act");
         Thread.sleep(act.equals("hang") ? Long.MAX_VALUE : number(command, "work_ms"));
         if (act.equals("wait_for_permit")) permits.acquire();
-        boolean early = act.equals("fail_twice") && message.getIntProperty("JMSXDeliveryCount") < 3;
+        int failures = act.equals("fail_twice") ? 2 : act.equals("fail_once") ? 1 : 0;
+        boolean early = message.getIntProperty("JMSXDeliveryCount") <= failures;
         if (early || act.equals("fail")) throw new RuntimeException("staged failure");
         count("completed");
       } catch (JMSException | InterruptedException failure) {

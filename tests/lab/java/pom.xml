@@ -34,6 +34,32 @@
       </dependencies>
     </profile>
     <profile>
+      <id>jakarta-clients</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-client</artifactId><version>6.3.3</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>artemis-jakarta-client</artifactId><version>2.40.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework</groupId><artifactId>spring-jms</artifactId><version>6.2.12</version>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>6.2.12</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.qpid</groupId><artifactId>qpid-jms-client</artifactId><version>2.7.0</version>
+        </dependency>
+        <dependency>
+          <groupId>com.google.code.gson</groupId><artifactId>gson</artifactId><version>2.11.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>2.0.17</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>classic-5.17</id>
       <dependencies>
         <dependency>

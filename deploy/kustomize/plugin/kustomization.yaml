@@ -1,0 +1,20 @@
+# Puts the Classic plugin's jar on the class path of each pod's first container. Change mountPath
+# if the broker is installed elsewhere. activemq.xml must name the plugin: see docs/plugin.md.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: pod.yaml
+    target:
+      kind: StatefulSet
+      labelSelector: amq-exporter/sidecar!=false
+  - patch: |
+      - op: add
+        path: /spec/template/spec/containers/0/volumeMounts/-
+        value:
+          name: amq-exporter-plugin
+          mountPath: /opt/apache-activemq/lib/optional/amq-exporter-plugin.jar
+          subPath: amq-exporter-plugin.jar
+          readOnly: true
+    target:
+      kind: StatefulSet
+      labelSelector: amq-exporter/sidecar!=false

@@ -1,0 +1,64 @@
+"""What the plugin costs: two brokers, one with it, take turns at the same traffic."""
+
+import math
+import statistics
+import time
+
+from tests.bench.measure import cpu_seconds
+from tests.lab.classic import WITH_COUNTERS
+
+COLUMNS = ["Traffic", "Messages a second without", "Throughput with", "Broker CPU with"]
+# Whether messages are persistent, whether each is consumed in a transaction, and a turn's number.
+TRAFFIC = {
+    "non-persistent": (False, False, 20_000),
+    "persistent": (True, False, 3000),
+    "persistent, one transaction each": (True, True, 2000),
+}
+WARM_UP_TURNS, TURNS = 6, 16
+
+
+class Flow:
+    def __init__(self, broker, name, persistent, transacted, number):
+        self._pid, self._number, self._persistent = broker.process.pid, number, persistent
+        self._producer = broker.producer(name, sync=False)
+        self._consumer = broker.consumer(name, transacted=transacted)
+
+    def turn(self):
+        """Seconds, and the broker's CPU seconds."""
+        before = self._consumer.counts()["completed"]
+        cpu, started = cpu_seconds(self._pid), time.perf_counter()
+        self._producer.send(self._number, persistent=self._persistent, background=True)
+        assert self._consumer.receive(self._number)["completed"] == before + self._number
+        return time.perf_counter() - started, cpu_seconds(self._pid) - cpu
+
+
+def _change(ratios):
+    """The geometric mean with two standard errors."""
+    logs = [math.log(ratio) for ratio in ratios]
+    error = 2 * statistics.stdev(logs) / math.sqrt(len(logs))
+    return f"{math.exp(statistics.mean(logs)) - 1:+.1%} ± {error:.1%}"
+
+
+def rows(new_lab, pairs):
+    """Each pair is started anew, because two runs of one JVM can differ by more than the plugin."""
+    turns = {name: [] for name in TRAFFIC}
+    for _ in range(pairs):
+        with new_lab() as lab:
+            brokers = [
+                lab.new_broker(java_options=["-Xms1g", "-Xmx1g"])
+                .configure(memory="512 mb", plugins=plugins)
+                .start()
+                for plugins in ("", WITH_COUNTERS)
+            ]
+            for index, (name, traffic) in enumerate(TRAFFIC.items()):
+                flows = [Flow(broker, f"bench.{index}", *traffic) for broker in brokers]
+                for number in range(WARM_UP_TURNS + TURNS):
+                    order = 1 if number % 2 else -1
+                    pair = [flow.turn() for flow in flows[::order]][::order]
+                    if number >= WARM_UP_TURNS:
+                        turns[name].append(pair)
+    for name, taken in turns.items():
+        rate = TRAFFIC[name][2] / statistics.median(plain[0] for plain, _ in taken)
+        throughput = _change(plain[0] / counting[0] for plain, counting in taken)
+        cpu = _change(counting[1] / plain[1] for plain, counting in taken)
+        yield [name, f"{rate:,.0f}", throughput, cpu]

@@ -1,0 +1,1 @@
+"""The broker plugin, held against what real clients count."""

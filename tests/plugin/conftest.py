@@ -1,0 +1,3 @@
+from tests.scenarios.conftest import broker, check, exporter, watch
+
+__all__ = ["broker", "check", "exporter", "watch"]
