@@ -264,14 +264,18 @@ groups:
           )
 
       # Classic sends expired persistent messages to the DLQ. Where expiry is allowed for, they are
-      # no failures. Artemis, which alone has killed_total, keeps the two apart.
+      # no failures. Artemis, which alone has killed_total, keeps the two apart. Dead letters are
+      # read later than the other counts, so the dequeues must bear them out.
       - record: activemq:queue_expires_by_design:bool
         expr: |
           group without (threshold, alert) (
             activemq_destination_threshold{threshold="expired_per_second"}
             or activemq_destination_exempt{alert="ActiveMQMessagesExpiring"}
           )
-          unless delta(activemq_queue_dead_lettered_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+          unless (
+            delta(activemq_queue_dead_lettered_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+            and delta(activemq_queue_dequeued_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+          )
           unless activemq_queue_killed_total
 
       # Artemis counts a purge as dead letters, so there a DLQ must have received something.

@@ -13,7 +13,11 @@ pytestmark = [
     pytest.mark.brokers("classic"),
     pytest.mark.heavy,
     pytest.mark.newest,
-    pytest.mark.xml(plugins=WITH_COUNTERS, memory="128 mb"),
+    pytest.mark.xml(
+        plugins=WITH_COUNTERS,
+        memory="128 mb",
+        policies='<policyEntry queue="many" maxPageSize="30000"/>',
+    ),
 ]
 MOST_REMEMBERED = 20_000
 CYCLES = 100
@@ -36,7 +40,7 @@ def churn(broker, batch):
     names = [f"churn.{batch}.{number}" for number in range(CYCLES)]
     for name in names:
         broker.send(name, 2, persistent=False)
-        with broker.producer(kind="temporary") as temporary:
+        with broker.producer("reply", "temporary") as temporary:
             temporary.send()
         dying = broker.consumer(name)
         dying.receive(then="rollback")
@@ -55,7 +59,7 @@ def test_churn_leaves_the_heap_flat(broker):
     with broker.producer("many", sync=False) as producer:
         producer.send(number, persistent=False)
     for _ in range(2):
-        with broker.consumer("many", transacted=False) as consumer:
+        with broker.consumer("many", transacted=False, prefetch=30_000) as consumer:
             consumer.receive(number, then="hold")
     broker.execute(broker.mbean, "removeQueue", "many")
 

@@ -158,7 +158,7 @@ def _(stage, queue):
 )
 def _(stage, queue):
     stage.listener(queue, act="fail", retries=0)
-    stage.broker.send(queue, 5)
+    stage.broker.send(queue, 9)
 
 
 @story("own-dlq", "A queue with a DLQ of its own fails", {RATIO}, critical=False)

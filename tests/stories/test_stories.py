@@ -146,7 +146,7 @@ def play(lab, stage):
             }
             expect(pairs == {(f"app-{queue}", "127.0.0.1")}, story, "client", pairs)
             expect(f"client app-{queue} at 127.0.0.1:" in said, story, "check's client", said)
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
     shared = {"outage", "plugin-bounded"} if flavor == "classic" else {"outage"}
     routes = {labels["destination"]: labels["dlq"] for labels, _ in sources}
