@@ -59,7 +59,22 @@ async def test_a_scheduler_of_unknown_size_is_never_counted(classic, scheduler, 
     assert metrics.get("activemq_signal_missing", signal="scheduled messages") == 1
 
 
+@pytest.mark.parametrize("limit", [0, 50 << 30])
+async def test_a_scheduler_that_can_grow_unseen_is_never_counted(
+    classic, scheduler, exporter, limit
+):
+    classic.bean.update(JobSchedulerStoreLimit=limit, JobSchedulerStorePercentUsage=0)
+    scheduler["NextScheduleTime"] = "1969-12-31 23:59:59"
+    await exporter.scrape()
+    scheduler["NextScheduleTime"] = LATER
+    metrics = await exporter.scrape()
+
+    assert counts_asked_for(classic) == 0
+    assert metrics.get("activemq_signal_missing", signal="scheduled messages") == 1
+
+
 async def test_a_count_that_cannot_be_measured_is_not_repeated(classic, scheduler, exporter):
+    classic.bean.update(JobSchedulerStoreLimit=2 << 30, JobSchedulerStorePercentUsage=0)
     scheduler["NextScheduleTime"] = "1969-12-31 23:59:59"
     counts = [(await exporter.scrape()).get("activemq_broker_scheduled_messages")]
     scheduler["NextScheduleTime"] = LATER

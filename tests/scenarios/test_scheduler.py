@@ -38,7 +38,8 @@ def test_a_full_scheduler_store_pages_and_is_too_large_to_count(broker, exporter
 
 @pytest.mark.xml(attributes=SCHEDULER, plugins=FOR_EVER)
 def test_endless_retries_warn_and_are_no_completions(lab, broker):
-    exporter = lab.exporter(broker, flags=[f"--broker.config-file={broker.config_file}"])
+    flags = [f"--broker.config-file={broker.config_file}", f"--broker.data-directory={broker.data}"]
+    exporter = lab.exporter(broker, flags=flags)
     watch = lab.watch(exporter)
     producer, failing = broker.producer("orders.eu"), broker.consumer("orders.eu", retries=0)
 

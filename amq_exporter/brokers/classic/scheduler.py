@@ -1,10 +1,12 @@
 """Messages that wait in the scheduler: delayed sends, and the retries of redeliveryPlugin.
 
 The only getter that counts them loads every one into the heap at once. So it is asked only while
-the scheduler is known to be small: it was empty or cheap to count just now, or its files are small.
+the scheduler is known to be small: its files are small, or it was empty or cheap to count just now
+and cannot have grown much since.
 """
 
 import asyncio
+import math
 import re
 import time
 from dataclasses import dataclass
@@ -76,9 +78,11 @@ async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean:
     evidence, began = context.memory.recall(_Evidence), time.monotonic()
     budget, stored = _budget(process), _least_stored(snapshot, process)
     small_files = any(size <= budget for size in _folder_sizes(process))
-    was_small = began < evidence.small_until and stored - evidence.stored <= budget
+    growth = stored + _unseen_bytes(snapshot, process) - evidence.stored
+    was_small = began < evidence.small_until and growth <= budget
     if not was_small and (not small_files or began < evidence.resting_until):
-        reads.note("the scheduler is too large to count safely, or of unknown size")
+        unknown = "" if _folder_sizes(process) else ", or of unknown size without data_directory"
+        reads.note(f"the scheduler is too large to count safely{unknown}")
         return None
     evidence.stored = stored
     # Set first, so that a count that never answers is not asked for again.
@@ -100,6 +104,14 @@ def _folder_sizes(process: Snapshot) -> list[int]:
 def _least_stored(snapshot: Snapshot, process: Snapshot) -> float:
     usage = snapshot.broker.scheduler if snapshot.broker else Usage()
     return max([(usage.ratio or 0) * (usage.limit_bytes or 0), *_folder_sizes(process)])
+
+
+def _unseen_bytes(snapshot: Snapshot, process: Snapshot) -> float:
+    """How much more than `_least_stored` it may hold. The broker tells only whole percents."""
+    if _folder_sizes(process):
+        return 0
+    usage = snapshot.broker.scheduler if snapshot.broker else Usage()
+    return usage.limit_bytes / 100 if usage.limit_bytes and usage.ratio is not None else math.inf
 
 
 def _budget(snapshot: Snapshot) -> float:
