@@ -186,6 +186,10 @@ class Queue(Destination, gc=False):
     dead_letter_targets: dict[str, int] | None = None
 
     @property
+    def has_whole_age(self) -> bool:
+        return self.oldest_message_age_seconds is not None and not self.oldest_message_age_partial
+
+    @property
     def wait_seconds(self) -> float | None:
         """The longest wait that there is evidence of."""
         ages = (
@@ -395,8 +399,3 @@ class Snapshot(Struct):
     def has_every_queue(self) -> bool:
         """Whether a queue that the collectors did not find can be taken not to exist."""
         return self.queues_read is not None and not self.omitted.get("deadline")
-
-    @property
-    def shows_every_queue(self) -> bool:
-        """The same after the cap, for the queues that the filters let through."""
-        return self.has_every_queue and not self.omitted.get("cap")

@@ -4,7 +4,7 @@ import time
 from enum import StrEnum
 
 from amq_exporter.brokers.classic.spill import OVERHEAD
-from amq_exporter.snapshot import Broker, Queue
+from amq_exporter.snapshot import Broker, Period, Queue
 
 BROWSE_PAGE = 400
 # Paged-in messages stay in memory. Cursors stop at 70% of a limit, so we keep far below that.
@@ -18,6 +18,7 @@ class Refusal(StrEnum):
     DISPATCHING = "it has consumers, or has just had some"
     PRIORITIES = "it may have priorities, which a browse reorders"
     SPILLING = "it is spilling"
+    UNKNOWN_SIZE = "the broker does not tell how large its messages are"
     TOO_HEAVY = "its messages are beyond the memory budget"
     MEMORY = "the broker has too little memory to spare"
     TOO_MANY = "there are too many to browse"
@@ -34,14 +35,18 @@ class BrowseGuard:
 
     def __init__(self) -> None:
         self._quiet_since: dict[str, tuple[object, float]] = {}
+        self._observed_at = 0.0
         self._pinned: dict[str, float] = {}
         # What this scrape pages in at worst, which the broker's own figure has yet to show.
         self._reserved = 0.0
 
-    def observe(self, queues: list[Queue], complete: bool = True) -> None:
+    def observe(
+        self, queues: list[Queue], complete: bool = True, read: Period | None = None
+    ) -> None:
         """Unless `complete`, a queue that is not among these may still hold what we pinned."""
-        now, before = time.monotonic(), self._quiet_since
-        self._quiet_since = {}
+        read = read or Period(time.monotonic(), time.monotonic())
+        now, before = read.end, self._quiet_since
+        self._quiet_since, self._observed_at = {}, read.start
         for queue in queues:
             if queue.messages:
                 activity = queue.dispatched, queue.dequeued, queue.acknowledge_attempts
@@ -61,18 +66,24 @@ class BrowseGuard:
         if self._dispatching(queue):
             return Refusal.DISPATCHING
         if broker.flavor == "artemis":  # It keeps nothing that it has shown.
+            if queue.stored_bytes is None:
+                return Refusal.UNKNOWN_SIZE
             return Refusal.TOO_HEAVY if message_bytes(queue) > budget else None
         if queue.prioritized is not False:
             return Refusal.PRIORITIES
         if queue.spilling:
             return Refusal.SPILLING
+        held = queue.memory_bytes if queue.cache_enabled else queue.stored_bytes
+        if queue.spilling is None or held is None:
+            return Refusal.UNKNOWN_SIZE
         count = min(queue.messages or 1, BROWSE_PAGE)
         page = message_bytes(queue) * count
         if queue.cache_enabled:
             # All are in memory already, but non-persistent ones can then no longer spill.
-            pinned = page - (queue.stored_bytes or 0) - OVERHEAD * count
+            unstored = held - (queue.stored_bytes or 0) - OVERHEAD * (queue.messages or 0)
+            pinned = min(max(page, count * (queue.largest_message_bytes or 0)), unstored)
         else:
-            pinned = page - (queue.memory_bytes or 0)
+            pinned = max(page, _heaviest_head(queue))
         pinned = max(pinned, self._pinned.get(queue.name, 0))
         others = sum(self._pinned.values()) - self._pinned.get(queue.name, 0)
         if not 0 < page <= budget or others + pinned > budget:
@@ -88,8 +99,8 @@ class BrowseGuard:
         if not (queue.dispatched or queue.dequeued or queue.acknowledge_attempts):
             return False
         # A consumer that connects for each message is seldom there when we look.
-        _, since = self._quiet_since.get(queue.name, (None, time.monotonic()))
-        return time.monotonic() - since < _QUIET_SECONDS
+        _, since = self._quiet_since.get(queue.name, (None, self._observed_at))
+        return self._observed_at - since < _QUIET_SECONDS
 
     def _reserve_memory(self, queue: Queue, broker: Broker, page: float) -> bool:
         """By the broker's own account, which also covers what other programs have paged in."""

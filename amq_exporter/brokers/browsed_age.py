@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from amq_exporter.brokers.browse_guard import BrowseGuard
+from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Snapshot
@@ -43,6 +44,13 @@ def earliest(timestamps: Iterable[float | None]) -> float | None:
     return min(known, default=0) or None
 
 
+def observe(context: BrokerContext, snapshot: Snapshot) -> None:
+    """The cap drops empty queues first, and their share of the budget must still return."""
+    if read := snapshot.queues_read:
+        complete = snapshot.has_every_queue and not context.queues_missed
+        context.memory.recall(BrowseGuard).observe(snapshot.queues, complete, read)
+
+
 class BrowsedAges:
     def __init__(self, settings: BrokerSettings, memory: Memory | None = None) -> None:
         self._settings = settings
@@ -52,13 +60,12 @@ class BrowsedAges:
         broker, budget = snapshot.broker, self._settings.browse_max_bytes
         if broker and snapshot.queues_read:
             guard = self._memory.recall(BrowseGuard)
-            guard.observe(snapshot.queues, snapshot.shows_every_queue)
             await self.fill(snapshot.queues, lambda q: not guard.admit(q, broker, budget), look)
 
     async def fill(
         self, queues: list[Queue], affordable: Callable[[Queue], bool], look: Look
     ) -> None:
-        holding = [queue for queue in queues if queue.messages]
+        holding = [queue for queue in queues if queue.messages and not queue.has_whole_age]
         heads = self._memory.recall(_Heads)
         current = {queue.name: _departures(queue) for queue in holding}
         for name in [name for name, head in heads.items() if head.departures != current.get(name)]:
@@ -78,10 +85,6 @@ class BrowsedAges:
                     queue.browsed_age_seconds = round(max(now - head.oldest.sent_at, 0), 3)
                     queue.browsed_age_partial = head.oldest.partial
 
-    def _priority(self, queue: Queue, heads: _Heads) -> tuple[bool, bool, bool, int]:
-        return (
-            queue.name in heads,
-            not self._settings.is_critical(queue.name),
-            not queue.oldest_message_age_partial,
-            -(queue.messages or 0),
-        )
+    def _priority(self, queue: Queue, heads: _Heads) -> tuple[bool, bool, int]:
+        critical = self._settings.is_critical(queue.name)
+        return queue.name in heads, not critical, -(queue.messages or 0)

@@ -40,6 +40,8 @@ class BrokerContext:
     process: asyncio.Task[Snapshot] | None = field(default=None, kw_only=True)
     # By queue, for at least the queues that hold messages. None until they are all known.
     known_consumers: dict[str, list[Consumer]] | None = field(default=None, kw_only=True)
+    # The broker may have queues that were not read, though there was time for them.
+    queues_missed: bool = field(default=False, kw_only=True)
 
     def is_urgent(self, queue: str) -> bool:
         """Whether it is read at every scrape, when there is no time for all."""
@@ -77,6 +79,8 @@ class Collector:
     subject: Subject = Subject.BROKER
     on_by_default: bool = True
     applies: Callable[[BrokerSettings], object] = lambda _: True
+    # Sees what the others have found of every destination, before the filters and the cap.
+    before_selection: Callable[[BrokerContext, Snapshot], None] = lambda _, __: None
 
     def is_on(self, settings: BrokerSettings) -> bool:
         switched_on = settings.collectors.get(self.name, self.on_by_default)

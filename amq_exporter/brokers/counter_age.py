@@ -41,7 +41,17 @@ class _Counters(NamedTuple):
 class _Backlog:
     """One queue, for as long as every scrape finds messages in it."""
 
-    __slots__ = ("arrivals", "counters", "out_of_order", "queue_id", "scrape", "spacing", "traffic")
+    __slots__ = (
+        "arrivals",
+        "counters",
+        "doubted",
+        "had_selector",
+        "out_of_order",
+        "queue_id",
+        "scrape",
+        "spacing",
+        "traffic",
+    )
 
     def __init__(self, queue: Queue, counters: _Counters, epoch: float) -> None:
         self.arrivals = Arrivals(epoch)
@@ -50,11 +60,28 @@ class _Backlog:
         self.scrape: _Scrape | None = None
         self.spacing = 0.0
         self.traffic = 0
-        self.out_of_order = False
+        self.out_of_order = self.had_selector = False
+        # For one scrape, the backlog that this one ended on what may be a skewed read.
+        self.doubted: _Backlog | None = None
 
-    def continues_in(self, queue: Queue, now: _Counters) -> bool:
+    def may_precede(self, queue: Queue, now: _Counters) -> bool:
         before = self.counters
-        if now.enqueued < before.enqueued or now.dequeued < before.dequeued:
+        risen = now.enqueued >= before.enqueued and now.dequeued >= before.dequeued
+        return risen and queue.broker_id == self.queue_id
+
+    def continued(self, queue: Queue, now: _Counters) -> "_Backlog | None":
+        """The backlog that these counters belong to, if it is a known one."""
+        doubted, self.doubted = self.doubted, None
+        # A reset changes the inherited number for good, and a skewed read only once.
+        agrees = doubted and doubted.counters.inherited == now.inherited
+        if doubted and agrees and self.may_precede(queue, now):
+            doubted.had_selector |= self.had_selector
+            return doubted
+        return self if self._continues_in(queue, now) else None
+
+    def _continues_in(self, queue: Queue, now: _Counters) -> bool:
+        before = self.counters
+        if not self.may_precede(queue, now):
             return False
         # After a reset the counters can pass their old values before we look again.
         traffic = self.traffic + now.traffic_since(before)
@@ -62,9 +89,7 @@ class _Backlog:
         # That is likely only while they are small, and then little history is lost by doubting.
         if before.enqueued < _YOUNG_INTERVALS * (now.enqueued - before.enqueued):
             tolerance = 0
-        return queue.broker_id == self.queue_id and (
-            abs(now.inherited - before.inherited) <= tolerance
-        )
+        return abs(now.inherited - before.inherited) <= tolerance
 
     def was_replaced(self, queue: Queue, now: _Counters) -> bool:
         """Whether the counters began anew on an empty queue, so that its messages are all new."""
@@ -84,7 +109,7 @@ class AgeHistory:
         self._backlogs: dict[str, _Backlog] = {}
         self._previous: _Scrape | None = None
         # Whether the previous scrape proves that a queue without a backlog was empty then.
-        self._was_empty: Callable[[str], bool] = lambda _: False
+        self._was_empty: Callable[[str, _Counters], bool] = lambda _, __: False
         self._pauses: deque[float] = deque(maxlen=8)
 
     def record(
@@ -109,25 +134,51 @@ class AgeHistory:
                 if known:
                     backlogs[queue.name] = known
                 continue
-            if known and known.continues_in(queue, counters):
-                backlog, empty_at = known, None
-            else:
+            backlog, empty_at = known and known.continued(queue, counters), None
+            if not backlog:
                 empty_at = self._last_seen_empty(queue, counters, known)
                 backlog = _Backlog(queue, counters, empty_at.answered_at if empty_at else read.end)
                 if empty_at:
                     backlog.arrivals.mark(empty_at.answered_at, _departed(counters, counters))
+                elif known and known.may_precede(queue, counters):
+                    backlog.doubted = known
             if (backlog.scrape or empty_at) is previous:
                 backlog.spacing = max(backlog.spacing, spacing)
             _advance(backlog, queue, counters, read)
             backlog.scrape = scrape
             backlogs[queue.name] = backlog
-        if complete:
-            self._was_empty = lambda name: name not in unjudged
-        else:
-            empty = {queue.name for queue in queues if queue.messages == 0}
-            self._was_empty = empty.__contains__
-            backlogs = self._unread(empty, read.end) | backlogs
-        self._backlogs, self._previous = backlogs, scrape
+        self._keep(backlogs, queues, unjudged if complete else None, read.end)
+        self._previous = scrape
+
+    def note_selectors(self, queues: list[Queue]) -> None:
+        """What a selector has passed over stays behind after its consumer has gone."""
+        for queue in queues:
+            if queue.oldest_message_age_seconds is None:
+                continue
+            if backlog := self._backlogs.get(queue.name):
+                backlog.had_selector |= bool(queue.has_selector)
+                if backlog.had_selector and queue.dequeued:
+                    backlog.out_of_order = queue.oldest_message_age_partial = True
+
+    def _keep(
+        self,
+        backlogs: dict[str, _Backlog],
+        queues: list[Queue],
+        unjudged: set[str] | None,
+        now: float,
+    ) -> None:
+        """`unjudged` is None if queues may exist that are not among these."""
+        empty = {queue.name for queue in queues if queue.messages == 0}
+        if unjudged is None:
+            self._was_empty = lambda name, _: name in empty
+            self._backlogs = self._unread(empty, now) | backlogs
+            return
+        # A queue that went missing is new only if it held nothing, and its counters cover it all.
+        doubtful = unjudged | (self._backlogs.keys() - backlogs.keys() - empty)
+        self._was_empty = lambda name, counters: (
+            name in empty or not (name in doubtful or counters.inherited)
+        )
+        self._backlogs = backlogs
 
     def _unread(self, empty: set[str], now: float) -> dict[str, _Backlog]:
         return {
@@ -143,7 +194,7 @@ class AgeHistory:
     ) -> _Scrape | None:
         if known:
             return known.scrape if known.was_replaced(queue, counters) else None
-        return self._previous if self._was_empty(queue.name) else None
+        return self._previous if self._was_empty(queue.name, counters) else None
 
     def _spacing(self, scrape: _Scrape) -> float:
         """The time since the previous scrape, or 0 if scrapes have failed or stayed away."""
@@ -196,9 +247,13 @@ async def collect(context: BrokerContext, _reads: PacedReads, snapshot: Snapshot
     if read := snapshot.queues_read:
         memory, wants = context.memory, partial(wanted, context.settings)
         record = memory.recall(AgeHistory).record
-        await asyncio.to_thread(
-            record, snapshot.queues, read, memory.attempts, wants, snapshot.has_every_queue
-        )
+        complete = snapshot.has_every_queue and not context.queues_missed
+        await asyncio.to_thread(record, snapshot.queues, read, memory.attempts, wants, complete)
+
+
+def _note_selectors(context: BrokerContext, snapshot: Snapshot) -> None:
+    """Apart from `collect`, so that a slow read of the consumers cannot cost the ages."""
+    context.memory.recall(AgeHistory).note_selectors(snapshot.queues)
 
 
 COLLECTOR = Collector(
@@ -206,4 +261,5 @@ COLLECTOR = Collector(
     "age of the oldest message, from counters",
     collect,
     needs=(classic_queues.COLLECTOR, artemis_queues.COLLECTOR),
+    before_selection=_note_selectors,
 )

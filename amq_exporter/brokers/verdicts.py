@@ -57,8 +57,6 @@ def _drop_unfounded(snapshot: Snapshot) -> None:
 
 def _settle_age(queue: Queue) -> None:
     counted, browsed = queue.oldest_message_age_seconds, queue.browsed_age_seconds
-    if counted is not None and queue.has_selector and queue.dequeued:
-        queue.oldest_message_age_partial = True
     # The counters prove their bound, so a younger message is not the oldest or has a wrong clock.
     if browsed is not None and browsed + 1 >= (counted or 0):
         queue.oldest_message_age_seconds = max(browsed, counted or 0)

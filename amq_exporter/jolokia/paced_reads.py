@@ -43,6 +43,8 @@ class Sweep(NamedTuple):
     unread: list[str]
     # What the census bean said, if it said the same before and after.
     census: Attributes | None
+    # Whether beans may exist that are in neither: one did not answer, or the names are old.
+    missed: bool = False
 
 
 class PacedReads(Bulk):
@@ -112,7 +114,9 @@ class PacedReads(Bulk):
         if listing.names and not beans:
             raise TimeoutError
         unread = [name for name in listing.names if name not in beans]
-        return Sweep({name: bean for name, bean in beans.items() if bean}, unread, listing.census)
+        answered = {name: bean for name, bean in beans.items() if bean}
+        missed = len(answered) < len(beans) or listing.taken_at < self._began
+        return Sweep(answered, unread, listing.census, missed)
 
     async def in_turn(
         self,

@@ -1,5 +1,6 @@
 """Version 0.1's readers and stages, on top of today's collectors."""
 
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -83,7 +84,12 @@ class _Reader:
         self, collectors: list[declared.Collector], reads: PacedReads, snapshot: Snapshot
     ) -> None:
         for collector in collectors:
+            closer_look = collector.subject is Subject.KEPT_DESTINATIONS
+            if closer_look:
+                collector.before_selection(self._context, snapshot)
             await collector.collect(self._context, reads, snapshot)
+            if not closer_look:
+                collector.before_selection(self._context, snapshot)
         settle(snapshot)
 
 
@@ -128,9 +134,10 @@ class Age:
         self._context = context
 
     async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
-        flavor = self._context.bean.flavor
+        flavor, now = self._context.bean.flavor, time.monotonic()
         browse = next(each for each in COLLECTORS if (each.name, each.flavor) == ("browse", flavor))
-        read = structs.replace(snapshot, queues_read=snapshot.queues_read or Period(0, 0))
+        read = structs.replace(snapshot, queues_read=snapshot.queues_read or Period(now, now))
+        browse.before_selection(self._context, read)
         await browse.collect(self._context, reads, read)
         settle(snapshot)
 

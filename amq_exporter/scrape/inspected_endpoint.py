@@ -28,8 +28,9 @@ class InspectedEndpoint(Endpoint):
     async def read(self, seconds: float) -> list[Snapshot]:
         snapshots = await super().read(seconds)
         for snapshot in snapshots:
-            if snapshot.queues_read:
-                self.memories[snapshot.label].recall(BrowseGuard).observe(snapshot.queues)
+            if read := snapshot.queues_read:
+                guard = self.memories[snapshot.label].recall(BrowseGuard)
+                guard.observe(snapshot.queues, read=read)
         return snapshots
 
     def _new_context(self, label: str, bean: BrokerBean) -> BrokerContext:

@@ -101,6 +101,8 @@ class CollectorRunner:
                     start(collector)
             # One that hangs need not hold up the choice of destinations unless it adds to them.
             await asyncio.gather(*(task for each, task in tasks.items() if _is_linked(each)))
+            for collector in collectors:
+                collector.before_selection(context, snapshot)
             Selection(context.settings, context.memory).choose(snapshot)
             for collector in collectors:
                 start(collector)

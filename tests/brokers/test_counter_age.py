@@ -191,3 +191,60 @@ def test_a_reset_under_heavy_new_traffic_is_noticed(queue):
     queue.now += 20
 
     assert queue.scrape() == (0, True, 20)
+
+
+def scrape_without_it(queue):
+    queue.now += 30
+    queue.attempt += 1
+    queue.history.record([], Period(queue.now, queue.now), queue.attempt, bool)
+    queue.now += 30
+
+
+def test_a_backlog_that_goes_missing_for_a_scrape_does_not_pass_for_new(queue):
+    queue.send(5)
+    queue.scrape()
+    scrape_without_it(queue)
+    assert queue.scrape() == (0, True, 60)
+
+
+@pytest.mark.parametrize("recovered", [False, True])
+def test_a_queue_that_appears_is_new_unless_its_messages_predate_its_counters(queue, recovered):
+    scrape_without_it(queue)
+    queue.send(5)
+    if recovered:
+        queue.reset()
+    assert queue.scrape()[1] == (recovered or None)
+
+
+def test_a_queue_that_was_seen_empty_is_whole_whatever_it_once_inherited(queue):
+    queue.send(5)
+    queue.reset()
+    queue.take(5)
+    queue.scrape()
+    queue.send()
+    assert queue.scrape() == (0, None, 0)
+
+
+@pytest.mark.parametrize("skew", [-1, 1])
+def test_one_skewed_read_loses_no_history(queue, skew):
+    queue.send(5)
+    queue.reset()
+    queue.scrape()
+    queue.now += 3600
+    assert queue.scrape(messages=5 + skew)[0] == 0
+    queue.now += 30
+    assert queue.scrape()[0] == 3630
+
+
+def test_what_a_reset_has_ended_does_not_come_back(queue):
+    queue.send(5)
+    queue.scrape()
+    queue.now += 3600
+    queue.take(4)
+    queue.reset()
+    queue.send(9)
+    queue.take(4)
+    for _ in range(3):
+        age, _, truth = queue.scrape()
+        assert age == truth
+        queue.now += 30

@@ -145,7 +145,9 @@ def test_browsing_gives_a_newcomer_the_age_of_idle_queues_alone(lab, broker, exp
     first = browsing.scrape()
     second = browsing.scrape()
 
-    assert set(first.by("destination", PARTIAL)) == {"shallow", "consumed"}
-    assert set(second.by("destination", PARTIAL)) == {"consumed"}
+    assert first.get(AGE, "shallow") == first.get(AGE, "consumed") == 0
+    always = {"deep", "shallow"} if broker.flavor == "artemis" else set()
+    assert set(first.by("destination", PARTIAL)) == {"shallow", "consumed"} | always
+    assert set(second.by("destination", PARTIAL)) == {"consumed"} | always
     for name in ("deep", "shallow"):
         assert 1.5 < second.get(AGE, name) <= time.time() - began

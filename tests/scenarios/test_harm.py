@@ -10,7 +10,8 @@ from tests.reviewed import unreviewed
 from tests.scenarios import harm
 
 classic = pytest.mark.brokers("classic")
-BROWSING = ["--collector.browse", "--collector.settings-max-age=0"]
+# Only a queue without a whole age from counters is browsed.
+BROWSING = ["--collector.browse", "--no-collector.age", "--collector.settings-max-age=0"]
 
 
 def both_exporters(lab, broker):

@@ -80,6 +80,7 @@ def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
     keys = {mbean: objectname.properties(mbean) for mbean in (*sweep.beans, *sweep.unread)}
     bound = {objectname.unquote(key.get("address", "")) for key in keys.values()}
     context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in sweep.unread}
+    context.queues_missed = sweep.missed or not all(sweep.beans.values())
     ends = context.memory.recall(_Ends)
     ends.update(sweep)
     lasting = {}

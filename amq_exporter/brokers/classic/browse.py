@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from amq_exporter.brokers.browsed_age import BrowsedAges, OldestSeen, earliest
+from amq_exporter.brokers.browsed_age import BrowsedAges, OldestSeen, earliest, observe
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -51,10 +51,12 @@ def _epoch(value: object) -> float | None:
 
 COLLECTOR = Collector(
     "browse",
-    "exact ages by browsing idle queues. Risky: a browse holds messages in the broker's memory, "
-    "expires stale ones, and can corrupt a delivery to a consumer that connects at that moment",
+    "browses idle queues whose age is partial, for the producer's timestamp, which can overstate. "
+    "Risky: a browse holds messages in the broker's memory, expires stale ones, and can corrupt a "
+    "delivery to a consumer that connects at that moment",
     collect,
     "classic",
     subject=Subject.KEPT_DESTINATIONS,
     on_by_default=False,
+    before_selection=observe,
 )

@@ -143,7 +143,7 @@ class TwoPassRead:
     def _merge(
         self, sweep: Sweep, full: Mapping[str, Attributes | None], due: set[str], now: float
     ) -> list[Queue]:
-        cache = self._cache
+        cache, self._context.queues_missed = self._cache, sweep.missed
         merged = {name: cache.known[name] for name in sweep.unread if name in cache.known}
         strangers = len(sweep.unread) - len(merged)
         queues, busy, self.unread, self.partly_read = [], 0, len(sweep.unread), 0
@@ -151,6 +151,7 @@ class TwoPassRead:
             known = before = cache.known.get(name)
             if name in full:
                 if not (bean := full[name]):
+                    self._context.queues_missed = True
                     continue
                 known = self._entry(name, bean, now)
                 changed = not known.signature or (before and before.signature != known.signature)

@@ -1,0 +1,91 @@
+"""What the collectors together make of a queue's age."""
+
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from amq_exporter.brokers.classic import scan
+from tests.fake.brokers import MB
+from tests.fake.fixtures import both_flavors
+from tests.reviewed import unreviewed
+from tests.scenarios.test_ages import AGE, PARTIAL
+
+BROWSING = {"collectors": {"browse": True}}
+HOUR = 3600
+
+
+def sent_an_hour_ago(fake, name, size=5000):
+    sent_at = time.time() - HOUR
+    if fake.flavor == "artemis":
+        return fake.queue(name, 5, PersistentSize=size, FirstMessageTimestamp=int(sent_at * 1000))
+    fake.operations["browse()"] = lambda _: [datetime.fromtimestamp(sent_at, UTC).isoformat()]
+    return fake.queue(name, 5, StoreMessageSize=size, CacheEnabled=False)
+
+
+@both_flavors
+async def test_a_timestamp_stands_in_only_for_a_partial_age(flavor, fake, server, reader):
+    exporter = reader(server.address, **BROWSING)
+    sent_an_hour_ago(fake, "inherited")
+    await exporter.scrape()
+    sent_an_hour_ago(fake, "moved")
+    fake.requests.clear()
+
+    metrics = await exporter.scrape()
+
+    assert metrics.get(AGE, "moved") < 60 < HOUR - 1 <= metrics.get(AGE, "inherited")
+    assert unreviewed(fake.requests, flavor) == set()
+    assert metrics.by("destination", PARTIAL) == ({"inherited": 1} if flavor == "artemis" else {})
+
+
+async def test_a_queue_that_the_cap_drops_returns_its_share_of_the_budget(classic, server, reader):
+    exporter = reader(server.address, max_destinations=1, **BROWSING)
+    first = sent_an_hour_ago(classic, "first", 3 * MB)
+    sent_an_hour_ago(classic, "second", 3 * MB)
+    assert (await exporter.scrape()).get(AGE, "first") >= HOUR - 1
+
+    first.update(QueueSize=0, DequeueCount=5, StoreMessageSize=0)
+
+    assert (await exporter.scrape()).get(AGE, "second") >= HOUR - 1
+
+
+async def test_what_a_selector_left_stays_partial_when_its_consumer_has_gone(classic, exporter):
+    await exporter.scrape()
+    queue = classic.queue("orders", 5, ConsumerCount=1, InFlightCount=1)
+    consumer = classic.consumer("orders", Selector="region = 'eu'")
+    assert (await exporter.scrape()).get(PARTIAL, "orders") is None
+    queue.update(EnqueueCount=6, DequeueCount=1)
+    assert (await exporter.scrape()).get(PARTIAL, "orders") == 1
+
+    classic.remove(consumer)
+    queue.update(ConsumerCount=0, InFlightCount=0)
+
+    assert (await exporter.scrape()).get(PARTIAL, "orders") == 1
+
+
+@pytest.mark.parametrize(
+    ("flavor", "way"), [("classic", "two passes"), ("classic", "by name"), ("artemis", "by name")]
+)
+async def test_a_queue_that_fails_to_answer_once_keeps_its_age(
+    flavor, way, fake, server, reader, monkeypatch
+):
+    monkeypatch.setattr(scan, "FEW_QUEUES", 5 if way == "two passes" else 1000)
+    exporter = reader(server.address, max_reply_bytes=MB if way == "two passes" else 40_000)
+    for number in range(100):
+        fake.queue(f"idle.{number}")
+    await exporter.scrape()
+    fake.queue("orders", 5)
+    await exporter.scrape()
+    seen_at, answer = time.monotonic(), fake.answer
+
+    def without_orders(payload):
+        items = zip(payload, answer(payload), strict=True)
+        return [{"status": 500} if "orders" in asked["mbean"] else item for asked, item in items]
+
+    fake.answer = without_orders
+    assert (await exporter.scrape()).get("activemq_queue_messages", "orders") is None
+    fake.answer, waited = answer, time.monotonic() - seen_at
+
+    metrics = await exporter.scrape()
+    assert metrics.get(AGE, "orders") >= waited - 0.001
+    assert metrics.get(PARTIAL, "orders") is None
