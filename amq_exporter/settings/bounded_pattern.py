@@ -32,11 +32,10 @@ def _with_timeouts(expression: re.Pattern[str]) -> regex.Pattern[str]:
     text = expression.pattern
     if _unrolled_size(text) > _MOST_UNROLLED + 2 * len(text):
         raise OverflowError
+    # To `regex` alone, [[:alpha:]] has a POSIX class in it.
+    plain = _LITERAL_BRACE.sub(lambda found: found[1] or r"\{", text).replace("[:", r"[\:")
     try:
-        return regex.compile(
-            _LITERAL_BRACE.sub(lambda found: found[1] or r"\{", text),
-            regex.DOTALL if expression.flags & re.DOTALL else 0,
-        )
+        return regex.compile(plain, regex.DOTALL if expression.flags & re.DOTALL else 0)
     except regex.error as error:
         raise re.error(str(error), text) from None
 

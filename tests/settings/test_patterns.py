@@ -15,7 +15,7 @@ HOPELESS = r"(a|aa)+\d*"
 NAMES = [
     *("orders", "ORDERS", "orders.dead", "test.a", "a.a", "a.A", "ab", "aab", "a\nb", "a\n", "a b"),
     *("é", "注文", "٣", "ß", "ss", "&"),
-    *("I", "i", "k", "ababa", "aaab"),
+    *("I", "i", "k", "ababa", "aaab", "a]", ":", "[", "[:", "d]"),
 ]
 
 
@@ -28,6 +28,7 @@ NAMES = [
         *(r"\w+", r"\W", r"[^\W\d]+", r"(?a)\w+", r"\d", r"\s", r"\S+"),
         *(r"m\B.", r"e\b.", "^a$\n", "(?m)a$\n^b", r"\Aab\Z", "(?x) a b  # c", "a*+ab|(?>a+)b"),
         *(r"(a*)?b\1", "[a&&b]", "a{e}", r"a\.{id}|a{,2}b", r"(\d{4}-){3}\d{12}|ab"),
+        *("[[:alpha:]]+", "[^[:digit:]]", "[a[:^upper:]]", "[[:nothing:]]", "[:a]", r"\[:"),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Possible:FutureWarning")
