@@ -28,7 +28,14 @@ class BrokerBean(NamedTuple):
 
 
 class Discovery:
-    def __init__(self, client: Client, settings: BrokerSettings) -> None:
+    def __init__(
+        self,
+        client: Client,
+        settings: BrokerSettings,
+        flavors_at: dict[str, set[Flavor]] | None = None,
+    ) -> None:
+        """`flavors_at` says what each path last showed, and is kept up to date."""
+        self._flavors_at = {} if flavors_at is None else flavors_at
         self._client = client
         self._settings = settings
         self.url: str | None = None
@@ -52,11 +59,12 @@ class Discovery:
         if self._path is not None:
             # Once it has answered, a broker that is gone must not be looked for elsewhere.
             paths = [path for path in paths if mount_point(path) == mount_point(self._path)]
+        pinned = base.path in STOCK_PATHS
+        if pinned:
+            paths = [path for path in paths if path not in self._settings.neighbours]
         errors = []
         # A Jolokia path that the user has given always comes first, in case it is back.
-        for path in _first(
-            base.path if base.path in STOCK_PATHS else self._path, _first(self._path, paths)
-        ):
+        for path in _first(base.path if pinned else self._path, _first(self._path, paths)):
             self._client.url = f"{base.root}{path}/"
             try:
                 found = await self._search_origins()
@@ -64,9 +72,15 @@ class Discovery:
                 if error.reason not in _WRONG_PLACE:
                     raise
                 errors.append(error)
-            else:
-                self.url, self._path = self._client.url, path
-                return found
+                continue
+            flavors = {bean.flavor for bean in found}
+            # Only a move to the other flavour changes a broker's path.
+            if pinned and path != base.path and flavors & self._flavors_at.get(base.path, set()):
+                continue
+            if flavors:
+                self._flavors_at[path] = flavors
+            self.url, self._path = self._client.url, path
+            return found
         raise next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
 
     async def _search_origins(self) -> list[BrokerBean]:

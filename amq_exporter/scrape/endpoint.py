@@ -51,7 +51,7 @@ class Endpoint:
             settings.tls.server_name,
             settings.tls.files,
         )
-        self._discovery = Discovery(self._client, settings)
+        self._discovery = Discovery(self._client, settings, self.memory.flavors_at)
         self._faults = FaultLog()
         if not jvm.COLLECTOR.is_on(settings):
             self.memory.heap = HeapGuard()

@@ -16,6 +16,7 @@ from pydantic import (
     model_validator,
 )
 
+from amq_exporter.settings import collector_names
 from amq_exporter.settings.destinations import (
     Amount,
     DestinationSettings,
@@ -134,9 +135,8 @@ class BrokerOptions(Section):
     @field_validator("collectors")
     @classmethod
     def _check_collectors(cls, switches: dict[str, bool], info: ValidationInfo) -> dict[str, bool]:
-        """Whoever loads the settings says which collectors there are."""
-        known = (info.context or {}).get("collectors", switches)
-        for name in switches.keys() - known.keys():
+        known = (info.context or {}).get("collectors", collector_names.NAMES)
+        for name in switches.keys() - known:
             raise ValueError(unknown("collector", name, known))
         return switches
 
@@ -150,6 +150,12 @@ class BrokerOptions(Section):
 class BrokerSettings(BrokerOptions):
     url: Url
     name: Text | None = None
+    _neighbours: frozenset[str] = frozenset()
+
+    @property
+    def neighbours(self) -> frozenset[str]:
+        """The paths at which other brokers are configured on its address."""
+        return self._neighbours
 
     @property
     def label(self) -> str:
@@ -224,4 +230,10 @@ class Settings(BrokerOptions):
 
     def targets(self) -> list[BrokerSettings]:
         """The brokers, each with the defaults filled in."""
-        return [broker.inherit(self) for broker in self.brokers]
+        targets = [broker.inherit(self) for broker in self.brokers]
+        paths: dict[str, set[str]] = {}
+        for target in targets:
+            paths.setdefault(target.url.address, set()).add(target.url.path)
+        for target in targets:
+            target._neighbours = frozenset(paths[target.url.address] - {target.url.path})
+        return targets

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.fake.brokers import FakeClassic
+from amq_exporter.scrape.fleet import Fleet
+from amq_exporter.settings import Settings
+from tests.fake.brokers import FakeArtemis, FakeClassic
 from tests.faults.fixtures import depths, reason
 
 
@@ -65,3 +67,35 @@ async def test_a_path_that_was_given_is_returned_to(classic, server, reader):
     await exporter.scrape()
     server.brokers["/api/jolokia/"] = classic
     assert depths(await exporter.scrape()) == {"own": 0}
+
+
+@pytest.mark.parametrize(("sibling", "outcome"), [(FakeClassic, "not_found"), (FakeArtemis, None)])
+async def test_a_path_that_has_answered_gives_way_only_to_the_other_flavour(
+    classic, server, sibling, outcome
+):
+    brokers = [f"{server.url}/api/jolokia"]
+    fleet = Fleet(Settings.model_validate({"brokers": brokers}))
+    failures = [await failure(fleet, server.address)]
+    server.brokers = {"/jolokia/": sibling()}
+    failures.append(await failure(fleet, server.address))
+    fleet.reconfigure(Settings.model_validate({"brokers": brokers, "inspect_queues": 1}))
+    failures.append(await failure(fleet, server.address))
+    await fleet.close()
+
+    assert failures == [None, outcome, outcome]
+
+
+async def test_another_brokers_path_is_never_tried(classic, server):
+    server.brokers = {"/console/jolokia/": FakeArtemis()}
+    paths = {"old": "/api/jolokia", "new": "/console/jolokia"}
+    brokers = [{"name": name, "url": server.url + path} for name, path in paths.items()]
+    fleet = Fleet(Settings.model_validate({"brokers": brokers}))
+    failures = {name: await failure(fleet, name) for name in paths}
+    await fleet.close()
+
+    assert failures == {"old": "not_found", "new": None}
+
+
+async def failure(fleet, name):
+    [snapshot] = await fleet.targets[name].read(30)
+    return snapshot.failure and snapshot.failure.reason

@@ -1,0 +1,28 @@
+"""Written by `make generate`, from brokers/registry.py."""
+
+NAMES = (
+    "addresses",
+    "age",
+    "browse",
+    "connections",
+    "consumers",
+    "cursors",
+    "dead-letters",
+    "durable",
+    "filesystem",
+    "jvm",
+    "network",
+    "paused",
+    "policies",
+    "producers",
+    "progress",
+    "queues",
+    "replacements",
+    "replica",
+    "scheduler",
+    "store",
+    "temporary",
+    "topics",
+    "transactions",
+    "xa",
+)
