@@ -1,5 +1,6 @@
 PYTHON := .venv/bin/python
-PYTEST := $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
+# With bytecode kept, the hundreds of processes that tests start compile nothing twice.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
 PYTEST_ARGS ?=
 
 .PHONY: demo test unit lint bench soak trial generate lock setup plugin
@@ -12,7 +13,8 @@ test: setup  ## PYTEST_ARGS=--full adds every broker release and the heavy check
 
 unit: .venv/ready  ## everything that needs no broker
 	@scripts/fetch-prometheus
-	$(PYTEST) --unit $(PYTEST_ARGS)
+	@# A third worker uses the time that the others spend waiting for deadlines.
+	$(PYTEST) --numprocesses=3 --unit $(PYTEST_ARGS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .

@@ -2,6 +2,8 @@ import pytest
 
 from tests.lab.lab import OLD_RELEASES, QUICK_RELEASES, RELEASES, Lab
 
+SELF_CONTAINED = ("scenarios", "scrape", "web")
+
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="every broker release, and heavy checks")
@@ -47,7 +49,7 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if wanted(item)]
     for item in items:
         # These install packages and use fixed places, so one worker runs them all.
-        if item.get_closest_marker("heavy") and item.path.parent.name != "scenarios":
+        if item.get_closest_marker("heavy") and item.path.parent.name not in SELF_CONTAINED:
             item.add_marker(pytest.mark.xdist_group("heavy"))
 
 

@@ -8,6 +8,8 @@ from tests.diagnosis.commands import Check, run
 from tests.lab.broker import PASSWORD
 from tests.lab.processes import wait_until
 
+# A group starts first. So one worker builds the lab, while the other runs what needs no broker.
+pytestmark = pytest.mark.xdist_group("first brokers")
 FOR_EVER = {"count": 1_000_000, "background": True}
 SETTINGS = {
     "classic": {

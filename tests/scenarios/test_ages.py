@@ -15,6 +15,8 @@ def older_than(exporter, name, seconds):
     return exporter.wait_for(AGE, name, value=lambda age: age > seconds)
 
 
+@pytest.mark.heavy
+@pytest.mark.newest
 def test_a_thousand_queues_served_in_order_have_their_true_ages(broker, exporter):
     names = [f"q{number}" for number in range(1000)]
     served, producer, scrapes, batches = names[:3], broker.producer(), [], []
@@ -50,6 +52,7 @@ def test_a_thousand_queues_served_in_order_have_their_true_ages(broker, exporter
     assert not metrics.select(PARTIAL)
 
 
+@pytest.mark.heavy
 def test_heavy_spilling_untimed_and_held_messages_have_an_age(broker, exporter):
     exporter.scrape()
     began = time.monotonic()
@@ -71,6 +74,7 @@ def test_heavy_spilling_untimed_and_held_messages_have_an_age(broker, exporter):
 
 
 @pytest.mark.newest
+@pytest.mark.heavy
 def test_the_age_lives_through_faults_and_reloads_and_never_overstates(lab, broker):
     proxy = lab.own(Proxy(broker))
     exporter = lab.exporter(config={"brokers": [proxy.address]})
@@ -134,6 +138,7 @@ def test_a_queue_that_is_made_again_with_the_same_counts_is_young(broker, export
     assert exporter.scrape().get(AGE, "orders") <= time.monotonic() - began
 
 
+@pytest.mark.heavy
 def test_browsing_gives_a_newcomer_the_age_of_idle_queues_alone(lab, broker, exporter):
     began = time.time()
     for name, count in (("deep", 20), ("shallow", 1), ("consumed", 30)):

@@ -7,6 +7,7 @@ NEVER_SPILLS = """<policyEntry queue="hog">
 
 
 @pytest.mark.newest
+@pytest.mark.heavy
 def test_backlogs_that_nobody_comes_for(lab, broker):
     config = {"destinations": [{"match": "archive", "thresholds": {"max_age_seconds": "2h"}}]}
     watch = lab.watch(lab.exporter(broker, config=config))

@@ -80,6 +80,7 @@ def test_a_collector_that_is_switched_off_exports_nothing(lab, broker):
 
 
 @classic
+@pytest.mark.heavy
 def test_the_narrow_pass_is_exact_and_its_requests_do_not_grow(broker, exporter):
     attributes = {
         "activemq_queue_messages": "QueueSize",

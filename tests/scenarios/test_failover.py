@@ -60,6 +60,7 @@ def test_a_warm_standby_behind_its_own_sidecar_is_healthy(lab):
 
 
 @pytest.mark.newest
+@pytest.mark.heavy
 def test_two_active_members_page_but_two_exporters_of_one_do_not(lab, broker):
     flags = ["--broker.ha-group=pair"]
     replicas = lab.watch(

@@ -20,6 +20,7 @@ def both_exporters(lab, broker):
     return lambda: [exporter.scrape() for exporter in exporters]
 
 
+@pytest.mark.heavy
 def test_fast_text_messages_arrive_intact(lab, broker):
     scrape, traffic = both_exporters(lab, broker), harm.FastTraffic(broker)
 
@@ -43,6 +44,7 @@ def test_a_browse_in_a_loop_damages_them(broker):
     assert wait_until(browse_and_look, "damage", timeout=280, interval=0)
 
 
+@pytest.mark.heavy
 def test_an_urgent_message_stays_first(lab):
     broker = lab.broker(**harm.PRIORITIES[lab.flavor])
 

@@ -63,6 +63,7 @@ def test_forwarding_is_no_redelivery_and_a_cut_link_alerts(lab):
 
 
 @pytest.mark.brokers("artemis")
+@pytest.mark.heavy
 def test_a_cut_core_bridge_alerts(lab):
     far = lab.broker(name="far", addresses=ORDERS)
     near = lab.broker(name="near", addresses=ORDERS, elements=ARTEMIS_BRIDGE.format(peer=far.port))

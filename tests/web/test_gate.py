@@ -162,6 +162,7 @@ def test_client_certificates(guarded, authority, tmp_path):
     assert [exporter.status(tls=client) for client in (prometheus, stranger)] == [None, 200]
 
 
+@pytest.mark.heavy
 def test_prometheus_scrapes_with_all_three(guarded, authority, own, tmp_path):
     exporter = guarded(
         basic_auth_users={"prometheus": hashed("secret")},
