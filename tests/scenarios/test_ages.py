@@ -139,6 +139,19 @@ def test_a_queue_that_is_made_again_with_the_same_counts_is_young(broker, export
 
 
 @pytest.mark.heavy
+@pytest.mark.newest
+@pytest.mark.brokers("classic")
+def test_a_classic_queue_that_is_made_again_keeps_its_age_as_the_limits_say(broker, exporter):
+    broker.send("orders", 5)
+    before = older_than(exporter, "orders", 1).get(AGE, "orders")
+
+    broker.execute(broker.mbean, "removeQueue", "orders")
+    broker.send("orders", 5)
+
+    assert exporter.scrape().get(AGE, "orders") > before
+
+
+@pytest.mark.heavy
 def test_browsing_gives_a_newcomer_the_age_of_idle_queues_alone(lab, broker, exporter):
     began = time.time()
     for name, count in (("deep", 20), ("shallow", 1), ("consumed", 30)):

@@ -21,6 +21,8 @@ FOR_EVER = f"""<plugins><redeliveryPlugin><redeliveryPolicyMap><redeliveryPolicy
 )
 def test_a_full_scheduler_store_pages_and_is_too_large_to_count(broker, exporter, watch, check):
     producer = broker.producer("later")
+    producer.send(2, delay_ms=HOUR_MS)
+    exporter.wait_for("activemq_broker_scheduled_messages", value=2)
     producer.send(600, size=200_000, delay_ms=HOUR_MS, background=True)
     full = "activemq_broker_scheduler_usage_ratio"
     exporter.wait_for(full, value=lambda ratio: ratio >= 1)
