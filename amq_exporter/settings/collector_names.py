@@ -13,6 +13,7 @@ NAMES = (
     "jvm",
     "network",
     "paused",
+    "plugin",
     "policies",
     "producers",
     "progress",
