@@ -87,10 +87,16 @@ class Selection:
         if destination.spilling or destination.blocked_producers or address in full_addresses:
             return 2
         if queue and (
-            queue.stalled or queue.stuck_consumer_age_seconds or queue.left_behind_age_seconds
+            queue.stalled
+            or queue.stuck_consumer_age_seconds
+            or queue.left_behind_age_seconds
+            or queue.retry_age_seconds
         ):
             return 3
-        if destination.dead_lettered or (isinstance(destination, Topic) and destination.discarded):
+        lost = destination.lost and any(destination.lost.values())
+        if lost or destination.dead_lettered:
+            return 4
+        if isinstance(destination, Topic) and destination.discarded:
             return 4
         return 5 if (queue.stuck if queue else destination.pending) else 6
 

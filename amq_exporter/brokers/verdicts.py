@@ -7,6 +7,9 @@ from msgspec.structs import replace
 from amq_exporter.brokers.causes import cause_of_wait
 from amq_exporter.snapshot import Cause, Queue, Snapshot
 
+# A retry age lingers for minutes, so it does not overrule what is plain now.
+_CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
+
 
 def settle(snapshot: Snapshot) -> None:
     stuck = defaultdict(list)
@@ -27,7 +30,8 @@ def settle(snapshot: Snapshot) -> None:
                 queue.cause = Cause.IN_DOUBT
             elif queue.progress:
                 queue.cause = cause_of_wait(queue, stuck.get(queue.name, ()), memory_ratio)
-        if queue.retry_age_seconds and queue.retry_age_seconds >= (queue.wait_seconds or 0) / 2:
+        retried = queue.retry_age_seconds
+        if retried and retried >= (queue.wait_seconds or 0) / 2 and queue.cause not in _CERTAIN:
             queue.cause = Cause.RETRYING
     _drop_unfounded(snapshot)
 

@@ -102,7 +102,7 @@ _PLUGIN_ROWS: list[Row] = [
     ("refused_total", "refused", "Sends that the broker refused, whether or not the sender was told. Needs the plugin.", "classic"),
     ("spilled_messages", "spilled_messages", "Messages in the temp store. Needs the plugin; for a topic, absent at none.", "classic"),
 ]
-_LOST: Row = ("lost_total", "value", "Messages gone with no error to the sender and no dead letter: `refused` after an asynchronous send, discarded at `temp_full`, or `failed` in a consumer. Needs the plugin.", "classic")
+_LOST: Row = ("lost_total", "value", "Messages gone with no error to the sender and no dead letter: `refused` after an asynchronous send, discarded at `temp_full` (queues only), or `failed` in a consumer. Needs the plugin.", "classic")
 
 _QUEUES = [
     *_metrics("queue_", scopes.QUEUE,

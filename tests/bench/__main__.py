@@ -33,7 +33,7 @@ def main():
     parser.add_argument("--queues", type=int, nargs="*", default=[100, 1000, 10_000, 25_000])
     parser.add_argument("--brokers", type=int, nargs="*", default=[1, 30, 200])
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--plugin", type=int, default=4, help="pairs of brokers to compare")
+    parser.add_argument("--plugin", type=int, default=10, help="pairs of brokers to compare")
     options = parser.parse_args()
 
     print(options.release)

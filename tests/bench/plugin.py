@@ -10,11 +10,12 @@ from tests.lab.classic import WITH_COUNTERS
 COLUMNS = ["Traffic", "Messages a second without", "Throughput with", "Broker CPU with"]
 # Whether messages are persistent, whether each is consumed in a transaction, and a turn's number.
 TRAFFIC = {
-    "non-persistent": (False, False, 20_000),
-    "persistent": (True, False, 3000),
-    "persistent, one transaction each": (True, True, 2000),
+    "non-persistent": (False, False, 4000),
+    "persistent": (True, False, 800),
+    "persistent, one transaction each": (True, True, 400),
 }
-WARM_UP_TURNS, TURNS = 6, 16
+# Many short turns, because a shared machine's speed drifts from second to second.
+WARM_UP_TURNS, TURNS = 25, 60
 
 
 class Flow:
@@ -33,15 +34,29 @@ class Flow:
 
 
 def _change(ratios):
-    """The geometric mean with two standard errors."""
+    """The geometric mean, with two standard errors between the pairs of brokers."""
     logs = [math.log(ratio) for ratio in ratios]
-    error = 2 * statistics.stdev(logs) / math.sqrt(len(logs))
-    return f"{math.exp(statistics.mean(logs)) - 1:+.1%} ± {error:.1%}"
+    change = f"{math.exp(statistics.mean(logs)) - 1:+.1%}"
+    if len(logs) < 2:
+        return change
+    return f"{change} ± {2 * statistics.stdev(logs) / math.sqrt(len(logs)):.1%}"
+
+
+def _compare(flows):
+    """A turn's seconds without the plugin; and its throughput and CPU against that broker's."""
+    turns = []
+    for number in range(WARM_UP_TURNS + TURNS):
+        order = 1 if number % 2 else -1
+        turns.append([flow.turn() for flow in flows[::order]][::order])
+    plain, counting = zip(*turns[WARM_UP_TURNS:], strict=True)
+    seconds, cpu = map(sum, zip(*plain, strict=True))
+    seconds_with, cpu_with = map(sum, zip(*counting, strict=True))
+    return seconds / TURNS, seconds / seconds_with, cpu_with / cpu
 
 
 def rows(new_lab, pairs):
     """Each pair is started anew, because two runs of one JVM can differ by more than the plugin."""
-    turns = {name: [] for name in TRAFFIC}
+    results = {name: [] for name in TRAFFIC}
     for _ in range(pairs):
         with new_lab() as lab:
             brokers = [
@@ -52,13 +67,8 @@ def rows(new_lab, pairs):
             ]
             for index, (name, traffic) in enumerate(TRAFFIC.items()):
                 flows = [Flow(broker, f"bench.{index}", *traffic) for broker in brokers]
-                for number in range(WARM_UP_TURNS + TURNS):
-                    order = 1 if number % 2 else -1
-                    pair = [flow.turn() for flow in flows[::order]][::order]
-                    if number >= WARM_UP_TURNS:
-                        turns[name].append(pair)
-    for name, taken in turns.items():
-        rate = TRAFFIC[name][2] / statistics.median(plain[0] for plain, _ in taken)
-        throughput = _change(plain[0] / counting[0] for plain, counting in taken)
-        cpu = _change(counting[1] / plain[1] for plain, counting in taken)
-        yield [name, f"{rate:,.0f}", throughput, cpu]
+                results[name].append(_compare(flows))
+    for name, compared in results.items():
+        seconds, throughput, cpu = zip(*compared, strict=True)
+        rate = TRAFFIC[name][2] / statistics.median(seconds)
+        yield [name, f"{rate:,.0f}", _change(throughput), _change(cpu)]

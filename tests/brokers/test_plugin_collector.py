@@ -38,3 +38,21 @@ async def test_a_plugin_that_stops_making_sense_costs_only_its_own_counts(classi
     assert metrics.get(REDELIVERED, "orders") is None
     assert metrics.get("activemq_queue_dead_lettered_total", "orders") is None
     assert metrics.get("activemq_queue_messages", "orders") == 1
+
+
+async def test_the_cap_keeps_queues_that_lose_or_retry(classic, server, reader):
+    for name in ("a", "b", "loses", "retries"):
+        classic.queue(name)
+    install(classic, "queue=loses&lost.failed=1\nqueue=retries&retry_ms=5000\n")
+    metrics = await reader(server.address, max_destinations=2).scrape()
+
+    assert set(metrics.by("destination", REDELIVERED)) == {"loses", "retries"}
+
+
+async def test_past_retries_do_not_hide_that_the_consumer_is_gone(classic, exporter):
+    classic.queue("orders", 3)
+    install(classic, "queue=orders&retry_ms=600000\n")
+    await exporter.scrape()
+    metrics = await exporter.scrape()
+
+    assert set(metrics.by("cause", "activemq_queue_cause_info")) == {"no consumer"}

@@ -167,3 +167,13 @@ def test_retries_inside_a_client_are_exempt_as_the_alert_that_they_raise(exempt,
     now = {"messages": 1, "cause": Cause.RETRYING, "progress": Progress(60, stalled_seconds=60)}
     said = AlertSettings(exempt=[("q", exempt)])
     assert ("consumers_retrying" in judged({}, now, alerts=said)) == found
+
+
+@pytest.mark.parametrize("counts", [{"redelivered": 9}, {"expired": 1, "dequeued": 5}])
+def test_ten_seconds_of_a_few_retries_or_one_expiry_are_not_critical(counts):
+    parts = {"alerts": AlertSettings(critical=["q"]), "plugin": Plugin(0)}
+    earlier = Baseline(snapshot(queues=[Queue("q")], **parts))
+    found = judge_incidents(snapshot(10, queues=[Queue("q", **counts)], **parts), earlier)
+
+    assert "critical_queue_failing" in judged({}, counts, **parts)
+    assert "critical_queue_failing" not in ids(found)

@@ -14,7 +14,7 @@ FLOOD = {"size": 100_000, "persistent": False}
 
 def losses(metrics, name, kind="queue"):
     by_reason = metrics.by("reason", f"activemq_{kind}_lost_total", destination=name)
-    assert len(by_reason) == 3
+    assert len(by_reason) == (3 if kind == "queue" else 2)
     return {reason: number for reason, number in by_reason.items() if number}
 
 

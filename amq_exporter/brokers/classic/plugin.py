@@ -77,8 +77,11 @@ def _fill(destination: Destination, figures: Figures) -> None:
     destination.redelivered, destination.refused = get("redelivered", 0), get("refused", 0)
     destination.lost = {reason: get(f"lost.{reason}", 0) for reason in LOSS_REASONS}
     if isinstance(destination, Queue):
-        destination.acknowledged = get("completed", 0)
+        destination.acknowledged = None if get("wildcard") else get("completed", 0)
         destination.retry_age_seconds = get("retry_ms", 0) / 1000 or None
+    else:
+        # The broker reports these as it does a slow subscriber's discards.
+        del destination.lost["temp_full"]
     # It cannot see a topic's durable or wildcard subscribers, so there none is not 0.
     if isinstance(destination, Queue) or "spilled" in figures:
         destination.spilled_messages = get("spilled", 0)

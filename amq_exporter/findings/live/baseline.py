@@ -21,7 +21,8 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, queue: Queue) -> "Counts":
         values = queue.messages, queue.dequeued, queue.dead_lettered, queue.expired
-        more = queue.killed, queue.acknowledge_attempts, queue.redelivered, queue.acknowledged
+        completed = queue.dequeued if queue.acknowledged is None else queue.acknowledged
+        more = queue.killed, queue.acknowledge_attempts, queue.redelivered, completed
         return cls(*(value or 0 for value in (*values, *more)))
 
 

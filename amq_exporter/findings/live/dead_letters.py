@@ -109,6 +109,7 @@ def _failures(now: Snapshot, before: Baseline) -> Iterator[Finding]:
         allowed = threshold(now, "expired_per_second", queue.name) * max(seconds, _SHORTEST_WINDOW)
         large_share = (
             queue.name in now.alerts.critical
+            and (seconds >= _SHORTEST_WINDOW or change.expired >= _FEWEST)
             and not is_overridden(now, "expired_per_second", queue.name)
             and change.expired > threshold(now, "dead_letter_ratio", queue.name) * change.dequeued
         )

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from amq_exporter.findings.catalogue import ALERTS, PAGING, finding
-from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.baseline import WINDOW, Baseline
 from amq_exporter.findings.live.broker_limits import judge_broker_limits
 from amq_exporter.findings.live.dead_letters import judge_dead_letters
 from amq_exporter.findings.live.plugin_counts import judge_plugin_counts
 from amq_exporter.findings.live.redundancy import judge_redundancy
 from amq_exporter.findings.live.stalls import alerts_on_retries, is_suspicion, judge_stalls
+from amq_exporter.findings.live.thresholds import threshold
 from amq_exporter.findings.live.transactions import judge_transactions
 from amq_exporter.findings.wording import counted, size
 from amq_exporter.snapshot import Finding, Queue, Sample, Snapshot
@@ -59,7 +60,10 @@ def _critical(
         if found.id == "consumers_retrying":
             return not is_suspicion(now, queues[found.subject or ""])
         if found.id == "redeliveries_high":
-            return before is not None and not before.since(queues[found.subject or ""]).completed
+            assert before
+            long_enough = min(WINDOW, threshold(now, "stall_seconds", found.subject or ""))
+            completed = before.since(queues[found.subject or ""]).completed
+            return not completed and now.taken_at - before.taken_at >= long_enough
         return found.id in PAGING
 
     failing = {found.subject: found for found in reversed(findings) if pages(found)}

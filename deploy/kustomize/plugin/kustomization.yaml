@@ -1,5 +1,6 @@
 # Puts the Classic plugin's jar on the class path of each pod's first container. Change mountPath
-# if the broker is installed elsewhere. activemq.xml must name the plugin: see docs/plugin.md.
+# if the broker is installed elsewhere. That container must already have a volume mount, such as its
+# data's, and activemq.xml must name the plugin: see docs/plugin.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

@@ -1,6 +1,7 @@
 package amqexporter;
 
 import org.apache.activemq.broker.region.Subscription;
+import org.apache.activemq.command.ActiveMQDestination;
 
 /**
  * Redeliveries inside one client's consumer, worked out from its acknowledgements.
@@ -11,12 +12,16 @@ import org.apache.activemq.broker.region.Subscription;
  */
 final class Consumer {
   final Subscription subscription;
+  final boolean spansQueues;
   private int owed;
   private int redispatched;
   private boolean rollsBack;
+  volatile boolean hasCompleted;
 
   Consumer(Subscription subscription) {
     this.subscription = subscription;
+    ActiveMQDestination source = subscription.getActiveMQDestination();
+    spansQueues = source.isQueue() && (source.isPattern() || source.isComposite());
   }
 
   synchronized void dispatchedAgain() {

@@ -33,6 +33,7 @@ final class CountingFilter extends BrokerFilter {
   private static final class Disposal {
     final Throwable cause;
     int kept;
+    long dequeuedBefore;
     String target;
 
     Disposal(Throwable cause) {
@@ -72,11 +73,13 @@ final class CountingFilter extends BrokerFilter {
   @Override
   public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
     Disposal disposal = disposals.get();
+    // The broker changes a composite destination to its first part, whichever then refuses.
+    ActiveMQDestination destination = message.getDestination();
     try {
       super.send(exchange, message);
     } catch (Exception refusal) {
       if (disposal == null) {
-        ledger.safely(() -> refused(message));
+        ledger.safely(() -> refused(destination, message));
       }
       throw refusal;
     }
@@ -90,8 +93,8 @@ final class CountingFilter extends BrokerFilter {
     }
   }
 
-  private void refused(Message message) {
-    Counts counts = ledger.of(message.getDestination());
+  private void refused(ActiveMQDestination destination, Message message) {
+    Counts counts = ledger.of(destination);
     counts.refused.incrementAndGet();
     // In a transaction, the commit fails instead.
     boolean commitFails =
@@ -104,6 +107,9 @@ final class CountingFilter extends BrokerFilter {
   @Override
   public void preProcessDispatch(MessageDispatch dispatch) {
     super.preProcessDispatch(dispatch);
+    if (ledger.hasWildcards && dispatch.getMessage() != null) {
+      ledger.safely(() -> ledger.dispatched(dispatch));
+    }
     if (dispatch.getRedeliveryCounter() > 0 && dispatch.getMessage() != null) {
       ledger.safely(() -> ledger.dispatchedAgain(dispatch));
     }
@@ -122,6 +128,7 @@ final class CountingFilter extends BrokerFilter {
   private void poison(ConsumerBrokerExchange exchange, MessageAck ack) throws Exception {
     Disposal outer = disposals.get();
     Disposal disposal = new Disposal(ack.getPoisonCause());
+    ledger.safely(() -> disposal.dequeuedBefore = ledger.dequeued(ack.getConsumerId()));
     disposals.set(disposal);
     try {
       super.acknowledge(exchange, ack);
@@ -131,7 +138,9 @@ final class CountingFilter extends BrokerFilter {
     ledger.safely(() -> {
       // A client also poisons a second copy of a message that it has had.
       if (!disposal.says("uplicate delivery")) {
-        int lost = Math.max(ack.getMessageCount() - disposal.kept, 0);
+        // After a failover the broker can ignore an acknowledgement, and keep the message.
+        long taken = ledger.dequeued(ack.getConsumerId()) - disposal.dequeuedBefore;
+        long lost = Math.max(Math.min(ack.getMessageCount(), taken) - disposal.kept, 0);
         ledger.of(ack.getDestination()).lostFailed.addAndGet(lost);
       }
     });
@@ -156,7 +165,8 @@ final class CountingFilter extends BrokerFilter {
     ledger.safely(() -> {
       Destination source = (Destination) message.getRegionDestination();
       if (sent) {
-        ledger.of(source.getActiveMQDestination()).deadLetter(disposal.target);
+        ledger.deadLettered(
+            source.getActiveMQDestination(), message.getMessageId(), disposal.target);
       } else if (!kept && from == null && disposal.says("Message discarded")) {
         ledger.of(source.getActiveMQDestination()).lostTempFull.incrementAndGet();
       }
@@ -202,14 +212,14 @@ final class CountingFilter extends BrokerFilter {
   public Subscription addConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
     Subscription subscription = super.addConsumer(context, info);
     if (subscription != null) {
-      ledger.safely(() -> ledger.consumers.put(info.getConsumerId(), new Consumer(subscription)));
+      ledger.safely(() -> ledger.joined(info.getConsumerId(), subscription));
     }
     return subscription;
   }
 
   @Override
   public void removeConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
-    ledger.safely(() -> ledger.consumers.remove(info.getConsumerId()));
+    ledger.safely(() -> ledger.left(context, info));
     super.removeConsumer(context, info);
   }
 

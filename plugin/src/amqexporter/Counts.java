@@ -19,6 +19,10 @@ final class Counts {
   final AtomicLong lostFailed = new AtomicLong();
   final AtomicLong deadLettered = new AtomicLong();
   final Map<String, Long> deadLettersByTarget = new ConcurrentHashMap<>();
+  /** A wildcard consumer has had messages, and its acknowledgements do not say of which queue. */
+  volatile boolean completionsUnknown;
+  /** What the broker now marks as redelivered was left by a consumer that was doing well. */
+  volatile boolean handedBack;
   private long retryNanos;
   private long retryHeldUntil;
 

@@ -9,11 +9,14 @@ import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.ConnectionContext;
 import org.apache.activemq.broker.TransportConnection;
+import org.apache.activemq.broker.region.Subscription;
 import org.apache.activemq.command.ActiveMQDestination;
 import org.apache.activemq.command.ConsumerId;
 import org.apache.activemq.command.ConsumerInfo;
 import org.apache.activemq.command.MessageAck;
 import org.apache.activemq.command.MessageDispatch;
+import org.apache.activemq.command.MessageId;
+import org.apache.activemq.command.RemoveInfo;
 import org.apache.activemq.command.TransactionId;
 import org.apache.activemq.command.WireFormatInfo;
 
@@ -25,6 +28,7 @@ final class Ledger {
   final Map<ActiveMQDestination, Counts> destinations = new ConcurrentHashMap<>();
   final Map<ConsumerId, Consumer> consumers = new ConcurrentHashMap<>();
   final AtomicLong errors = new AtomicLong();
+  volatile boolean hasWildcards;
   private final Map<TransactionId, Open> transactions = new ConcurrentHashMap<>();
   private final Redispatches redispatches = new Redispatches();
   private final Broker broker;
@@ -83,9 +87,50 @@ final class Ledger {
     if (consumer != null) {
       consumer.dispatchedAgain();
     }
-    // A virtual topic gives one id to a message in each of its queues.
-    String message = dispatch.getDestination() + " " + dispatch.getMessage().getMessageId();
+    String message =
+        Redispatches.key(dispatch.getDestination(), dispatch.getMessage().getMessageId());
     redispatches.record(message, dispatch.getRedeliveryCounter(), of(dispatch.getDestination()));
+  }
+
+  void dispatched(MessageDispatch dispatch) {
+    Consumer consumer = consumers.get(dispatch.getConsumerId());
+    if (consumer != null && consumer.spansQueues && !consumer.subscription.isBrowser()) {
+      of(dispatch.getDestination()).completionsUnknown = true;
+    }
+  }
+
+  void deadLettered(ActiveMQDestination source, MessageId message, String target) {
+    of(source).deadLetter(target);
+    redispatches.forget(Redispatches.key(source, message));
+  }
+
+  void joined(ConsumerId id, Subscription subscription) {
+    Consumer consumer = new Consumer(subscription);
+    if (consumer.spansQueues) {
+      hasWildcards = true;
+    }
+    consumers.put(id, consumer);
+  }
+
+  /**
+   * A STOMP client never says which of its prefetched messages it has seen, so the broker marks
+   * them all as redelivered. They count only if it has completed none.
+   */
+  void left(ConnectionContext context, ConsumerInfo info) {
+    Consumer consumer = consumers.remove(info.getConsumerId());
+    if (consumer != null && !info.isBrowser()
+        && consumer.subscription.getDispatchedQueueSize() > 0) {
+      of(info.getDestination()).handedBack =
+          consumer.hasCompleted
+              && info.getLastDeliveredSequenceId() == RemoveInfo.LAST_DELIVERED_UNKNOWN
+              && openWireOf(context) == null;
+    }
+  }
+
+  /** How many messages the broker has taken from a consumer, or 0 for one that is not known. */
+  long dequeued(ConsumerId id) {
+    Consumer consumer = id == null ? null : consumers.get(id);
+    return consumer == null ? 0 : consumer.subscription.getDequeueCounter();
   }
 
   void acknowledged(ConnectionContext context, MessageAck ack) throws Exception {
@@ -98,6 +143,7 @@ final class Ledger {
     int redelivered = 0;
     if (ack.isStandardAck() || ack.isIndividualAck()) {
       redelivered = consumer.acknowledged(messages);
+      consumer.hasCompleted = true;
       if (ack.isInTransaction()) {
         hold(ack, consumer, counts, messages);
       } else {
@@ -107,6 +153,7 @@ final class Ledger {
       redelivered = consumer.failed(messages, isSilentAtFirst(context));
     } else if (ack.isPoisonAck()) {
       redelivered = consumer.gaveUp(messages);
+      counts.handedBack = false;
     } else if (ack.isExpiredAck()) {
       consumer.acknowledged(messages);
     }
@@ -144,12 +191,14 @@ final class Ledger {
     transactions.values().removeIf(open -> open.connection.equals(connection));
   }
 
+  private static WireFormatInfo openWireOf(ConnectionContext context) {
+    return context.getConnection() instanceof TransportConnection
+        ? ((TransportConnection) context.getConnection()).getRemoteWireFormatInfo()
+        : null;
+  }
+
   private static boolean isSilentAtFirst(ConnectionContext context) throws Exception {
-    if (!(context.getConnection() instanceof TransportConnection)) {
-      return false;
-    }
-    WireFormatInfo client =
-        ((TransportConnection) context.getConnection()).getRemoteWireFormatInfo();
+    WireFormatInfo client = openWireOf(context);
     String version = client == null ? null : client.getProviderVersion();
     return version != null && SILENT_AT_FIRST.matcher(version).matches();
   }

@@ -2,6 +2,8 @@ package amqexporter;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.MessageId;
 
 /**
  * The latest messages to be dispatched as redeliveries. One that only passes through a prefetch
@@ -17,11 +19,22 @@ final class Redispatches {
     int counter;
   }
 
+  /** A virtual topic gives one id to a message in each of its queues. */
+  static String key(ActiveMQDestination destination, MessageId message) {
+    return destination + " " + message;
+  }
+
+  synchronized void forget(String message) {
+    seen.remove(message);
+  }
+
   synchronized void record(String message, int counter, Counts counts) {
     Seen before = seen.get(message);
-    // A lower counter is a new life, such as a replay from a DLQ.
-    if (before == null || counter < before.counter) {
+    boolean handedBack = counts.handedBack;
+    // A lower counter is a new life, such as a message that was moved away and back.
+    if (before == null || counter < before.counter || handedBack) {
       before = new Seen();
+      before.counter = handedBack ? counter : 0;
       seen.put(message, before);
       if (seen.size() > MOST_MESSAGES) {
         seen.remove(seen.keySet().iterator().next());

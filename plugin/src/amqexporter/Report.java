@@ -66,6 +66,7 @@ public final class Report implements ReportMBean {
   private static Map<String, Long> figures(Counts counts) {
     Map<String, Long> figures = new LinkedHashMap<>();
     figures.put("completed", counts.completed.get());
+    figures.put("wildcard", counts.completionsUnknown ? 1L : 0L);
     figures.put("redelivered", counts.redelivered.get());
     figures.put("retry_ms", TimeUnit.NANOSECONDS.toMillis(counts.retryNanos()));
     figures.put("refused", counts.refused.get());
@@ -80,11 +81,13 @@ public final class Report implements ReportMBean {
   private void addSpills(Map<ActiveMQDestination, Map<String, Long>> rows)
       throws IllegalAccessException {
     for (Destination each : broker.getDestinationMap(new ActiveMQQueue("any")).values()) {
-      Queue queue =
-          each instanceof DestinationFilter
-              ? ((DestinationFilter) each).getAdaptor(Queue.class)
-              : (Queue) each;
-      addSpill(rows, queue.getActiveMQDestination(), queue.getMessages());
+      ledger.safely(() -> {
+        Queue queue =
+            each instanceof DestinationFilter
+                ? ((DestinationFilter) each).getAdaptor(Queue.class)
+                : (Queue) each;
+        addSpill(rows, queue.getActiveMQDestination(), queue.getMessages());
+      });
     }
     for (Consumer consumer : ledger.consumers.values()) {
       if (consumer.subscription instanceof TopicSubscription) {
