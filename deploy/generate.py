@@ -1,30 +1,18 @@
 """Writes the Kustomize files that follow from alerts/ and grafana/. Run by `make generate`."""
 
-import textwrap
 from pathlib import Path
 
 import yaml
 
-ROOT = Path(__file__).parents[1]
+from amq_exporter.assets import site
 
-_RULE_HEAD = """\
-# Written by `make generate` from alerts/*.rules.yml.
-apiVersion: monitoring.coreos.com/v1
-kind: PrometheusRule
-metadata:
-  name: amq-exporter
-spec:
-  groups:
-"""
+ROOT = Path(__file__).parents[1]
 
 
 def prometheus_rule() -> str:
     """The files' own text, so that their layout and comments reach the diff."""
-    files = sorted(ROOT.glob("alerts/*.rules.yml"))
-    groups = ("\n" + file.read_text(encoding="utf-8") for file in files)
-    return _RULE_HEAD + "".join(
-        textwrap.indent(text.split("\ngroups:\n", 1)[1], "  ") for text in groups
-    )
+    texts = (file.read_text(encoding="utf-8") for file in sorted(ROOT.glob("alerts/*.rules.yml")))
+    return "# Written by `make generate` from alerts/*.rules.yml.\n" + site.prometheus_rule(texts)
 
 
 def dashboard_component() -> str:

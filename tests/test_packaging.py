@@ -1,40 +1,131 @@
+"""The README's commands, from a wheel in an empty folder to a notification."""
+
+import json
+import os
+import re
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.lab.exporter import http_get
-from tests.lab.processes import ROOT
+from tests.alerts.test_chain import shortened
+from tests.deploy.tools import apt_install, run
+from tests.lab.alertmanager import _Handler
+from tests.lab.broker import PASSWORD
+from tests.lab.exporter import answers, http_get
+from tests.lab.processes import ROOT, Process, free_port, wait_until
+from tests.lab.prometheus import UNPACKED, tool
+
+INSTALL, START = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[:2]
+QUEUE = "orders"
 
 
-def run(*command):
-    subprocess.run([str(part) for part in command], check=True, cwd="/")
+class Slack(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.received = []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def kill(self):
+        self.shutdown()
+        self.server_close()
 
 
-def installed(folder, requirement):
-    run(sys.executable, "-m", "venv", folder)
-    run(folder / "bin/pip", "install", "--quiet", requirement)
-    return [folder / "bin/amq-exporter"]
+def replaced(text, changes):
+    return re.sub("|".join(map(re.escape, changes)), lambda found: changes[found[0]], text)
+
+
+def files(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def machine(folder):
+    """The environment of a user who has pipx, Prometheus and Alertmanager."""
+    apt_install("pipx=pipx")
+    programs = folder / "bin"
+    programs.mkdir(parents=True)
+    for name in ("prometheus", "alertmanager"):
+        (programs / name).symlink_to(tool(name))
+    return os.environ | {
+        "PATH": f"{programs}:{os.environ['PATH']}",
+        "PIPX_HOME": str(folder / "pipx"),
+        "PIPX_BIN_DIR": str(programs),
+        "PIP_COMPILE": "0",
+    }
 
 
 @pytest.mark.heavy
-@pytest.mark.brokers("classic-6.3")
-def test_a_wheel_and_a_git_url_serve_what_the_checkout_does(lab, tmp_path):
-    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", tmp_path, ROOT)
+@pytest.mark.newest
+@pytest.mark.brokers("classic")
+def test_the_readme_leads_from_a_wheel_to_a_notification(lab, tmp_path):
+    """Only the package, the addresses, the password and the durations differ from the README's."""
+    build = ("wheel", "--quiet", "--no-deps", "--no-build-isolation", "-w", tmp_path, ROOT)
+    run(sys.executable, "-m", "pip", *build)
     [wheel] = tmp_path.glob("*.whl")
-    commands = [
-        installed(tmp_path / "wheel", wheel),
-        installed(tmp_path / "git", f"git+{ROOT.as_uri()}"),
-    ]
-    broker = lab.broker()
-    broker.send("orders", 3)
+    broker, slack = lab.new_broker().configure().launch(), lab.own(Slack())
+    ports = {f"localhost:{port}": f"127.0.0.1:{free_port()}" for port in (19161, 9090, 9093)}
+    changes = ports | {
+        "pipx install .": f"pipx install {wheel}",
+        "https://hooks.slack.com": f"http://127.0.0.1:{slack.server_port}",
+        "localhost:8161": broker.address,
+        "PASSWORD=secret": f"PASSWORD={PASSWORD}",
+    }
+    home = tmp_path / "empty"
+    home.mkdir()
+    shell = {"cwd": home, "env": machine(tmp_path / "machine")}
 
-    def served(exporter):
-        metrics = exporter.scrape()
-        assert metrics.get("activemq_queue_messages", "orders") == 3
-        assert broker.address in http_get(exporter.url)
-        return {(sample.name, *sample.labels.items()) for sample in metrics.samples}
+    run("bash", "-ec", replaced(INSTALL, changes), **shell)
 
-    expected = served(lab.exporter(broker))
-    for command in commands:
-        assert served(lab.exporter(broker, command=command)) == expected
+    monitoring = home / "monitoring"
+    from_wheel = files(monitoring)
+    for file in (monitoring / "prometheus.yml", *monitoring.glob("alerts/**/*.yml")):
+        text = re.sub(r"group_wait: \w+", "group_wait: 0s", file.read_text())
+        file.write_text(shortened(replaced(text, ports)))
+    if UNPACKED.exists():  # Debian's Alertmanager looks for its own templates in usr/.
+        (home / "usr").symlink_to(UNPACKED / "usr")
+    broker.wait_until_active()
+    for number, line in enumerate(replaced(START, changes).splitlines()):
+        lab.own(Process(["bash", "-c", f"exec env {line}"], tmp_path / f"{number}.log", **shell))
+    exporter, prometheus, _ = ports.values()
+    query = f"http://{prometheus}/api/v1/query?query=activemq_up"
+    wait_until(lambda: answers(query) and '"1"]' in http_get(query), "a first scrape", 120)
+    broker.dead_letter(QUEUE)
+    assert broker.address in http_get(f"http://{exporter}")
+
+    with ThreadPoolExecutor() as pool:
+        installing = pool.submit(install_from_git, tmp_path / "machine", shell)
+        [text] = wait_until(
+            lambda: [note.text for note in slack.received if "DLQGrowing" in note.text][:1],
+            "the ticket",
+            120,
+        )
+    links = dict(re.findall(r"^(Runbook|Dashboard): (\S+)$", text, re.MULTILINE)[::-1])
+    runbook = links["Runbook"].removeprefix("https://git.example.com/ops/monitoring/blob/main/")
+    assert (monitoring / runbook).read_text().startswith("# ActiveMQDLQGrowing")
+    link = urlsplit(links["Dashboard"])
+    uid = links["Dashboard"].removeprefix("https://grafana.example.com/d/").partition("?")[0]
+    board = json.loads((monitoring / f"grafana/dashboards/{uid}.json").read_text())
+    assert board["uid"] == uid == "activemq-destination"
+    chosen = {name[4:]: value for name, [value] in parse_qs(link.query).items() if "var-" in name}
+    assert chosen == {"instance": exporter, "broker": broker.address, "destination": broker.dlq}
+    assert chosen.keys() <= {variable["name"] for variable in board["templating"]["list"]}
+
+    # What is committed may differ from the working tree, so only the files' names are compared.
+    assert installing.result() >= {name for name in from_wheel if name.parts[0] == "grafana"}
+    assert {name.parts[0] for name in installing.result()} >= {"alerts", "docs", "prometheus.yml"}
+
+
+def install_from_git(folder, shell):
+    """The names of its assets. It borrows the first install's dependencies, which take long."""
+    target = folder / "from-git"
+    pip = ("pipx", "runpip", "amq-exporter", "install", "--quiet", "--no-deps")
+    run(*pip, f"--target={target}", f"git+{ROOT.as_uri()}", **shell)
+    environment = shell["env"] | {"PYTHONPATH": str(target)}
+    subprocess.run(
+        [target / "bin/amq-exporter", "assets", folder / "out"], env=environment, check=True
+    )
+    return set(files(folder / "out"))

@@ -1,10 +1,14 @@
 """A parser whose errors never repeat a value, which might be a password."""
 
 import argparse
+import difflib
 from collections.abc import Sequence
 
 from amq_exporter.cli.options import PREFIX
 from amq_exporter.settings.section import unknown
+
+# Each is a module here with run(arguments), imported only when it is used.
+SUBCOMMANDS = ("check", "audit", "assets")
 
 
 def new_parser(command: str, description: str) -> argparse.ArgumentParser:
@@ -30,7 +34,13 @@ def parse(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> argparse
 
 def _complaint(flag: str, parser: argparse.ArgumentParser) -> str:
     if not flag.startswith("--"):
-        return "unexpected argument; see --help"
+        if " " in parser.prog:  # A subcommand has been chosen.
+            return "unexpected argument; see --help"
+        if flag in SUBCOMMANDS:
+            return f"the subcommand comes first: amq-exporter {flag} [FLAGS]"
+        if nearest := difflib.get_close_matches(flag.lower(), SUBCOMMANDS, 1):
+            return f"unknown subcommand; did you mean {nearest[0]!r}?"
+        return f"unexpected argument; see --help. The subcommands are {', '.join(SUBCOMMANDS)}"
     if "password" in flag or "user" in flag:
         return f"no flag takes a login; set {PREFIX}USERNAME and {PREFIX}PASSWORD"
     return unknown("flag", flag, parser._option_string_actions)

@@ -4,11 +4,9 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from amq_exporter.cli.arguments import SUBCOMMANDS
 from amq_exporter.logs import printable
 from amq_exporter.settings import SettingsError
-
-# Each is a module here with run(arguments), imported only when it is used.
-SUBCOMMANDS = ("check", "audit")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -24,7 +24,8 @@ def run(arguments: Sequence[str]) -> int:
     parser = new_parser(
         "amq-exporter",
         "Prometheus exporter for Apache ActiveMQ. Subcommands: check (diagnose a broker), "
-        "audit (review an activemq.xml or broker.xml).",
+        "audit (review an activemq.xml or broker.xml), assets (write the alert rules, runbooks "
+        "and dashboards).",
     )
     parser.add_argument("--version", action="version", version=f"amq-exporter {__version__}")
     parser.add_argument(

@@ -1,0 +1,80 @@
+"""Writes files into a folder without losing what its owner has changed."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+# The digest of each file as it was written, which tells an older version from an edit.
+RECORD = ".amq-exporter-assets.json"
+
+
+@dataclass
+class Outcome:
+    written: list[str] = field(default_factory=list)
+    current: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)
+
+
+def write(folder: Path, files: dict[str, str], force: bool) -> Outcome:
+    """Raises OSError only if the folder itself cannot be used."""
+    folder.mkdir(parents=True, exist_ok=True)
+    record, outcome = _read_record(folder), Outcome()
+    # A rule file that is no longer shipped would still match Prometheus's pattern.
+    for name in sorted(files.keys() | record.keys()):
+        content = files[name].encode() if name in files else None
+        path = folder / name
+        try:
+            present = _digest(path.read_bytes() if path.exists() else None)
+            if present == _digest(content):
+                if content is not None:
+                    outcome.current.append(name)
+            elif present not in (None, record.get(name)) and not (force and content is not None):
+                outcome.kept.append(name)
+                continue
+            elif content is None:
+                path.unlink()
+                outcome.removed.append(name)
+            else:
+                _replace(path, content)
+                outcome.written.append(name)
+        except OSError as error:
+            outcome.failed[name] = error.strerror or "cannot be written"
+        else:
+            record[name] = _digest(content)
+    known = {name: digest for name, digest in record.items() if digest}
+    _replace(folder / RECORD, msgspec.json.format(msgspec.json.encode(known)) + b"\n")
+    return outcome
+
+
+def _read_record(folder: Path) -> dict[str, str | None]:
+    """Without one, every file that differs counts as changed."""
+    try:
+        record = msgspec.json.decode((folder / RECORD).read_bytes(), type=dict[str, str])
+    except (OSError, ValueError, msgspec.DecodeError):
+        return {}
+    inside = folder.resolve()
+    return {
+        name: digest
+        for name, digest in record.items()
+        if name.isprintable() and (folder / name).resolve().is_relative_to(inside)
+    }
+
+
+def _digest(content: bytes | None) -> str | None:
+    """Git on Windows changes line ends, which is no edit."""
+    return None if content is None else hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """In one step, so that a reload never meets half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

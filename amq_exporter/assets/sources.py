@@ -1,0 +1,30 @@
+"""The files as the repository has them."""
+
+from pathlib import Path
+
+from amq_exporter.assets import AssetsError
+
+RULES = "alerts/*.rules.yml"
+DASHBOARDS = "grafana/dashboards/*.json"
+# The runbooks link to the rest of the manual.
+_PATTERNS = (
+    RULES,
+    "alerts/alertmanager/*",
+    DASHBOARDS,
+    "grafana/provisioning/*/*.yml",
+    "docs/**/*.md",
+    "examples/*.yml",
+)
+
+
+def sources() -> dict[str, str]:
+    """Each file's text by its path. A wheel has them in shipped/, and a checkout at its root."""
+    package = Path(__file__).parent
+    root = package / "shipped" if (package / "shipped").is_dir() else package.parents[1]
+    found = {}
+    for pattern in _PATTERNS:
+        files = sorted(root.glob(pattern))
+        if not files:
+            raise AssetsError(f"this installation lacks {pattern}; build it from a whole checkout")
+        found |= {f.relative_to(root).as_posix(): f.read_text(encoding="utf-8") for f in files}
+    return found
