@@ -9,6 +9,11 @@ RUN python3 -m venv /opt/amq-exporter \
         -r runtime.lock
 COPY pyproject.toml README.md LICENSE ./
 COPY amq_exporter amq_exporter
+# What `amq-exporter assets` writes.
+COPY alerts alerts
+COPY docs docs
+COPY examples examples
+COPY grafana grafana
 RUN /opt/amq-exporter/bin/pip install --no-cache-dir --no-deps . \
     && /opt/amq-exporter/bin/pip uninstall --yes pip setuptools
 

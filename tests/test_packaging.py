@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -97,7 +96,7 @@ def test_the_readme_leads_from_a_wheel_to_a_notification(lab, tmp_path):
     assert broker.address in http_get(f"http://{exporter}")
 
     with ThreadPoolExecutor() as pool:
-        installing = pool.submit(install_from_git, tmp_path / "machine", shell)
+        installing = pool.submit(install_from_git, tmp_path / "other")
         [text] = wait_until(
             lambda: [note.text for note in slack.received if "DLQGrowing" in note.text][:1],
             "the ticket",
@@ -119,13 +118,9 @@ def test_the_readme_leads_from_a_wheel_to_a_notification(lab, tmp_path):
     assert {name.parts[0] for name in installing.result()} >= {"alerts", "docs", "prometheus.yml"}
 
 
-def install_from_git(folder, shell):
-    """The names of its assets. It borrows the first install's dependencies, which take long."""
-    target = folder / "from-git"
-    pip = ("pipx", "runpip", "amq-exporter", "install", "--quiet", "--no-deps")
-    run(*pip, f"--target={target}", f"git+{ROOT.as_uri()}", **shell)
-    environment = shell["env"] | {"PYTHONPATH": str(target)}
-    subprocess.run(
-        [target / "bin/amq-exporter", "assets", folder / "out"], env=environment, check=True
-    )
-    return set(files(folder / "out"))
+def install_from_git(folder):
+    """The names of the files that the same commands write on another machine."""
+    environment = machine(folder)
+    commands = replaced(INSTALL, {"pipx install .": f"pipx install git+{ROOT.as_uri()}"})
+    run("bash", "-ec", commands, cwd=folder, env=environment)
+    return set(files(folder / "monitoring"))

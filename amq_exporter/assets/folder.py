@@ -16,6 +16,8 @@ class Outcome:
     current: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    # Those of the kept files that are no longer part of the set, which nothing overwrites.
+    obsolete: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
 
 
@@ -45,6 +47,7 @@ def write(folder: Path, files: dict[str, str], force: bool) -> Outcome:
             outcome.failed[name] = error.strerror or "cannot be written"
         else:
             record[name] = _digest(content)
+    outcome.obsolete = [name for name in outcome.kept if name not in files]
     known = {name: digest for name, digest in record.items() if digest}
     _replace(folder / RECORD, msgspec.json.format(msgspec.json.encode(known)) + b"\n")
     return outcome

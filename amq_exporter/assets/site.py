@@ -14,6 +14,7 @@ DEFAULT_SECRETS = "/etc/alertmanager/secrets"
 
 _ANY_JOB = 'job=~".*amq-exporter.*"'
 _RUNBOOK = re.compile(r"^( +)runbook_url: docs/runbooks/(\S+)$", re.MULTILINE)
+_EXAMPLE_JOB = re.compile(rf"\b(job_name|replacement): {DEFAULT_JOB}(?![\w-])")
 _SECRET = re.compile(rf"{DEFAULT_SECRETS}(/\S+)")
 # For an alert that is about no single destination, by the name of its rule file.
 _BOARDS = {"storage.rules.yml": "spill", "redelivery.rules.yml": "redelivery"}
@@ -81,6 +82,8 @@ def _fit(path: PurePosixPath, text: str, site: Site) -> str:
         return text.replace(" docs/runbooks", f" <{site.runbooks_url}/>")
     if path.name == "alertmanager.yml":
         return _SECRET.sub(lambda found: _quoted(site.secrets + found[1]), text)
+    if path.parts[0] == "examples" and site.job != DEFAULT_JOB:
+        return _EXAMPLE_JOB.sub(lambda found: f"{found[1]}: {_quoted(site.job)}", text)
     return text
 
 

@@ -21,9 +21,9 @@ def sources() -> dict[str, str]:
     """Each file's text by its path. A wheel has them in shipped/, and a checkout at its root."""
     package = Path(__file__).parent
     root = package / "shipped" if (package / "shipped").is_dir() else package.parents[1]
-    found = {}
+    found: dict[str, str] = {}
     for pattern in _PATTERNS:
-        files = sorted(root.glob(pattern))
+        files = sorted(file for file in root.glob(pattern) if file.is_file())
         if not files:
             raise AssetsError(f"this installation lacks {pattern}; build it from a whole checkout")
         found |= {f.relative_to(root).as_posix(): f.read_text(encoding="utf-8") for f in files}

@@ -111,7 +111,10 @@ def _report(folder: Path, site: Site, outcome: Outcome) -> None:
     if not site.grafana_url:
         print("Alerts have no dashboard links: give --dashboard-base-url.")
     for name in outcome.kept:
-        _complain(f"kept {folder / name}, which you have changed; delete it or give --force")
+        advice = (
+            "it is no longer part of the set" if name in outcome.obsolete else "or give --force"
+        )
+        _complain(f"kept {folder / name}, which you have changed; move it away ({advice})")
     for name, cause in outcome.failed.items():
         _complain(f"cannot write {folder / name}: {cause}")
 

@@ -60,13 +60,20 @@ def test_a_site_changes_only_links_and_the_job():
     assert parsed(files["prometheus-rule.yaml"])["spec"]["groups"] == groups(files)
     assert parsed(files["prometheus.yml"])["scrape_configs"][0]["job_name"] == "infra/mq"
     assert not [name for name in files if name[:4] != "docs" and ".*amq-exporter" in files[name]]
+    [sharded, *_] = parsed(files["examples/prometheus-sharded.yml"])["scrape_configs"]
+    assert sharded["relabel_configs"][-1]["replacement"] == "infra/mq"
     fleet = json.dumps(json.loads(files["grafana/dashboards/activemq-fleet.json"]))
     assert r"job=\"infra/mq\"" in fleet
     assert "https://git/runbooks/" in fleet
+    variables = {
+        Path(name).stem[9:]: {each["name"] for each in json.loads(text)["templating"]["list"]}
+        for name, text in files.items()
+        if name.endswith(".json")
+    }
     for ours, shipped in zip(alerts(files), alerts(SOURCES), strict=True):
         link = ours["annotations"].pop("dashboard_url")
         board = re.search(r"^https://grafana/d/activemq-.*else }}(\w+)", link)[1]
-        assert f"grafana/dashboards/activemq-{board}.json" in files
+        assert set(re.findall(r"var-(\w+)", link)) - {"destination"} <= variables[board]
         shipped["annotations"]["runbook_url"] = f"https://git/runbooks/{ours['alert']}.md"
         shipped["expr"] = shipped["expr"].replace('=~".*amq-exporter.*"', '="infra/mq"')
         assert ours == shipped
@@ -84,7 +91,7 @@ def test_an_upgrade_renews_and_removes_only_what_was_not_changed(tmp_path):
     mine = dict.fromkeys(["edited", "gone-edited", "theirs", "unrelated"], "mine")
     assert on_disk(tmp_path) | {RECORD: ""} == {**mine, "old": "2\n", RECORD: ""}
 
-    write(tmp_path, new, force=True)
+    assert write(tmp_path, new, force=True).obsolete == ["gone-edited"]
     assert on_disk(tmp_path) | {RECORD: ""} == {**mine, **new, RECORD: ""}
 
 

@@ -12,6 +12,8 @@ import pytest
 import yaml
 
 from amq_exporter import __version__
+from amq_exporter.assets.folder import RECORD
+from amq_exporter.cli.main import main
 from tests.deploy.tools import apt_install, installed, run
 from tests.lab.broker import PASSWORD, USER
 from tests.lab.processes import ROOT
@@ -50,9 +52,10 @@ class Image:
     def buildah(self, *arguments):
         return run("buildah", "--storage-driver=vfs", *self._storage, *arguments).strip()
 
-    def command(self):
+    def command(self, read_only=True):
         namespaces = ("unshare", "--mount", "--pid", "--fork")
-        enter = ("sh", "-c", ENTER, "sh", self.root, self.config["User"])
+        script = ENTER if read_only else ENTER.replace("bind,ro", "bind,rw")
+        enter = ("sh", "-c", script, "sh", self.root, self.config["User"])
         return (
             *namespaces,
             *enter,
@@ -85,6 +88,16 @@ def test_the_plugin_component_s_command_copies_the_jar(image):
         subprocess.run([word for part in copy for word in part], stdout=jar, check=True)
         assert "amqexporter/CountersPlugin.class" in zipfile.ZipFile(jar).namelist()
     assert target == container["volumeMounts"][0]["mountPath"] + "/"
+
+
+def test_it_writes_the_assets(image, tmp_path):
+    volume = image.root / "out"
+    volume.mkdir()
+    volume.chmod(0o777)
+    link = "--runbook-base-url=https://git.example.com/ops"
+    run(*image.command(read_only=False), "assets", "/out", link)
+    assert main(["assets", str(tmp_path), link]) == 0
+    assert (volume / RECORD).read_text() == (tmp_path / RECORD).read_text()
 
 
 @pytest.mark.brokers("classic-6.3", "artemis-2.57")
