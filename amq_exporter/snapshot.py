@@ -137,6 +137,14 @@ class Destination(Struct, gc=False):
     lost: dict[str, int] | None = None
     spilled_messages: int | None = None
     counted_spill_bytes: int | None = None
+    # From a message's arrival to its dispatch. Unknown before the first.
+    average_wait_seconds: float | None = None
+    longest_wait_seconds: float | None = None
+
+    @property
+    def measured_average_bytes(self) -> int | None:
+        """The broker says 0 before the first message."""
+        return self.average_message_bytes or None
 
 
 class Queue(Destination, gc=False):
@@ -199,6 +207,10 @@ class Queue(Destination, gc=False):
             self.retry_age_seconds,
         )
         return max((age for age in ages if age is not None), default=None)
+
+    @property
+    def measured_largest_bytes(self) -> int | None:
+        return self.largest_message_bytes or None
 
     @property
     def stalled(self) -> bool:
@@ -351,6 +363,17 @@ class AlertSettings(Struct):
     destination_thresholds: dict[str, dict[str, float]] = {}
 
 
+class NamedMetric(Struct):
+    """One that the catalogue does not name."""
+
+    name: str
+    type: Literal["gauge", "counter", "untyped"]
+    help: str
+    labels: list[str]
+    # The labels' values, and the number.
+    series: list[tuple[list[str], float]]
+
+
 class Snapshot(Struct):
     # The `broker` label.
     label: str
@@ -390,6 +413,11 @@ class Snapshot(Struct):
     # What the broker would not show, though no collector fails for it, and why.
     missing_signals: dict[str, str] = {}
     plugin: Plugin | None = None
+    custom_metrics: list[NamedMetric] = []
+
+    @property
+    def named_metrics(self) -> list[NamedMetric]:
+        return self.custom_metrics
 
     @property
     def up(self) -> bool:

@@ -25,7 +25,7 @@ _CLASSIC = """
     Name QueueSize InFlightCount ConsumerCount ProducerCount EnqueueCount DispatchCount DequeueCount
     ExpiredCount ForwardCount MemoryUsageByteCount StoreMessageSize ProducerFlowControl
     TotalBlockedTime MinMessageSize AverageMessageSize MaxMessageSize DLQ Paused CacheEnabled
-    CursorFull PrioritizedMessages DuplicateFromStoreCount
+    CursorFull PrioritizedMessages DuplicateFromStoreCount AverageEnqueueTime MaxEnqueueTime
 
     DestinationName DestinationQueue ClientId SubscriptionName Active PrefetchSize Selector Network
     DispatchedQueueSize PendingQueueSize SlowConsumer DiscardedCount ProducerBlocked

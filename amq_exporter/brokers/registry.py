@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from amq_exporter.brokers import counter_age, filesystem, jvm, progress
+from amq_exporter.brokers import counter_age, custom, filesystem, jvm, progress
 from amq_exporter.brokers.artemis import (
     addresses,
     paused,
@@ -82,6 +82,7 @@ COLLECTORS = (
     progress.COLLECTOR,
     jvm.COLLECTOR,
     filesystem.COLLECTOR,
+    custom.COLLECTOR,
 )
 
 

@@ -4,7 +4,7 @@ import argparse
 import difflib
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from amq_exporter.brokers.registry import HELP
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX, Option
+from amq_exporter.metrics.catalogue import CATALOGUE
+from amq_exporter.settings.custom_metrics import CustomMetric, family
 from amq_exporter.settings.errors import Key, SettingsError, explain, key_text
 from amq_exporter.settings.model import Settings
 from amq_exporter.settings.values import home_expanded
@@ -21,6 +23,7 @@ from amq_exporter.settings.yaml_file import read_yaml
 # These beat a broker's own keys too. Its login, TLS and the like say which broker it is, and stay.
 _FOR_EVERY_BROKER = ("collector.", "alerts.")
 _PASSWORD_KEYS = ("password", "password_file")
+_FAMILIES = {family(metric.name) for metric in CATALOGUE}
 
 
 class _Environment(BaseSettings):
@@ -56,12 +59,12 @@ def load_settings(flags: argparse.Namespace) -> Settings:
         )
 
     try:
-        context = {"folder": file.parent if file else Path(), "collectors": HELP}
+        folder = file.parent if file else Path()
+        context = {"folder": folder, "collectors": HELP, "families": _FAMILIES}
         settings = Settings.model_validate(document, context=context)
     except ValidationError as error:
         raise explain(error, place_of) from None
-    if problem := _conflict(settings):
-        raise SettingsError(f"{place_of(('brokers',))}: {problem}")
+    _refuse_conflicts(settings, place_of)
     return settings
 
 
@@ -116,6 +119,12 @@ def _put(document: dict[Any, Any], key: Key, value: object) -> None:
     document[key[-1]] = value
 
 
+def _refuse_conflicts(settings: Settings, place_of: Callable[[Key], str]) -> None:
+    for section, conflict in (("brokers", _conflict), ("custom_metrics", _type_conflict)):
+        if problem := conflict(settings):
+            raise SettingsError(f"{place_of((section,))}: {problem}")
+
+
 def _conflict(settings: Settings) -> str | None:
     targets = settings.targets()
     for label, uses in Counter(target.label for target in targets).items():
@@ -127,4 +136,15 @@ def _conflict(settings: Settings) -> str | None:
             return f"{target.label} has a password but no username ({PREFIX}USERNAME)"
         if target.login_name and not has_password:
             return f"{target.label} has a username but no password ({PREFIX}PASSWORD)"
+    return None
+
+
+def _type_conflict(settings: Settings) -> str | None:
+    """Brokers' samples share one header on /metrics."""
+    first: dict[str, CustomMetric] = {}
+    for options in (settings, *settings.brokers):
+        for metric in options.custom_metrics:
+            other = first.setdefault(family(metric.name), metric)
+            if (other.name, other.type) != (metric.name, metric.type):
+                return f"the {metric.type} {metric.name} clashes with the {other.type} {other.name}"
     return None

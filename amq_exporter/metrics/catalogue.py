@@ -94,6 +94,9 @@ _DESTINATION_ROWS: list[Row] = [
     ("blocked_seconds_total", "blocked_seconds", "Time that producers were blocked, added when each wait ends.", "classic"),
     ("prefetch_capacity_messages", "prefetch_capacity", "Sum of the consumers' prefetch sizes; absent without consumers.", "classic"),
     ("prefetch_saturation_ratio", "prefetch_saturation", "Unacknowledged messages against the prefetch capacity.", "classic"),
+    ("average_wait_seconds", "average_wait_seconds", "Mean time from a message's arrival to its dispatch, since the broker started or its statistics were reset; absent before the first dispatch.", "classic"),
+    ("longest_wait_seconds", "longest_wait_seconds", "The longest such time. Messages that still wait are not in it.", "classic"),
+    ("average_message_bytes", "measured_average_bytes", "Mean size of the messages accepted, by the broker's estimate, which adds about 1 kB to each; absent before the first.", "classic"),
     ("slow_consumers", "slow_consumers", "Consumers that the broker marks as slow.", "classic"),
 ]
 
@@ -118,6 +121,7 @@ _QUEUES = [
         ("missing_messages", "missing_messages", "Messages that a spilled queue still counts but does not have. Known only once consumers have taken the rest.", "classic"),
         ("memory_bytes", "memory_bytes", "Memory that the queue's messages use.", "classic"),
         ("stored_bytes", "stored_bytes", "Bytes in the persistent store; absent for JDBC on Classic. Artemis: the encoded size of all its messages."),
+        ("largest_message_bytes", "measured_largest_bytes", "Size of the largest message accepted, by the broker's estimate; absent before the first.", "classic"),
         ("paused", "paused", "1 while dispatch is paused. Artemis: only for a queue with consumers that is not moving."),
         ("cache_enabled", "cache_enabled", "0 while the queue is served from disk.", "classic"),
         ("cursor_full", "cursor_full", "1 while the cursor has no room.", "classic"),

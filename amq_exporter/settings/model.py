@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from amq_exporter.settings import collector_names
+from amq_exporter.settings.custom_metrics import CustomMetrics
 from amq_exporter.settings.destinations import (
     Amount,
     DestinationSettings,
@@ -131,6 +132,7 @@ class BrokerOptions(Section):
     )
     thresholds: Thresholds = Thresholds()
     destinations: list[DestinationSettings] = Field(default_factory=list)
+    custom_metrics: CustomMetrics = Field(default_factory=list)
 
     @field_validator("collectors")
     @classmethod
@@ -183,6 +185,8 @@ class BrokerSettings(BrokerOptions):
         update = {key: getattr(defaults, key) for key in BrokerOptions.model_fields.keys() - own}
         update["collectors"] = defaults.collectors | self.collectors
         update["destinations"] = [*self.destinations, *defaults.destinations]
+        by_name = {each.name: each for each in (*defaults.custom_metrics, *self.custom_metrics)}
+        update["custom_metrics"] = list(by_name.values())
         update["exempt"] = defaults.exempt | self.exempt
         update["thresholds"] = defaults.thresholds.model_copy(
             update=self.thresholds.model_dump(exclude_none=True)

@@ -10,6 +10,7 @@ from msgspec import structs
 from prometheus_client import CollectorRegistry, exposition
 from prometheus_client.openmetrics import exposition as openmetrics_exposition
 
+from amq_exporter.metrics.named import render_named
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Snapshot
 from amq_exporter.web.sender import Sender
@@ -17,6 +18,7 @@ from amq_exporter.web.sender import Sender
 TEXT = "text/plain; version=0.0.4; charset=utf-8"
 OPENMETRICS = "application/openmetrics-text; version=1.0.0; charset=utf-8"
 _BROKER_ROWS = 30
+_SERIES_IN_A_ROW = 20
 
 
 def _quality(header: str, wanted: str) -> float:
@@ -39,7 +41,9 @@ async def respond(
     accept = request.headers.get(hdrs.ACCEPT, "")
     openmetrics = _quality(accept, "application/openmetrics-text") > _quality(accept, "text/plain")
     tail = (openmetrics_exposition if openmetrics else exposition).generate_latest(own)
-    chunks: Iterator[bytes] = chain(render(snapshots, openmetrics), [tail])
+    chunks: Iterator[bytes] = chain(
+        render(snapshots, openmetrics), render_named(snapshots, openmetrics), [tail]
+    )
 
     response = web.StreamResponse()
     response.headers[hdrs.CONTENT_TYPE] = OPENMETRICS if openmetrics else TEXT
@@ -53,7 +57,8 @@ async def respond(
 def _rows(snapshot: Snapshot) -> int:
     """Roughly: its destinations, subscriptions and the like, and a share for the broker itself."""
     fields = structs.astuple(snapshot)
-    return _BROKER_ROWS + sum(len(field) for field in fields if isinstance(field, list))
+    named = sum(len(metric.series) for metric in snapshot.named_metrics) // _SERIES_IN_A_ROW
+    return _BROKER_ROWS + named + sum(len(field) for field in fields if isinstance(field, list))
 
 
 def _gzip(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -58,7 +58,8 @@ class FakeClassic(_Broker):
         plain = _zeros(
             "QueueSize InFlightCount ConsumerCount ProducerCount EnqueueCount DispatchCount "
             "DequeueCount ExpiredCount ForwardCount MemoryUsageByteCount StoreMessageSize "
-            "TotalBlockedTime MinMessageSize AverageMessageSize MaxMessageSize"
+            "TotalBlockedTime MinMessageSize AverageMessageSize MaxMessageSize "
+            "AverageEnqueueTime MaxEnqueueTime"
         )
         plain |= {"Name": name, "MemoryLimit": 64 * MB, "ProducerFlowControl": True}
         return self.add(self._destination(kind, name), plain | values)

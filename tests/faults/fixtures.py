@@ -5,6 +5,7 @@ import contextlib
 
 import pytest
 
+from amq_exporter.metrics.named import render_named
 from amq_exporter.metrics.render import render
 from amq_exporter.scrape.endpoint import Endpoint
 from amq_exporter.settings import BrokerSettings
@@ -57,7 +58,9 @@ class Reader:
 
     async def scrape(self, seconds=30):
         (self.snapshot,) = await self.source.read(seconds)
-        return Metrics(b"".join(render([self.snapshot])).decode())
+        return Metrics(
+            b"".join([*render([self.snapshot]), *render_named([self.snapshot])]).decode()
+        )
 
 
 @pytest.fixture

@@ -32,6 +32,8 @@ DESTINATION_ATTRIBUTES = (
     "TotalBlockedTime",
     "MinMessageSize",
     "AverageMessageSize",
+    "AverageEnqueueTime",
+    "MaxEnqueueTime",
 )
 # With enableStatistics="false" these read 0 whatever the truth.
 _STATISTICS = ("Count", "Size", "Time")
@@ -46,6 +48,7 @@ def encode(name: str) -> str:
 def destination_fields(bean: Attributes) -> dict[str, Any]:
     get = bean.get
     average = number(get("AverageMessageSize"))
+    timed = bool(count(get("DispatchCount")))
     return {
         "inflight": count(get("InFlightCount")),
         "consumers": count(get("ConsumerCount")),
@@ -62,6 +65,8 @@ def destination_fields(bean: Attributes) -> dict[str, Any]:
         "blocked_seconds": number(get("TotalBlockedTime"), per=1000),
         "smallest_message_bytes": count(get("MinMessageSize")),
         "average_message_bytes": None if average is None else int(average),
+        "average_wait_seconds": number(get("AverageEnqueueTime"), per=1000) if timed else None,
+        "longest_wait_seconds": number(get("MaxEnqueueTime"), per=1000) if timed else None,
     }
 
 
