@@ -414,10 +414,11 @@ class Snapshot(Struct):
     missing_signals: dict[str, str] = {}
     plugin: Plugin | None = None
     custom_metrics: list[NamedMetric] = []
+    compat_metrics: list[NamedMetric] = []
 
     @property
     def named_metrics(self) -> list[NamedMetric]:
-        return self.custom_metrics
+        return self.custom_metrics + self.compat_metrics
 
     @property
     def up(self) -> bool:

@@ -49,6 +49,13 @@ _ARTEMIS = """
     RoutedMessageCount UnRoutedMessageCount Connected QueueName ReplicaSync Nodes Parameters
     PreparedTransactionMessageCount
 """
+# Only with --compat.jmx-exporter. Read in the source of Classic 6.3.
+COMPAT = """
+    TotalDequeueCount TotalMessageCount TotalConsumerCount TotalProducerCount
+    TotalManagedQueuesCount TotalTemporaryQueuesCount TotalTemporaryTopicsCount
+    TempUsageLimit TempUsagePercentUsage
+    MinEnqueueTime BlockedSends AverageBlockedTime CursorMemoryUsage CursorPercentUsage
+"""
 ATTRIBUTES = {"classic": {*(_JVM + _CLASSIC).split()}, "artemis": {*(_JVM + _ARTEMIS).split()}}
 
 

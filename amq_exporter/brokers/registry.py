@@ -31,6 +31,7 @@ from amq_exporter.brokers.classic import (
     cursors,
     dead_letters,
     durable,
+    jmx_exporter,
     network,
     plugin,
     producers,
@@ -83,6 +84,7 @@ COLLECTORS = (
     jvm.COLLECTOR,
     filesystem.COLLECTOR,
     custom.COLLECTOR,
+    jmx_exporter.COLLECTOR,
 )
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError, create_model
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from amq_exporter.brokers.classic import jmx_exporter
 from amq_exporter.brokers.registry import HELP
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX, Option
 from amq_exporter.metrics.catalogue import CATALOGUE
@@ -21,9 +22,11 @@ from amq_exporter.settings.values import home_expanded
 from amq_exporter.settings.yaml_file import read_yaml
 
 # These beat a broker's own keys too. Its login, TLS and the like say which broker it is, and stay.
-_FOR_EVERY_BROKER = ("collector.", "alerts.")
+_FOR_EVERY_BROKER = ("collector.", "alerts.", "compat.")
 _PASSWORD_KEYS = ("password", "password_file")
-_FAMILIES = {family(metric.name) for metric in CATALOGUE}
+_FAMILIES = {family(metric.name) for metric in CATALOGUE} | {
+    family(name) for names in jmx_exporter.NAMES.values() for name in names.values()
+}
 
 
 class _Environment(BaseSettings):

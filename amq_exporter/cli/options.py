@@ -59,6 +59,7 @@ OPTIONS = (
     Option("collector.inspect-queues", "inspect_queues", "queues that each costly collector inspects in a scrape (default: 10)", "N"),
     Option("collector.browse-max-bytes", "browse_max_bytes", "message memory that browsing may take on a broker, in all (default: 4MiB)", "SIZE"),
     *(Option(f"collector.{name}", f"collectors.{name}", text, switch=True) for name, text in HELP.items()),
+    Option("compat.jmx-exporter", "compat.jmx_exporter", "also serve the names of jmx_exporter's example Classic configuration", switch=True),
     Option("alerts.critical", "critical", "queues whose failure pages", "REGEX", repeatable=True),
     Option("alerts.exempt", "exempt.all", "destinations that raise no alert", "REGEX", repeatable=True),
     Option("alerts.threshold", "thresholds", "override an alert threshold", "NAME=VALUE", repeatable=True, separator=","),

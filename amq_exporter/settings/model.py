@@ -103,6 +103,10 @@ class Thresholds(DestinationThresholds):
     scheduled_messages: Amount | None = None
 
 
+class Compat(Section):
+    jmx_exporter: bool = False
+
+
 class BrokerOptions(Section):
     """Keys of one broker. At the top of the file they are every broker's defaults."""
 
@@ -133,6 +137,7 @@ class BrokerOptions(Section):
     thresholds: Thresholds = Thresholds()
     destinations: list[DestinationSettings] = Field(default_factory=list)
     custom_metrics: CustomMetrics = Field(default_factory=list)
+    compat: Compat = Compat()
 
     @field_validator("collectors")
     @classmethod

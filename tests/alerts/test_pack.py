@@ -83,6 +83,7 @@ def test_a_finding_has_the_severity_of_its_alerts():
 def test_rules_and_docs_name_only_metrics_that_exist():
     known = {metric.name for metric in CATALOGUE} | RECORDED | set(asyncio.run(own_metrics()))
     pages = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    pages.remove(ROOT / "docs/migration.md")  # It has old names too, and a test of its own.
     text = "\n".join(file.read_text() for file in (*rule_files(), *pages))
 
     used = set(

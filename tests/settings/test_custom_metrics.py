@@ -13,6 +13,7 @@ GOOD = {"name": "site_a", "mbean": "app:type=Pool,name=*", "attribute": "Size"}
         ({"name": "activemq_queue_messages"}, "[1].name: activemq_queue_messages clashes"),
         ({"name": "activemq_queue_enqueued"}, "[1].name: activemq_queue_enqueued clashes"),
         ({"name": "amq_exporter_tasks"}, "[1].name: amq_exporter_tasks clashes"),
+        ({"name": "activemq_queue_queue_size"}, "[1].name: activemq_queue_queue_size clashes"),
         ({"name": "up"}, "[1].name: up clashes"),
         ({"name": "page-size"}, "[1].name: not a metric's name"),
         ({"name": "site_a"}, ": entries [0] and [1] both take the name site_a"),
