@@ -107,11 +107,16 @@ def _entries(option: Option, value: Any) -> Iterator[tuple[Key, Any]]:
 
 
 def _sections(document: dict[str, Any], option: Option) -> list[dict[str, Any]]:
-    entries = document.get("brokers")
-    if option.name.startswith(_FOR_EVERY_BROKER) and isinstance(entries, list):
-        key = option.key.partition(".")[0]
-        return [document, *(entry for entry in entries if isinstance(entry, dict) and key in entry)]
-    return [document]
+    if not option.name.startswith(_FOR_EVERY_BROKER):
+        return [document]
+    brokers, probe = document.get("brokers"), document.get("probe")
+    logins = probe.get("logins") if isinstance(probe, dict) else None
+    entries = [
+        *(brokers if isinstance(brokers, list) else ()),
+        *(logins.values() if isinstance(logins, dict) else ()),
+    ]
+    key = option.key.partition(".")[0]
+    return [document, *(entry for entry in entries if isinstance(entry, dict) and key in entry)]
 
 
 def _put(document: dict[Any, Any], key: Key, value: object) -> None:
@@ -145,7 +150,7 @@ def _conflict(settings: Settings) -> str | None:
 def _type_conflict(settings: Settings) -> str | None:
     """Brokers' samples share one header on /metrics."""
     first: dict[str, CustomMetric] = {}
-    for options in (settings, *settings.brokers):
+    for options in (settings, *settings.brokers, *settings.probe.logins.values()):
         for metric in options.custom_metrics:
             other = first.setdefault(family(metric.name), metric)
             if (other.name, other.type) != (metric.name, metric.type):

@@ -86,7 +86,7 @@ class Endpoint:
     def blank(self) -> Snapshot:
         """What is known without asking the broker."""
         group = self.settings.ha_group
-        ha = HaMember(group, self._member()) if group else None
+        ha = HaMember(group, self.member()) if group else None
         snapshot = Snapshot(self.settings.label, time.time(), ha=ha)
         # The rules must not fall back to their default thresholds while the broker is down.
         snapshot.alerts = alert_settings(self.settings, snapshot)
@@ -164,7 +164,7 @@ class Endpoint:
             return read_password(self.settings.password_file)
         return self.settings.password.get_secret_value() if self.settings.password else ""
 
-    def _member(self) -> str:
+    def member(self) -> str:
         """The same for two exporters that watch one broker, and different for two sidecars."""
         url = self.settings.url
         try:

@@ -3,16 +3,33 @@
 import asyncio
 import ipaddress
 import re
+import time
 from collections import defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from amq_exporter.brokers.discovery import mount_point
+from amq_exporter.scrape.alias import Alias
 from amq_exporter.scrape.target import Target
 from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import BrokerUrl, parse_url
 
 # Targets admitted by probe.allow whose connections and caches are kept.
 MOST_GUESTS = 1000
+# Prometheus does not say when it drops a target; it only stops asking.
+SHOWN_SECONDS = 600
+
+
+class Guest(NamedTuple):
+    """A broker that is not configured, and the named login that it is read with, if any."""
+
+    url: BrokerUrl
+    login: str = ""
+
+
+class _Visit(NamedTuple):
+    alias: Alias
+    at: float
 
 
 class Fleet:
@@ -20,7 +37,8 @@ class Fleet:
         self.settings = settings
         self._overall = asyncio.Semaphore(settings.scrape.max_requests)
         self.targets = {b.label: Target(b, self._overall) for b in settings.targets()}
-        self._guests: dict[BrokerUrl, Target] = {}
+        self._guests: dict[Guest, Target] = {}
+        self._visits: dict[Guest, _Visit] = {}
         self._retiring: dict[asyncio.Task[None], Target] = {}
 
     def reconfigure(self, settings: Settings) -> None:
@@ -30,7 +48,7 @@ class Fleet:
         if resized:
             self._overall = asyncio.Semaphore(settings.scrape.max_requests)
         self.settings = settings
-        admitted = [url for url in self._guests if url in self._allowed_for(url)]
+        admitted = [guest for guest in self._guests if guest.url in self._allowed_for(*guest)]
         labels = {broker.label for broker in settings.brokers}
         unclaimed: dict[tuple[str, str], list[Target]] = defaultdict(list)
         for target in before:
@@ -49,41 +67,58 @@ class Fleet:
             return Target(broker, self._overall, old.source.memory if old else None)
 
         self.targets = {broker.label: successor(broker) for broker in settings.targets()}
-        self._guests = {url: successor(self._guest_settings(url)) for url in admitted}
+        self._guests = {guest: successor(self._guest_settings(guest)) for guest in admitted}
+        self._visits = {guest: self._visits[guest] for guest in admitted}
         for target in set(before) - {*self.targets.values(), *self._guests.values()}:
             self._retire(target)
 
-    def find(self, name: str) -> Target | None:
-        """A configured broker by name or address, or a target that probe.allow admits."""
-        if name in self.targets:
+    def find(self, name: str, login: str = "", alias: Alias | None = None) -> Target | None:
+        """A configured broker by name or address, or a target that probe.allow admits.
+
+        With a login, only a target that this login's own list admits.
+        """
+        if name in self.targets and not login:
             return self.targets[name]
         try:
             asked = parse_url(name)
         except ValueError:
             return None
-        here = [t for t in self.targets.values() if t.settings.url.address == asked.address]
-        allowed = self._allowed_for(asked)
+        listed = () if login else self.targets.values()
+        here = [target for target in listed if target.settings.url.address == asked.address]
+        allowed = self._allowed_for(asked, login)
         meant = _meant(asked, [*(target.settings.url for target in here), *allowed])
         if not meant and not here and {mount_point(url.path) for url in allowed} == {""}:
             meant = allowed[0]  # The host is a broker, not a proxy, so a path picks nothing.
         configured = next((target for target in here if target.settings.url == meant), None)
-        return configured or (self._guest(meant) if meant else None)
+        return configured or (self._guest(Guest(meant, login), alias) if meant else None)
 
-    def _allowed_for(self, asked: BrokerUrl) -> list[BrokerUrl]:
+    def discovered(self) -> list[tuple[Guest, Alias, Target]]:
+        """The guests that have been probed of late, as they were last named, the latest last."""
+        since = time.monotonic() - SHOWN_SECONDS
+        visits = ((guest, self._visits[guest], target) for guest, target in self._guests.items())
+        return [(guest, visit.alias, target) for guest, visit, target in visits if visit.at > since]
+
+    def _allowed_for(self, asked: BrokerUrl, login: str) -> list[BrokerUrl]:
         """Only the host is the caller's: scheme, path and login are the operator's."""
-        patterns = self.settings.probe.allow
+        section = self.settings.probe.logins.get(login) if login else self.settings.probe
+        patterns = section.allow if section else []
         return [
             replace(pattern, host=asked.host) for pattern in patterns if _admits(pattern, asked)
         ]
 
-    def _guest_settings(self, url: BrokerUrl) -> BrokerSettings:
-        return BrokerSettings(url=url).inherit(self.settings)
+    def _guest_settings(self, guest: Guest) -> BrokerSettings:
+        login = self.settings.probe.logins.get(guest.login)
+        own = login.for_broker(guest.url) if login else BrokerSettings(url=guest.url)
+        return own.inherit(self.settings)
 
-    def _guest(self, url: BrokerUrl) -> Target:
-        target = self._guests.pop(url, None) or Target(self._guest_settings(url), self._overall)
-        self._guests[url] = target
+    def _guest(self, guest: Guest, alias: Alias | None) -> Target:
+        target = self._guests.pop(guest, None) or Target(self._guest_settings(guest), self._overall)
+        self._guests[guest] = target
+        self._visits[guest] = _Visit(alias or Alias(), time.monotonic())
         if len(self._guests) > MOST_GUESTS:
-            self._retire(self._guests.pop(next(iter(self._guests))))
+            oldest = next(iter(self._guests))
+            del self._visits[oldest]
+            self._retire(self._guests.pop(oldest))
         return target
 
     def _retire(self, target: Target) -> None:

@@ -9,6 +9,7 @@ from functools import partial
 
 from amq_exporter.settings.destinations import exemptible, without_wildcards
 from amq_exporter.settings.model import BrokerOptions, Settings
+from amq_exporter.settings.values import BrokerUrl
 
 _PREFIX_LENGTH = re.compile(r"/\d{1,3}(:\d+)?")
 
@@ -17,13 +18,20 @@ def doubts(settings: Settings) -> list[str]:
     found = list(_of_options(settings, ""))
     for index, broker in enumerate(settings.brokers):
         found += _of_options(broker, f"brokers[{index}].")
-    for url in settings.probe.allow:
+    found += _of_allowed(settings.probe.allow, "probe.")
+    for name, login in settings.probe.logins.items():
+        found += _of_options(login, f"probe.logins.{name}.")
+        found += _of_allowed(login.allow, f"probe.logins.{name}.")
+    return found
+
+
+def _of_allowed(urls: list[BrokerUrl], place: str) -> Iterator[str]:
+    for url in urls:
         if re.fullmatch(r"[\d.]+|.*:.*", url.host) and _PREFIX_LENGTH.fullmatch(url.path):
-            found.append(
-                f"probe.allow: {url.host}{url.path} is a CIDR range, which is not supported; "
+            yield (
+                f"{place}allow: {url.host}{url.path} is a CIDR range, which is not supported; "
                 "write it like 10.0.*.*:8161"
             )
-    return found
 
 
 def _of_options(options: BrokerOptions, place: str) -> Iterator[str]:

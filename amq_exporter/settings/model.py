@@ -29,6 +29,7 @@ from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.settings.section import Section, unknown
 from amq_exporter.settings.values import (
     AnyCase,
+    BrokerUrl,
     ConfigPath,
     Duration,
     Listen,
@@ -224,8 +225,31 @@ class Scrape(Section):
     max_requests: PositiveInt = 256
 
 
+UrlPatterns = Annotated[list[UrlPattern], BeforeValidator(one_or_many)]
+_LOGIN_KEYS = {"username", "password", "password_file"}
+
+
+class NamedLogin(BrokerOptions):
+    """Settings that a probe may ask for by name, and the only targets that may have them."""
+
+    allow: Annotated[UrlPatterns, Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> Self:
+        has_password = self.password is not None or self.password_file is not None
+        if any(has_password != bool(url.username or self.username) for url in self.allow):
+            raise ValueError("give both a username and a password, or neither")
+        return self
+
+    def for_broker(self, url: BrokerUrl) -> BrokerSettings:
+        """The default login belongs to other hosts, so no part of it is inherited."""
+        keys = (self.model_fields_set | _LOGIN_KEYS) - {"allow"}
+        return BrokerSettings(url=url).model_copy(update={key: getattr(self, key) for key in keys})
+
+
 class Probe(Section):
-    allow: Annotated[list[UrlPattern], BeforeValidator(one_or_many)] = Field(default_factory=list)
+    allow: UrlPatterns = Field(default_factory=list)
+    logins: dict[Text, NamedLogin] = Field(default_factory=dict)
 
 
 class Settings(BrokerOptions):

@@ -4,12 +4,15 @@ import asyncio
 import json
 import math
 from collections.abc import Callable, Iterator
+from itertools import starmap
 
 from aiohttp import hdrs, web
 from prometheus_client import CollectorRegistry
 
 from amq_exporter.metrics.own import OwnMetrics
-from amq_exporter.scrape.fleet import Fleet
+from amq_exporter.scrape.alias import Alias
+from amq_exporter.scrape.fleet import Fleet, Guest
+from amq_exporter.scrape.target import Target
 from amq_exporter.web.exposition import respond
 from amq_exporter.web.probe_turns import ProbeTurns
 from amq_exporter.web.sender import Sender
@@ -19,6 +22,8 @@ from amq_exporter.web.status_findings import Findings
 TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
 # Left of the scraper's timeout for rendering and sending.
 _RESERVE = 0.5
+# A name is repeated in every series.
+_LONGEST_PARAMETER = 320
 
 
 class Routes:
@@ -45,7 +50,20 @@ class Routes:
             Entry(name, target.latest, self._findings.baselines(target))
             for name, target in self._fleet.targets.items()
         ]
+        # A pod that comes back at another address takes the place of its old self.
+        latest = {entry.name: entry for entry in starmap(self._entry, self._fleet.discovered())}
+        entries += (latest[name] for name in sorted(latest))
         return await self._send(request, lambda: render_page(entries), "text/html", HEADERS)
+
+    def _entry(self, guest: Guest, alias: Alias, target: Target) -> Entry:
+        baselines = self._findings.baselines(target).items()
+        query = {"target": str(guest.url), "login": guest.login, **alias._asdict()}
+        return Entry(
+            alias.label(target, target.settings.label),
+            alias.applied(target, target.latest),
+            {alias.label(target, label): baseline for label, baseline in baselines},
+            {key: value for key, value in query.items() if value},
+        )
 
     async def metrics(self, request: web.Request) -> web.StreamResponse:
         seconds, targets = self._seconds(request), list(self._fleet.targets.values())
@@ -60,14 +78,18 @@ class Routes:
         names = request.query.getall("target", [])
         if len(names) != 1 or not names[0]:
             raise web.HTTPBadRequest(text="Give one target: /probe?target=NAME\n")
+        login = _parameter(request, "login")
+        alias = Alias(_parameter(request, "name"), _parameter(request, "ha_group"))
         async with self._probe_turns.turn(self._seconds(request)) as seconds:
             # Not before the wait, during which a reload may retire it.
-            target = self._fleet.find(names[0])
+            target = self._fleet.find(names[0], login, alias)
             if not target:
                 raise web.HTTPForbidden(
-                    text="That is neither a configured broker nor in probe.allow.\n"
+                    text="No login of that name in probe.logins allows that target.\n"
+                    if login
+                    else "That is neither a configured broker nor in probe.allow.\n"
                 )
-            snapshots = await self._findings.read(target, seconds)
+            snapshots = alias.applied(target, await self._findings.read(target, seconds))
         return await respond(request, snapshots, CollectorRegistry(), self._sender)
 
     async def service_discovery(self, request: web.Request) -> web.StreamResponse:
@@ -106,3 +128,13 @@ class Routes:
         if not 0 < timeout < math.inf:
             timeout = self._fleet.settings.scrape.timeout
         return max(timeout - _RESERVE, timeout / 2)
+
+
+def _parameter(request: web.Request, name: str) -> str:
+    """Empty if it is not given."""
+    value, *others = request.query.getall(name, [""])
+    if others or len(value) > _LONGEST_PARAMETER or not value.isprintable():
+        raise web.HTTPBadRequest(
+            text=f"Give {name} once, as at most {_LONGEST_PARAMETER} printable characters.\n"
+        )
+    return value

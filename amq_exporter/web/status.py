@@ -29,16 +29,22 @@ _LONGEST_TEXT = 600
 
 
 class Entry(NamedTuple):
-    """One configured broker."""
+    """One configured or discovered broker."""
 
     name: str
     snapshots: Sequence[Snapshot]
     baselines: dict[str, Baseline | None]
+    # The parameters of the probe that made it known, if it is not configured.
+    discovered: dict[str, str] | None = None
+
+    @property
+    def probe(self) -> str:
+        return f"probe?{urlencode(self.discovered or {'target': self.name})}"
 
 
 class _Card(NamedTuple):
     label: str
-    target: str
+    probe: str
     state: str
     tone: str
     facts: str
@@ -48,10 +54,6 @@ class _Card(NamedTuple):
     urgent: Sequence[list[Finding]] = ()
     notes: Sequence[list[Finding]] = ()
 
-    @property
-    def probe(self) -> str:
-        return f"probe?{urlencode({'target': self.target})}"
-
 
 def render_page(entries: Sequence[Entry]) -> str:
     everyone = [snapshot for entry in entries for snapshot in entry.snapshots]
@@ -59,7 +61,7 @@ def render_page(entries: Sequence[Entry]) -> str:
     for entry in entries:
         if not entry.snapshots:
             note = "Brokers are read only when Prometheus, or you, open a probe."
-            cards.append(_Card(entry.name, entry.name, "not scraped yet", "info", note, rank=2))
+            cards.append(_Card(entry.name, entry.probe, "not scraped yet", "info", note, rank=2))
         for snapshot in entry.snapshots:
             cards.append(_scraped(entry, snapshot, active_peers(snapshot, everyone)))
     cards.sort(key=lambda card: card.rank)
@@ -83,10 +85,10 @@ def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> _Card:
     urgent = [group for group in groups if group[0].severity != "info"]
     return _Card(
         snapshot.label,
-        entry.name,
+        entry.probe,
         state,
         tone,
-        facts=" · ".join(_facts(snapshot)),
+        facts=" · ".join(_facts(entry, snapshot)),
         rank=3 if not urgent else 0 if urgent[0][0].severity == "critical" else 1,
         usages=list(usages(snapshot).items()),
         urgent=urgent,
@@ -94,7 +96,9 @@ def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> _Card:
     )
 
 
-def _facts(snapshot: Snapshot) -> Iterator[str]:
+def _facts(entry: Entry, snapshot: Snapshot) -> Iterator[str]:
+    if entry.discovered:
+        yield f"discovered at {entry.discovered['target']}"
     if broker := snapshot.broker:
         yield f"{broker.flavor.capitalize()} {broker.version or ''}".strip()
     if snapshot.ha:

@@ -42,6 +42,12 @@ class Cluster:
             f"--certificate-authority={folder / 'ca.pem'}",
             f"--token={token}",
         )
+        # In the words of Prometheus's kubernetes_sd_configs.
+        self.access = {
+            "api_server": f"https://127.0.0.1:{port}",
+            "authorization": {"credentials": token},
+            "tls_config": {"ca_file": str(folder / "ca.pem")},
+        }
         server.wait_until(self._restrict, "kube-apiserver")
         for kind in OPERATOR_KINDS:
             self.kubectl("create", "-f", "-", input=json.dumps(_definition(kind)))
@@ -57,6 +63,24 @@ class Cluster:
 
     def kubectl(self, *arguments, **options):
         return run(conda_tool("kubectl"), *self._flags, *arguments, **options)
+
+    def run_pod(self, namespace, name, address, ports, labels, annotations=None):
+        """A pod as a kubelet would report it. Nothing runs."""
+        container = {"name": "broker", "image": "broker", "ports": ports}
+        about = {"name": name, "namespace": namespace, "labels": labels, "annotations": annotations}
+        items = [
+            {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}},
+            {
+                "apiVersion": "v1",
+                "kind": "Pod",
+                "metadata": about,
+                "spec": {"containers": [container]},
+            },
+        ]
+        listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+        self.kubectl("apply", "-f", "-", input=listed)
+        status = json.dumps({"status": {"phase": "Running", "podIP": address}})
+        self.kubectl("patch", "pod", name, "-n", namespace, "--subresource=status", "-p", status)
 
     def admit(self, objects):
         """The kinds admitted. A workload that breaks Pod Security draws only a warning."""

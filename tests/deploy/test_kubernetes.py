@@ -4,14 +4,13 @@ import copy
 import json
 import os
 import re
-from contextlib import ExitStack
 
 import pytest
 import yaml
 
 from amq_exporter import __version__
 from tests.dashboards.boards import FILES
-from tests.deploy.cluster import OPERATOR_KINDS, Cluster
+from tests.deploy.cluster import OPERATOR_KINDS
 from tests.deploy.tools import CommandError, conda_tool, run, type_check
 from tests.lab.broker import PASSWORD, USER
 from tests.lab.processes import ROOT, wait_until
@@ -50,12 +49,6 @@ def only(kind, objects):
 
 def pod_of(kind, objects):
     return only(kind, objects)["spec"]["template"]
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with ExitStack() as stack:
-        yield Cluster(tmp_path_factory.mktemp("cluster"), stack)
 
 
 @pytest.fixture(scope="module")

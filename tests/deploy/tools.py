@@ -46,14 +46,14 @@ def installed(name, packages, install):
     return folder
 
 
-def conda_tool(name):
+def conda_tool(name, packages=CONDA_PACKAGES):
     def install(folder):
         if not shutil.which("micromamba"):
             raise CommandError(f"Put micromamba on PATH: it installs {name} from conda-forge.")
         channel = ("--override-channels", "-c", "conda-forge")
-        run("micromamba", "create", "-qy", "-p", folder, *channel, *CONDA_PACKAGES)
+        run("micromamba", "create", "-qy", "-p", folder, *channel, *packages)
 
-    return installed("kubernetes", CONDA_PACKAGES, install) / "bin" / name
+    return installed("kubernetes", packages, install) / "bin" / name
 
 
 def type_check(folder, source):

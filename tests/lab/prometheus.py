@@ -27,7 +27,7 @@ def rule_files():
 
 
 class Prometheus:
-    def __init__(self, folder, config, *flags):
+    def __init__(self, folder, config, *flags, wrapper=(), program=None):
         self.address = f"127.0.0.1:{free_port()}"
         self.url = f"http://{self.address}"
         folder.mkdir(parents=True, exist_ok=True)
@@ -36,11 +36,12 @@ class Prometheus:
         assets = UNPACKED / "usr/share/prometheus/web"
         self.process = Process(
             [
-                tool("prometheus"),
+                *wrapper,
+                program or tool("prometheus"),
                 f"--config.file={file}",
                 f"--storage.tsdb.path={folder / 'data'}",
                 f"--web.listen-address={self.address}",
-                *([f"--web.local-assets={assets}"] if assets.exists() else []),
+                *([f"--web.local-assets={assets}"] if assets.exists() and not program else []),
                 *flags,
             ],
             folder / "prometheus.log",

@@ -68,4 +68,4 @@ def test_known_usages_are_meters():
 
 
 def test_no_brokers():
-    assert "No broker is configured." in Page().texts
+    assert "No broker is configured, and none has been probed lately." in Page().texts
