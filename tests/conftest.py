@@ -11,6 +11,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--release", action="append", choices=[*RELEASES, *OLD_RELEASES], help="only this release"
     )
+    parser.addoption(
+        "--operator-crd", action="append", default=[], help="a CRD file of the ArkMQ operator"
+    )
 
 
 def pytest_configure(config):
@@ -18,6 +21,8 @@ def pytest_configure(config):
 
 
 def pytest_generate_tests(metafunc):
+    if "operator_crd" in metafunc.fixturenames:
+        metafunc.parametrize("operator_crd", metafunc.config.getoption("--operator-crd"))
     if "release" not in metafunc.fixturenames:
         return
     marker = metafunc.definition.get_closest_marker("brokers")
@@ -39,6 +44,8 @@ def pytest_collection_modifyitems(config, items):
         affordable = full or not item.get_closest_marker("heavy")
         if item.get_closest_marker("by_chance"):
             affordable = config.getoption("-m") == "by_chance"
+        if "operator_crd" in item.fixturenames and not config.getoption("--operator-crd"):
+            return False
         if config.getoption("--unit") and {"release", "broker"} & {*item.fixturenames}:
             return False
         if item.get_closest_marker("newest") and not config.getoption("--release"):

@@ -1,12 +1,13 @@
 """A real kube-apiserver, without nodes, whose default namespace is restricted."""
 
+import contextlib
 import json
 import secrets
 
 import trustme
 
 from tests.deploy.tools import CommandError, conda_tool, run
-from tests.lab.processes import Process, free_port
+from tests.lab.processes import Process, free_port, wait_until
 
 OPERATOR_KINDS = ("PodMonitor", "ServiceMonitor", "PrometheusRule")
 
@@ -50,8 +51,19 @@ class Cluster:
         }
         server.wait_until(self._restrict, "kube-apiserver")
         for kind in OPERATOR_KINDS:
-            self.kubectl("create", "-f", "-", input=json.dumps(_definition(kind)))
-        self.kubectl("wait", "--for=condition=Established", "crd", "--all")
+            self.define(_definition(kind))
+
+    def define(self, definition):
+        """Adds a CRD. `kubectl wait` would fail on one that has no conditions yet."""
+        self.kubectl("create", "-f", "-", input=json.dumps(definition))
+        name = definition["metadata"]["name"]
+        status = 'jsonpath={.status.conditions[?(@.type=="Established")].status}'
+
+        def established():
+            with contextlib.suppress(CommandError):
+                return self.kubectl("get", "crd", name, "-o", status) == "True"
+
+        wait_until(established, name)
 
     def _restrict(self):
         levels = (f"pod-security.kubernetes.io/{mode}=restricted" for mode in ("enforce", "warn"))

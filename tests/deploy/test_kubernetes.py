@@ -4,6 +4,7 @@ import copy
 import json
 import os
 import re
+from pathlib import Path
 
 import pytest
 import yaml
@@ -11,15 +12,15 @@ import yaml
 from amq_exporter import __version__
 from tests.dashboards.boards import FILES
 from tests.deploy.cluster import OPERATOR_KINDS
+from tests.deploy.manifests import CHART, as_in_pod, helm, kustomize, only, pod_of
 from tests.deploy.tools import CommandError, conda_tool, run, type_check
 from tests.lab.broker import PASSWORD, USER
 from tests.lab.processes import ROOT, wait_until
 from tests.lab.prometheus import rule_files
+from tests.settings.pages import examples
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
 
-CHART = ROOT / "deploy/helm/amq-exporter"
-REQUIRED = {"image": {"repository": "example"}, "config": {"brokers": ["orders:8161"]}}
 EVERYTHING = {
     "loginSecret": "login",
     "secrets": ["billing", "tls"],
@@ -29,26 +30,6 @@ EVERYTHING = {
     "prometheusRule": {"enabled": True},
     "dashboards": {"enabled": True},
 }
-
-
-def kustomize(folder):
-    return list(yaml.safe_load_all(run(conda_tool("kubectl"), "kustomize", folder)))
-
-
-def helm(chart=CHART, **values):
-    command = (conda_tool("helm"), "template", "central", chart, "-n", "default", "-f", "-")
-    return list(
-        filter(None, yaml.safe_load_all(run(*command, input=json.dumps(REQUIRED | values))))
-    )
-
-
-def only(kind, objects):
-    (found,) = (item for item in objects if item["kind"] == kind)
-    return found
-
-
-def pod_of(kind, objects):
-    return only(kind, objects)["spec"]["template"]
 
 
 @pytest.fixture(scope="module")
@@ -131,19 +112,22 @@ def test_the_chart_explains_bad_values(values, message):
     assert PASSWORD not in str(refusal.value)
 
 
-def test_an_overlay_sets_variables_and_spares_other_stateful_sets(tmp_path):
+def overlay(folder, components, resources=(), **rest):
+    """The example's broker and a StatefulSet that opts out, with some components."""
     broker = yaml.safe_load((ROOT / "deploy/kustomize/example/broker.yaml").read_text())
     other = {**broker, "metadata": {"name": "other", "labels": {"amq-exporter/sidecar": "false"}}}
-    (tmp_path / "sets.yaml").write_text(yaml.safe_dump_all([broker, other]))
+    (folder / "sets.yaml").write_text(yaml.safe_dump_all([broker, other]))
+    paths = [os.path.relpath(ROOT / "deploy/kustomize" / name, folder) for name in components]
+    kustomization = {"resources": ["sets.yaml", *resources], "components": paths, **rest}
+    (folder / "kustomization.yaml").write_text(yaml.safe_dump(kustomization))
+    return kustomize(folder)
+
+
+def test_an_overlay_sets_variables_and_spares_other_stateful_sets(tmp_path):
     group = "AMQ_EXPORTER_BROKER_HA_GROUP"
     settings = {"kind": "ConfigMap", "apiVersion": "v1", "metadata": {"name": "amq-exporter"}}
-    overlay = {
-        "resources": ["sets.yaml"],
-        "components": [os.path.relpath(ROOT / "deploy/kustomize/sidecar", tmp_path)],
-        "patches": [{"patch": yaml.safe_dump({**settings, "data": {group: "orders"}})}],
-    }
-    (tmp_path / "kustomization.yaml").write_text(yaml.safe_dump(overlay))
-    objects = kustomize(tmp_path)
+    patch = yaml.safe_dump({**settings, "data": {group: "orders"}})
+    objects = overlay(tmp_path, ["sidecar"], patches=[{"patch": patch}])
     assert only("ConfigMap", objects)["data"][group] == "orders"
     containers = {
         item["metadata"]["name"]: [
@@ -155,27 +139,28 @@ def test_an_overlay_sets_variables_and_spares_other_stateful_sets(tmp_path):
     assert containers == {"activemq": ["activemq", "amq-exporter"], "other": ["activemq"]}
 
 
-def start_as_pod(lab, container, objects, volumes, **overrides):
-    """Run the exporter with a container's variables and arguments, and its mounts in a folder."""
-    root = lab.folder / "pod"
-    for mount in container["volumeMounts"]:
-        assert mount["readOnly"]
-        place = root / mount["mountPath"].lstrip("/")
-        place.parent.mkdir(parents=True, exist_ok=True)
-        place.symlink_to(volumes[mount["name"]])
-    env = {entry["name"]: entry.get("value", USER) for entry in container["env"]}
-    for source in container.get("envFrom", []):
-        name = source["configMapRef"]["name"]
-        env |= next(item["data"] for item in objects if item["metadata"]["name"] == name)
-    env = {key: re.sub("^/", f"{root}/", value) for key, value in env.items()}
-    flags = [f.replace("=/", f"={root}/") for f in container.get("args", []) if "listen" not in f]
-    return lab.exporter(flags=flags, env=env | overrides)
+def login_in(folder, pod, objects):
+    secrets = {"broker-credentials": {"AMQ_USER": USER, "AMQ_PASSWORD": PASSWORD}}
+    _, env = as_in_pod(folder, pod, objects, secrets)
+    return env["AMQ_EXPORTER_USERNAME"], Path(env["AMQ_EXPORTER_PASSWORD_FILE"]).read_text()
 
 
-def volume(folder, file, text):
-    folder.mkdir()
-    (folder / file).write_text(text)
-    return folder
+def test_the_sidecar_takes_a_secret_with_other_keys(tmp_path):
+    [names] = (text for text in examples("deployment.md", "yaml") if "usernameKey" in text)
+    (tmp_path / "login.yaml").write_text(names)
+    objects = overlay(tmp_path, ["sidecar", "login"], ["login.yaml"])
+    [ours] = (item for item in objects if item["metadata"]["name"] == "activemq")
+    assert login_in(tmp_path, ours["spec"]["template"], objects) == (USER, PASSWORD)
+    assert only("ConfigMap", objects)["data"].keys() == {"AMQ_EXPORTER_BROKER_URL"}
+
+
+def test_the_chart_takes_a_secret_with_other_keys_and_only_discovered_brokers(tmp_path):
+    keys = {"username": "AMQ_USER", "password": "AMQ_PASSWORD"}
+    config = {"probe": {"allow": ["*.mq.example:8161"]}}
+    objects = helm(config=config, loginSecret="broker-credentials", loginSecretKeys=keys)
+    assert login_in(tmp_path, pod_of("Deployment", objects), objects) == (USER, PASSWORD)
+    written = yaml.safe_load(only("ConfigMap", objects)["data"]["config.yml"])
+    assert written == config | {"brokers": []}
 
 
 def scraped_labels(lab, exporter, endpoint, discovered):
@@ -200,14 +185,12 @@ def test_the_sidecar_s_settings_read_a_broker_and_pods_stay_distinct(lab, sideca
     broker = lab.broker()
     pod = pod_of("StatefulSet", sidecar)
     container = pod["spec"]["containers"][-1]
-    volumes = {
-        "amq-exporter-login": volume(lab.folder / "login", "password", PASSWORD),
-        "config": volume(lab.folder / "config", "activemq.xml", broker.config_file.read_text()),
-        "data": broker.data,
-    }
-    exporter = start_as_pod(
-        lab, container, sidecar, volumes, AMQ_EXPORTER_BROKER_URL=broker.address
-    )
+    volumes = {"config": lab.folder / "config", "data": broker.data}
+    volumes["config"].mkdir()
+    (volumes["config"] / "activemq.xml").write_text(broker.config_file.read_text())
+    secrets = {"amq-exporter-login": {"username": USER, "password": PASSWORD}}
+    _, env = as_in_pod(lab.folder / "pod", pod, sidecar, secrets, volumes)
+    exporter = lab.exporter(env=env | {"AMQ_EXPORTER_BROKER_URL": broker.address})
     metrics = exporter.wait_for("activemq_directory_size_bytes", store="kahadb", value=bool)
     assert set(metrics.by("collector", "activemq_scrape_collector_success").values()) == {1}
 
@@ -230,13 +213,9 @@ def test_the_sidecar_s_settings_read_a_broker_and_pods_stay_distinct(lab, sideca
 def test_the_chart_s_settings_read_a_broker_under_labels_that_outlive_the_pod(lab):
     config = {"brokers": [{"name": "orders", "url": lab.broker().address}]}
     objects = helm(config=config, loginSecret="login", serviceMonitor={"enabled": True})
-    text = only("ConfigMap", objects)["data"]["config.yml"]
-    volumes = {
-        "config": volume(lab.folder / "config", "config.yml", text),
-        "login": volume(lab.folder / "login", "password", PASSWORD),
-    }
-    (container,) = pod_of("Deployment", objects)["spec"]["containers"]
-    exporter = start_as_pod(lab, container, objects, volumes)
+    secrets = {"login": {"username": USER, "password": PASSWORD}}
+    flags, env = as_in_pod(lab.folder / "pod", pod_of("Deployment", objects), objects, secrets)
+    exporter = lab.exporter(flags=flags, env=env)
     (endpoint,) = only("ServiceMonitor", objects)["spec"]["endpoints"]
     service = {"__meta_kubernetes_namespace": "shop", "__meta_kubernetes_service_name": "central"}
     (labels,) = scraped_labels(lab, exporter, endpoint, [{**service, "pod": "central-x7k2p"}])

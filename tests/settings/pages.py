@@ -9,6 +9,10 @@ def page(name):
     return (ROOT / "docs" / name).read_text()
 
 
+def examples(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page(name), re.DOTALL | re.MULTILINE)
+
+
 def example(name, language):
     """The page's first block in that language."""
-    return re.search(rf"^```{language}\n(.*?)^```", page(name), re.DOTALL | re.MULTILINE)[1]
+    return examples(name, language)[0]

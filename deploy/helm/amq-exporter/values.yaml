@@ -8,11 +8,15 @@ image:
 
 # The exporter's configuration file. It goes into a ConfigMap, so passwords are refused.
 config:
-  # Required, such as [{name: orders, url: "http://orders.messaging:8161"}].
+  # Such as [{name: orders, url: "http://orders.messaging:8161"}]. Required, unless `probe` admits
+  # brokers that Prometheus discovers.
   brokers: []
 
-# A Secret with the keys username and password: the login for brokers that name no other.
+# A Secret with the login for brokers that name no other, and the names of its two keys.
 loginSecret: ""
+loginSecretKeys:
+  username: username
+  password: password
 
 # More Secrets, each mounted at /etc/amq-exporter/secrets/NAME: passwords, CAs, a web config.
 secrets: []

@@ -1,5 +1,5 @@
-{{- if not .Values.config.brokers }}
-{{- fail "config.brokers must list at least one broker" }}
+{{- if not (or .Values.config.brokers .Values.config.probe) }}
+{{- fail "config.brokers must list at least one broker, or config.probe admit some" }}
 {{- end }}
 {{- if regexMatch `"password":|"(\w+://)?[^"/@:]*:[^"/]*@` (toJson .Values.config) }}
 {{- fail "config must hold no password: use loginSecret, or password_file with secrets" }}

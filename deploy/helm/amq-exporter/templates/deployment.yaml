@@ -41,14 +41,15 @@ spec:
             - --config.file=/etc/amq-exporter/config/config.yml
             - --web.listen-address=:19161
           {{- with .Values.loginSecret }}
+          {{- $keys := $.Values.loginSecretKeys | default dict }}
           env:
             - name: AMQ_EXPORTER_USERNAME
               valueFrom:
                 secretKeyRef:
                   name: {{ . | quote }}
-                  key: username
+                  key: {{ $keys.username | default "username" | quote }}
             - name: AMQ_EXPORTER_PASSWORD_FILE
-              value: /etc/amq-exporter/login/password
+              value: /etc/amq-exporter/login/{{ $keys.password | default "password" }}
           {{- end }}
           ports:
             - name: metrics
