@@ -38,6 +38,7 @@ trial: setup  ## every story in real time, with a scorecard; about half an hour
 generate: .venv/ready  ## rewrite the files that are derived from others
 	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md
 	$(PYTHON) -m amq_exporter.brokers.reference > docs/collectors.md
+	$(PYTHON) -m amq_exporter.brokers.failure_reference docs/failures.md
 	$(PYTHON) -m grafana.generator
 	$(PYTHON) -m deploy.generate
 

@@ -23,7 +23,7 @@ _STOPS = {
     "invalid_reply": ("path", 2),
     "reply_too_large": ("broker", 2),
     "unauthorized": ("login", 2),
-    "throttled": ("login", 2),
+    "throttled": ("policy", 2),  # Classic limits the rate before it looks at the login.
     "forbidden": ("policy", 2),
     "origin_refused": ("policy", 4),
     "no_broker": ("broker", 5),

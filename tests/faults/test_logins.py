@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from amq_exporter.findings.steps import walk
 from tests.faults.fixtures import DEPTHS, depths, reason
 from tests.faults.proxy import Proxy, answer
 from tests.lab.broker import PASSWORD
@@ -49,6 +50,15 @@ async def test_retry_after_is_waited_out(proxy, reader):
     exporter.source.retry_login()
     assert reason(await exporter.scrape()) == "throttled"
     assert len(proxy.requests) == 1
+
+
+async def test_a_rate_limit_is_not_blamed_on_the_login(proxy, reader):
+    proxy.fail(answer(429))  # As Classic's console sends it.
+    exporter = reader(proxy.address)
+    assert reason(await exporter.scrape()) == "throttled"
+    assert exporter.snapshot.failure.fix.startswith("On Classic this is the console's rate limit")
+    steps = walk(exporter.snapshot, exporter.source.settings, "http://localhost")
+    assert [step.name for step in steps if step.result == "failed"] == ["policy"]
 
 
 async def test_reading_resumes_after_retry_after(proxy, reader):

@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel
 
 from amq_exporter.brokers import reference
+from amq_exporter.brokers.failure_reference import with_current_table
 from amq_exporter.brokers.failures import FIXES
 from amq_exporter.brokers.registry import HELP
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX
@@ -103,5 +104,7 @@ def test_the_web_example_loads_and_shows_every_key(tmp_path):
 
 def test_every_reason_has_a_fix_and_a_row():
     assert set(Reason) <= set(FIXES)
-    first_cells = {row[0] for row in rows("failures.md") if len(row) == 3}
-    assert {cell.strip("`") for cell in first_cells if cell.startswith("`")} == {"reason", *FIXES}
+    text = page("failures.md")
+    assert text == with_current_table(text), "run make generate"
+    assert with_current_table(re.sub(r"\| `dns` .*\n", "", text)) == text
+    assert {row[0].strip("`"): row[-1] for row in rows("failures.md")}.items() >= FIXES.items()
