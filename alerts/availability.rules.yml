@@ -69,8 +69,8 @@ groups:
             {{ $labels.reason }}.
           runbook_url: docs/runbooks/ActiveMQStandbyUnreadable.md
 
-      # JMX does not list the peers that a link should have, so one that has several is held to its
-      # best of the last hour.
+      # JMX does not list the peers that a link should have, so the most that it has had in the
+      # last hour stands for that number.
       - alert: ActiveMQLinkDown
         expr: |
           (last_over_time(activemq_link_peers[3m]) and last_over_time(activemq_link_up[3m]) == 0)

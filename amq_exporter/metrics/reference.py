@@ -11,7 +11,8 @@ _INTRODUCTION = """# Metrics
 
 Every `activemq_*` series has the label `broker`: the configured name, by default the URL's
 `host:port`. Names that end in `_total` are counters and the rest are gauges. Units are seconds,
-bytes and ratios, which may exceed 1. A value that is unknown is absent, never 0.
+bytes and ratios, which may exceed 1. A value that is unknown is absent, never 0. The
+[glossary](glossary.md) explains words such as spill and cursor.
 
 Advisory topics and Artemis's internal queues are left out. On Artemis, a multicast address is a
 topic, and each lasting queue on it is both a queue and a durable subscription. On Classic, a

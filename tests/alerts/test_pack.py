@@ -14,6 +14,7 @@ from amq_exporter.settings.model import Thresholds
 from tests.alerts.pack import ALERTS, CHECKS, INCIDENTS, RULES, TEST_FILES, promtool, replay
 from tests.lab.processes import ROOT
 from tests.lab.prometheus import rule_files
+from tests.settings.pages import page
 
 RECORDED = {rule["record"] for rule in RULES if "record" in rule}
 each_alert = pytest.mark.parametrize("name", ALERTS)
@@ -59,6 +60,15 @@ def test_it_has_a_severity_a_runbook_and_a_row_in_the_manual(name):
         assert f"\n## {section}\n" in runbook
     row = f"[{name}](runbooks/{name}.md) | {rule['labels']['severity']} | {rule['for']} |"
     assert row in (ROOT / "docs/alerts.md").read_text()
+
+
+def test_the_manual_lists_the_alerts_that_no_staged_incident_names():
+    folders = (ROOT / "tests" / name for name in ("scenarios", "stories", "plugin"))
+    source = "".join(file.read_text() for folder in folders for file in folder.glob("*.py"))
+    unstaged = {name for name in ALERTS if f'"{name}"' not in source}
+    section = page("alerts.md").partition("## How the alerts are tested")[2].partition("\n## ")[0]
+    assert set(re.findall(r"`(ActiveMQ\w+)`", section)) == unstaged
+    assert f"all but [{len(unstaged)}]" in (ROOT / "README.md").read_text()
 
 
 @each_alert
