@@ -116,11 +116,14 @@ def test_the_readme_leads_from_a_wheel_to_a_notification(lab, tmp_path):
     # What is committed may differ from the working tree, so only the files' names are compared.
     assert installing.result() >= {name for name in from_wheel if name.parts[0] == "grafana"}
     assert {name.parts[0] for name in installing.result()} >= {"alerts", "docs", "prometheus.yml"}
+    from_git = lab.exporter(broker, command=[tmp_path / "other/bin/amq-exporter"])
+    assert from_git.scrape().get("activemq_queue_messages", broker.dlq) == 1
 
 
 def install_from_git(folder):
     """The names of the files that the same commands write on another machine."""
     environment = machine(folder)
-    commands = replaced(INSTALL, {"pipx install .": f"pipx install git+{ROOT.as_uri()}"})
+    # pipx takes no URL without a host.
+    commands = replaced(INSTALL, {"pipx install .": f"pipx install git+file://localhost{ROOT}"})
     run("bash", "-ec", commands, cwd=folder, env=environment)
     return set(files(folder / "monitoring"))
