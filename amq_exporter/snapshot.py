@@ -363,6 +363,10 @@ class AlertSettings(Struct):
     destination_thresholds: dict[str, dict[str, float]] = {}
 
 
+# With its name, the missing signal of an entry of custom_metrics.
+CUSTOM_SIGNAL = "custom metric "
+
+
 class NamedMetric(Struct):
     """One that the catalogue does not name."""
 

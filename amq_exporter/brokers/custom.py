@@ -1,8 +1,10 @@
 """The user's own metrics. An entry that cannot be read is a missing signal, and fails no other."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from amq_exporter.brokers.collector import BrokerContext, Collector
 from amq_exporter.jolokia import objectname
@@ -10,14 +12,24 @@ from amq_exporter.jolokia.errors import JolokiaError
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Read
 from amq_exporter.settings.custom_metrics import MEMBER_LABEL, CustomMetric
-from amq_exporter.snapshot import NamedMetric, Snapshot
+from amq_exporter.snapshot import CUSTOM_SIGNAL, NamedMetric, Snapshot
 
+_BEANS_IN_A_REQUEST = 250
 _DEEPEST_MEMBER = 8
 _LARGEST_NUMBER = 1e300
 
 
 class _Unfinished(list[str]):
     """Entries that a scrape ran out of time on, the latest last."""
+
+
+class _Unanswered(set[asyncio.Task[list[Any]]]):
+    """Requests that still hold one of the broker's few connections."""
+
+    def end(self, request: asyncio.Task[list[Any]]) -> None:
+        self.discard(request)
+        if not request.cancelled():
+            request.exception()  # Marks it as seen, for a request that nobody awaits.
 
 
 async def collect(context: BrokerContext, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -28,6 +40,10 @@ async def collect(context: BrokerContext, reads: PacedReads, snapshot: Snapshot)
     reads.missing |= {_signal(name): "no time to read it" for name in order}
     # One at a time, so that a slow getter holds one connection. It goes last from then on.
     for name in order:
+        if name in unfinished and context.memory.recall(_Unanswered):
+            # It could take the last connection, and the broker would count as down.
+            reads.note(f"the broker has yet to answer an earlier read, so {name} waits")
+            continue
         unfinished[:] = [*(other for other in unfinished if other != name), name]
         with reads.optional(_signal(name)):
             try:
@@ -41,14 +57,14 @@ async def collect(context: BrokerContext, reads: PacedReads, snapshot: Snapshot)
 
 
 def _signal(name: str) -> str:
-    return f"custom metric {name}"
+    return CUSTOM_SIGNAL + name
 
 
 async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) -> NamedMetric:
     # By name, so that the cap spares the broker too.
     names = sorted(n for n in await reads.names(entry.mbean) if not _of_a_neighbour(n, context))
     attribute, *path = entry.attribute.split(".")
-    beans = await reads.bulk(*(Read(name, [attribute]) for name in names[: entry.max_series]))
+    beans = await _beans([Read(n, [attribute]) for n in names[: entry.max_series]], context, reads)
     series = (
         ((*(objectname.key(name, key) for key in entry.labels.values()), member), number)
         for name, bean in zip(names, beans, strict=False)
@@ -75,6 +91,19 @@ async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) 
             if uses[labels] == 1 and (number >= 0 or entry.type == "gauge")
         ],
     )
+
+
+async def _beans(requests: list[Read], context: BrokerContext, reads: PacedReads) -> list[Any]:
+    """Not timed like other reads, for which a slow getter would pass for a slow link."""
+    unanswered, beans = context.memory.recall(_Unanswered), []
+    for start in range(0, len(requests), _BEANS_IN_A_REQUEST):
+        request = asyncio.create_task(reads.at_once(*requests[start : start + _BEANS_IN_A_REQUEST]))
+        unanswered.add(request)
+        request.add_done_callback(unanswered.end)
+        # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
+        await asyncio.wait([request])
+        beans += request.result()
+    return beans
 
 
 def _of_a_neighbour(name: str, context: BrokerContext) -> bool:

@@ -4,6 +4,7 @@ import pytest
 from prometheus_client import parser
 from prometheus_client.openmetrics import parser as openmetrics_parser
 
+from amq_exporter.findings.live.signals import withheld_signals
 from amq_exporter.metrics.named import render_named
 from amq_exporter.snapshot import NamedMetric, Snapshot
 from tests.faults.fixtures import depths, failed_collectors
@@ -66,6 +67,26 @@ async def test_a_getter_that_hangs_or_breaks_costs_only_its_entry(classic, serve
     assert (depths(metrics), metrics.get("quick")) == ({"orders": 3}, 200)
     assert list(exporter.snapshot.missing_signals) == ["custom metric slow"]
     assert failed_collectors(metrics) == ({"custom"} if fault == "hang" else set())
+
+
+async def test_a_getter_that_hangs_never_takes_the_second_connection(classic, server, reader):
+    server.fail("hang", only="Slow")
+    exporter = reader(
+        server.address, custom_metrics=[entry("slow", "Slow"), entry("quick", "QueueSize")]
+    )
+    # With each new queue, the request differs from the one that hangs.
+    for name in "abc":
+        classic.queue(name, 1)
+        metrics = await exporter.scrape(0.4)
+    assert depths(metrics) == metrics.by("queue", "quick") == dict.fromkeys("abc", 1)
+    assert failed_collectors(metrics) == {"custom"}
+    [finding] = withheld_signals(exporter.snapshot)
+    assert "docs/custom-metrics.md" in finding.fix
+
+    server.heal()
+    while failed_collectors(await exporter.scrape()):
+        pass
+    assert "is absent" in exporter.snapshot.missing_signals["custom metric slow"]
 
 
 async def test_another_brokers_beans_are_not_this_ones(classic, server, reader):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.wording import listed
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import Finding, Snapshot
+from amq_exporter.snapshot import CUSTOM_SIGNAL, Finding, Snapshot
 
 
 def missing_signals(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[Finding]:
@@ -18,8 +18,10 @@ def missing_signals(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[Fi
 
 def withheld_signals(snapshot: Snapshot) -> Iterator[Finding]:
     fix = "docs/broker-calls.md has the calls to allow and their budgets; docs/limits.md the rest."
+    custom_fix = "Check its entry of custom_metrics against docs/custom-metrics.md."
     for signal, why in snapshot.missing_signals.items():
-        yield finding("signal_missing", signal, why, fix=fix)
+        custom = signal.startswith(CUSTOM_SIGNAL)
+        yield finding("signal_missing", signal, why, fix=custom_fix if custom else fix)
 
 
 def _of_settings(settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
