@@ -19,10 +19,12 @@ from amq_exporter.settings.values import AnyCase
 # Tells apart the members of a composite value that is exported whole.
 MEMBER_LABEL = "key"
 
-_NAME = re.compile(r"(?!__)[a-zA-Z_][a-zA-Z0-9_]*")
+_NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_]*")
 _NAME_RULE = "use letters, digits and _, and start with a letter"
-# A scrape's own series, on which the rules rely, and ours about the exporter.
-_RESERVED = re.compile(r"up|scrape_(duration_seconds|samples_\w+|series_added)|amq_exporter_\w*")
+# Prometheus's own series, on which the rules rely, and ours about the exporter.
+_RESERVED = re.compile(
+    r"up|ALERTS(_FOR_STATE)?|scrape_(duration_seconds|samples_\w+|series_added)|amq_exporter_\w*"
+)
 # A key with its value, or `*` for any further keys.
 _PROPERTY = r"""(?:([^=,:*?"]+)=(?:"(?:[^"\\]|\\.)*"|[^=,:"]+)|(\*))"""
 _OBJECT_NAME = re.compile(rf"[^:]+:{_PROPERTY}(,{_PROPERTY})*")

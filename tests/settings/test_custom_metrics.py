@@ -15,6 +15,8 @@ GOOD = {"name": "site_a", "mbean": "app:type=Pool,name=*", "attribute": "Size"}
         ({"name": "amq_exporter_tasks"}, "[1].name: amq_exporter_tasks clashes"),
         ({"name": "activemq_queue_queue_size"}, "[1].name: activemq_queue_queue_size clashes"),
         ({"name": "up"}, "[1].name: up clashes"),
+        ({"name": "ALERTS"}, "[1].name: ALERTS clashes"),
+        ({"name": "_total", "type": "counter"}, "[1].name: not a metric's name"),
         ({"name": "page-size"}, "[1].name: not a metric's name"),
         ({"name": "site_a"}, ": entries [0] and [1] both take the name site_a"),
         ({"type": "counter"}, "[1]: a counter's name ends in _total"),
