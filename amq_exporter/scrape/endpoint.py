@@ -43,6 +43,8 @@ class Endpoint:
         self.memories: dict[str, Memory] = {}
         # One for each Classic broker in broker_config_file, from whoever has read that.
         self.declared: Sequence[Declared] = ()
+        # Whether the last probe named a failover group, so that it may be a cold standby.
+        self.probed_in_group = False
         self._login = Login(settings.login_name, self._password, file=settings.password_file)
         self._client = Client(
             self._login,
@@ -80,7 +82,7 @@ class Endpoint:
         for snapshot in snapshots:
             snapshot.url = self._discovery.url
             snapshot.duration_seconds = round(time.monotonic() - started, 4)
-            self._faults.record(snapshot)
+            self._faults.record(snapshot, self.probed_in_group)
         return snapshots
 
     def blank(self) -> Snapshot:

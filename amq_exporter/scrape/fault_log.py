@@ -14,12 +14,13 @@ class FaultLog:
         self._reasons: dict[str, str] = {}
         self._collectors: set[tuple[str, str]] = set()
 
-    def record(self, snapshot: Snapshot) -> None:
+    def record(self, snapshot: Snapshot, in_group: bool = False) -> None:
+        """`in_group` is for a broker whose failover group is not in its snapshot."""
         broker, failure = snapshot.label, snapshot.failure
         if failure:
             if self._reasons.get(broker) != failure.reason:
                 expected = failure.reason == NOT_STARTED or (
-                    snapshot.ha and failure.reason == Reason.CONNECTION_REFUSED
+                    (snapshot.ha or in_group) and failure.reason == Reason.CONNECTION_REFUSED
                 )
                 (log.info if expected else log.error)(
                     "cannot read broker",

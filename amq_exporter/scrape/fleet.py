@@ -18,6 +18,7 @@ from amq_exporter.settings.values import BrokerUrl, parse_url
 MOST_GUESTS = 1000
 # Prometheus does not say when it drops a target; it only stops asking.
 SHOWN_SECONDS = 600
+KEPT_SECONDS = 3600
 
 
 class Guest(NamedTuple):
@@ -113,13 +114,19 @@ class Fleet:
 
     def _guest(self, guest: Guest, alias: Alias | None) -> Target:
         target = self._guests.pop(guest, None) or Target(self._guest_settings(guest), self._overall)
+        self._make_room()
         self._guests[guest] = target
         self._visits[guest] = _Visit(alias or Alias(), time.monotonic())
-        if len(self._guests) > MOST_GUESTS:
-            oldest = next(iter(self._guests))
+        return target
+
+    def _make_room(self) -> None:
+        """For one guest. Each restart of a pod leaves one behind, with all that it remembers."""
+        since = time.monotonic() - KEPT_SECONDS
+        while oldest := next(iter(self._guests), None):
+            if len(self._guests) < MOST_GUESTS and self._visits[oldest].at > since:
+                return
             del self._visits[oldest]
             self._retire(self._guests.pop(oldest))
-        return target
 
     def _retire(self, target: Target) -> None:
         closing = asyncio.create_task(target.close(patient=True))

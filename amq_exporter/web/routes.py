@@ -89,6 +89,7 @@ class Routes:
                     if login
                     else "That is neither a configured broker nor in probe.allow.\n"
                 )
+            target.source.probed_in_group = bool(alias.ha_group)
             snapshots = alias.applied(target, await self._findings.read(target, seconds))
         return await respond(request, snapshots, CollectorRegistry(), self._sender)
 

@@ -1,13 +1,1 @@
-import pytest
-import structlog
-
-from tests.faults.fixtures import broker, own, proxy, reader, start  # noqa: F401
-
-
-@pytest.fixture
-def logs():
-    before = structlog.get_config()
-    structlog.reset_defaults()
-    with structlog.testing.capture_logs() as entries:
-        yield entries
-    structlog.configure(**before)
+from tests.faults.fixtures import broker, logs, own, proxy, reader, start  # noqa: F401

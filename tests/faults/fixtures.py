@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 
 import pytest
+import structlog
 
 from amq_exporter.metrics.named import render_named
 from amq_exporter.metrics.render import render
@@ -48,6 +49,15 @@ def proxy(broker, own):
 def start(tmp_path, own):
     """Starts the exporter's process."""
     return lambda *flags, **options: own(Exporter(tmp_path / "exporter", *flags, **options))
+
+
+@pytest.fixture
+def logs():
+    before = structlog.get_config()
+    structlog.reset_defaults()
+    with structlog.testing.capture_logs() as entries:
+        yield entries
+    structlog.configure(**before)
 
 
 class Reader:

@@ -1,1 +1,1 @@
-from tests.faults.fixtures import broker, own, proxy, start  # noqa: F401
+from tests.faults.fixtures import broker, logs, own, proxy, start  # noqa: F401

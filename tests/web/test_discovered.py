@@ -17,6 +17,7 @@ from amq_exporter.settings.doubts import doubts
 from amq_exporter.web.routes import Routes
 from tests.fake.server import serve_classic
 from tests.lab.exporter import Metrics
+from tests.lab.processes import free_port
 
 
 class Site:
@@ -104,6 +105,23 @@ async def test_another_name_does_not_end_the_wait_after_a_refused_login(site):
         assert metrics.get("activemq_scrape_error", broker=name, reason="unauthorized") == 1
         assert metrics.get("activemq_broker_ha_info", ha_group=name) == 1
     assert len(asked) == 1
+
+
+async def test_a_broker_that_has_left_discovery_is_forgotten(site, monkeypatch):
+    old = site.fleet.find(site.plain.address)
+    assert site.fleet.find(site.plain.address) is old
+    monkeypatch.setattr(fleet_module, "KEPT_SECONDS", 0)
+    current = site.fleet.find(site.open.address, "open")
+    assert [target for *_, target in site.fleet.discovered()] == [current]
+    assert site.fleet.find(site.plain.address) is not old
+
+
+@pytest.mark.parametrize(("group", "level"), [("orders", "info"), ("", "error")])
+async def test_a_closed_port_is_no_error_in_a_failover_group(site, logs, group, level):
+    address = site.config["probe"]["allow"] = f"127.0.0.1:{free_port()}"
+    site.fleet.reconfigure(Settings.model_validate(site.config))
+    await site.client.get("/probe", params={"target": address, "ha_group": group})
+    assert [(log["reason"], log["log_level"]) for log in logs] == [("connection_refused", level)]
 
 
 async def test_a_bad_parameter_is_refused(site):
