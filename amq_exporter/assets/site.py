@@ -79,6 +79,7 @@ def _fit(path: PurePosixPath, text: str, site: Site) -> str:
         return _RUNBOOK.sub(lambda found: _links(found[1], found[2], path.name, site), text)
     if path.match(DASHBOARDS):
         text = text.replace(_quoted(_ANY_JOB)[1:-1], _quoted(job)[1:-1])
+        text = text.replace('"docs/runbooks/', f'"{site.runbooks_url}/')
         return text.replace(" docs/runbooks", f" <{site.runbooks_url}/>")
     if path.name == "alertmanager.yml":
         return _SECRET.sub(lambda found: _quoted(site.secrets + found[1]), text)

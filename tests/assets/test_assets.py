@@ -79,6 +79,12 @@ def test_a_site_changes_only_links_and_the_job():
         assert ours == shipped
 
 
+def test_a_dashboard_s_link_to_a_runbook_is_made_whole():
+    name = "grafana/dashboards/board.json"
+    files = fitted({name: '{"url": "docs/runbooks/${alertname}.md"}'}, Site("https://git/runbooks"))
+    assert json.loads(files[name]) == {"url": "https://git/runbooks/${alertname}.md"}
+
+
 def test_an_upgrade_renews_and_removes_only_what_was_not_changed(tmp_path):
     write(tmp_path, dict.fromkeys(["old", "edited", "gone", "gone-edited"], "1\n"), force=False)
     (tmp_path / "old").write_bytes(b"1\r\n")
