@@ -42,9 +42,9 @@ def test_without_a_url_every_link_is_to_a_written_file(tmp_path):
         link = alert["annotations"]["runbook_url"]
         assert "{" not in link
         assert Path(unquote(urlsplit(link).path)) == folder / f"docs/runbooks/{alert['alert']}.md"
-        text = (folder / f"docs/runbooks/{alert['alert']}.md").read_text()
-        for page in re.findall(r"\]\(([^):#]+)[)#]", text):
-            assert (folder / "docs/runbooks" / page).is_file()
+    for page in folder.glob("docs/**/*.md"):
+        for link in re.findall(r"\]\((?!images/)([^):#]+)[)#]", page.read_text()):
+            assert (page.parent / link).is_file()
 
 
 @pytest.mark.parametrize("base", ["https://git/ops/", "https://git/ops/docs/runbooks/"])
