@@ -3,7 +3,7 @@ PYTHON := .venv/bin/python
 PYTEST := PYTHONDONTWRITEBYTECODE= $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
 PYTEST_ARGS ?=
 
-.PHONY: demo test unit lint bench soak trial generate lock setup plugin
+.PHONY: demo test unit lint bench soak trial screenshots generate lock setup plugin
 
 demo: setup  ## real brokers, staged incidents, the exporter and Prometheus, on loopback
 	@exec $(PYTHON) -m tests.demo
@@ -34,6 +34,9 @@ soak: setup
 
 trial: setup  ## every story in real time, with a scorecard; about half an hour
 	$(PYTHON) -m tests.stories.trial $(TRIAL_ARGS)
+
+screenshots: setup  ## draw the dashboards on real incidents, into docs/images/dashboards
+	$(PYTHON) -m tests.dashboards.screenshots
 
 generate: .venv/ready  ## rewrite the files that are derived from others
 	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md

@@ -4,15 +4,15 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
+from grafana.generator.alerts import firing_alerts, ranked
 from grafana.generator.frame import frame
 from grafana.generator.panels import (
     ANY_IS_SUSPECT,
     PER_DESTINATION,
     PER_KIND,
-    Column,
+    Levels,
     Panel,
     graph,
-    listing,
     number,
     stacked,
 )
@@ -21,9 +21,13 @@ from grafana.generator.promql import (
     LINES,
     ROWS,
     both,
+    by,
+    count_from_rules,
     either,
+    firing,
     highest,
     leaders,
+    of_broker,
     of_destination,
     peak,
     queue,
@@ -31,16 +35,22 @@ from grafana.generator.promql import (
     topic,
 )
 from grafana.generator.shared import (
+    AGE,
+    AGE_HELP,
+    AGE_LIMIT,
     COMPLETED,
     DEQUEUES_HELP,
     EXPIRED,
     FAILED,
-    REDISPATCHED,
-    firing_alerts,
+    REDELIVERED,
+    REDELIVERED_HELP,
+    losses,
 )
+from grafana.generator.tables import Column, listing
 
-AGE = queue("oldest_message_age_seconds")
-AGE_HELP = "A lower bound, from the queue's counters. Absent for an empty queue."
+ANY_AT_ALL: Levels = {0.0001: "red"}
+OWN_ALERTS = ranked('destination=~"$destination"', 'destination!=""')
+HELD_BACK = of_destination("activemq:queue_held_back:seconds")
 
 
 def build() -> Dashboard:
@@ -49,12 +59,13 @@ def build() -> Dashboard:
         "Destination",
         "What is happening to this queue or topic?",
         {
-            "How is it now?": [_headlines(), [firing_alerts(DESTINATION).height(5)]],
-            "Is it keeping up?": [_backlog(), _outcomes()],
-            "Who is connected, and what does it hold?": [_clients(), _space()],
-            "Which durable subscription is behind?": [_subscriptions()],
+            "": [_headlines(), [firing_alerts(OWN_ALERTS).height(5)], _evidence()],
+            "Who is at fault?": [[_stuck_clients()], [_dead_letter_routes()]],
+            "Is it keeping up?": [_flow()],
+            "Who is connected, and what does it hold?": [_clients()],
+            "Which durable subscription is behind?": _subscriptions(),
         },
-        all_destinations=False,
+        "destination",
     )
 
 
@@ -73,24 +84,44 @@ def _deepest(expression: str) -> str:
 
 
 def _headlines() -> list[Panel]:
+    per_second = units.MessagesPerSecond
     return [
         number(
             "Messages",
             "In the queue, or waiting for the topic's subscribers, on all the chosen brokers.",
             f"sum({either(queue('messages'), topic('pending_messages'))})",
+            trend=True,
         ),
-        number("Consumers", "On all the chosen brokers.", f"sum({both('consumers')})"),
-        number("Oldest message", AGE_HELP, f"max({AGE})", units.Seconds),
+        number("Consumers", "On all the chosen brokers.", f"sum({both('consumers')})", trend=True),
+        number("Oldest message", AGE_HELP, f"max({AGE})", units.Seconds, trend=True),
+        number("Completed", "Over 5 minutes.", f"sum({COMPLETED})", per_second, trend=True),
+        number("Redelivered", REDELIVERED_HELP, f"sum({REDELIVERED})", per_second, trend=True),
         number(
-            "Brokers spilling it",
-            "Brokers on which it has overflow on disk.",
-            f"sum({both('spilling')})",
+            "Dead letters",
+            "Over 5 minutes, without expired messages.",
+            f"sum({FAILED})",
+            per_second,
+            ANY_AT_ALL,
+            trend=True,
+        ),
+        number(
+            "Spilled",
+            "Bytes that have overflowed to disk. An estimate without the Classic plugin.",
+            f"sum({both('spilled_bytes')})",
+            units.BytesIEC,
+            ANY_IS_SUSPECT,
+            trend=True,
+        ),
+        number(
+            "Broker's alerts",
+            "Critical alerts and warnings about the broker itself. The Broker link above has them.",
+            count_from_rules(firing('severity!="info"', 'destination=""', 'broker!=""')),
             levels=ANY_IS_SUSPECT,
         ),
     ]
 
 
-def _backlog() -> list[Panel]:
+def _evidence() -> list[Panel]:
     return [
         graph(
             "Backlog",
@@ -100,20 +131,14 @@ def _backlog() -> list[Panel]:
             messages=_either("messages", "pending_messages"),
         ),
         graph(
-            "Traffic",
-            "Dequeues include failures. Only Classic counts dispatches.",
-            units.MessagesPerSecond,
-            PER_KIND,
-            enqueued=_rate("enqueued_total"),
-            dispatched=_rate("dispatched_total"),
-            dequeued=_rate("dequeued_total"),
+            "Age against its limit",
+            f"{AGE_HELP} Held back is for a few messages that stay while others flow.",
+            units.Seconds,
+            PER_DESTINATION,
+            oldest=highest(AGE),
+            held_back=highest(HELD_BACK),
+            limit=leaders(AGE_LIMIT, f"{peak(AGE)} or {peak(HELD_BACK)}"),
         ),
-    ]
-
-
-def _outcomes() -> list[Panel]:
-    discarded = topic("discarded_total")
-    return [
         stacked(
             graph(
                 "How messages left the queue",
@@ -125,16 +150,57 @@ def _outcomes() -> list[Panel]:
                 expired=_deepest(EXPIRED),
             )
         ),
+    ]
+
+
+def _stuck_clients() -> Panel:
+    clients = queue("stuck_consumer_info")
+    held = f"{queue('stuck_consumer_age_seconds')} or {HELD_BACK}"
+    named = (
+        f"{clients} * on ({', '.join(DESTINATION)}) group_left () {by('max', DESTINATION, held)}"
+    )
+    return listing(
+        "Stuck clients",
+        "Clients that hold or retry messages and complete none. The time is the longest of them.",
+        (*DESTINATION, "client_id", "remote_address"),
+        Column("Stuck for", named, units.Seconds),
+        ranking=clients,
+    ).height(4)
+
+
+def _dead_letter_routes() -> Panel:
+    metric = "activemq:dead_letter_source:increase10m"
+    routes = f"{of_destination(metric)} or " + of_broker(metric, 'dlq=~"$destination"')
+    return listing(
+        "Dead letters from and to it",
+        "In the last 10 minutes. Classic includes expired messages, and needs advisories or the "
+        "plugin.",
+        (*DESTINATION, "dlq"),
+        Column("In 10 min", routes),
+        ranking=routes,
+    ).height(4)
+
+
+def _flow() -> list[Panel]:
+    discarded = topic("discarded_total")
+    return [
         graph(
-            "Repeated and discarded",
-            "A queue's re-dispatches, which are an estimate, and a Classic topic's discards.",
+            "Traffic",
+            "Dequeues include failures. Only Classic counts dispatches.",
             units.MessagesPerSecond,
-            PER_DESTINATION,
-            redispatched=_deepest(REDISPATCHED),
-            discarded=leaders(rate(discarded), peak(discarded)),
+            PER_KIND,
+            enqueued=_rate("enqueued_total"),
+            dispatched=_rate("dispatched_total"),
+            dequeued=_rate("dequeued_total"),
         ),
         graph(
-            "Age of the oldest message", AGE_HELP, units.Seconds, PER_DESTINATION, age=highest(AGE)
+            "Repeated and discarded",
+            f"{REDELIVERED_HELP} Discards are a Classic topic's, and losses need the plugin.",
+            units.MessagesPerSecond,
+            PER_DESTINATION,
+            redelivered=_deepest(REDELIVERED),
+            discarded=leaders(rate(discarded), peak(discarded)),
+            lost=losses(),
         ),
     ]
 
@@ -159,11 +225,6 @@ def _clients() -> list[Panel]:
             in_flight=_either("inflight_messages"),
             prefetch=_either("prefetch_capacity_messages"),
         ),
-    ]
-
-
-def _space() -> list[Panel]:
-    return [
         graph(
             "Bytes held",
             "Spilled bytes are an estimate. On Artemis, stored is the size of all the queue's "
@@ -173,30 +234,34 @@ def _space() -> list[Panel]:
             memory=_either("memory_bytes"),
             stored=_either("stored_bytes"),
             spilled=_either("spilled_bytes"),
-        )
+        ),
     ]
 
 
-def _subscriptions() -> list[Panel]:
+def _subscriptions() -> list[list[Panel]]:
     pending = of_destination("activemq_durable_subscription_pending_messages")
     return [
-        listing(
-            "Durable subscriptions",
-            f"The {ROWS} that are furthest behind. An offline one goes on collecting messages.",
-            (*DESTINATION, "client_id", "subscription"),
-            Column("Pending", pending),
-            Column(
-                "State",
-                of_destination("activemq_durable_subscription_active"),
-                states={0: ("offline", "orange"), 1: ("connected", "green")},
-            ),
-            ranking=pending,
-        ).height(9),
-        graph(
-            "Pending by subscription",
-            f"The {LINES} durable subscriptions with the most unacknowledged messages.",
-            units.Short,
-            "{{client_id}}/{{subscription}} · " + PER_DESTINATION,
-            pending=highest(pending),
-        ),
+        [
+            listing(
+                "Durable subscriptions",
+                f"The {ROWS} that are furthest behind. An offline one goes on collecting messages.",
+                (*DESTINATION, "client_id", "subscription"),
+                Column("Pending", pending),
+                Column(
+                    "State",
+                    of_destination("activemq_durable_subscription_active"),
+                    states={0: ("offline", "orange"), 1: ("connected", "green")},
+                ),
+                ranking=pending,
+            ).height(5)
+        ],
+        [
+            graph(
+                "Pending by subscription",
+                f"The {LINES} durable subscriptions with the most unacknowledged messages.",
+                units.Short,
+                "{{client_id}}/{{subscription}} · " + PER_DESTINATION,
+                pending=highest(pending),
+            ).height(7),
+        ],
     ]

@@ -6,14 +6,14 @@ from typing import Any
 
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
-from grafana.generator import destination, fleet, redelivery, spill
+from grafana.generator import broker, destination, fleet, queues, redelivery, spill
 
 FOLDER = Path(__file__).parents[1] / "dashboards"
 
 
 def render() -> dict[str, str]:
     files = {}
-    for module in (fleet, spill, redelivery, destination):
+    for module in (fleet, broker, queues, spill, redelivery, destination):
         document = json.loads(JSONEncoder().encode(module.build().build()))
         _drop_sdk_defaults(document)
         text = json.dumps(document, indent=2, sort_keys=True, ensure_ascii=False)
@@ -27,8 +27,9 @@ def _drop_sdk_defaults(document: dict[str, Any]) -> None:
         for key in ("auto", "auto_count", "auto_min"):
             variable.pop(key, None)
     # Grafana no longer has this table option.
-    for panel in document["panels"]:
-        panel.get("options", {}).pop("footer", None)
+    for outer in document["panels"]:
+        for panel in (outer, *outer.get("panels", [])):
+            panel.get("options", {}).pop("footer", None)
     # It would hide the navigation and the alert switches in a menu.
     for control in document["links"] + document["annotations"]["list"]:
         del control["placement"]

@@ -4,6 +4,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
+from grafana.generator.alerts import SEVERITIES, firing_alerts, named_first, ranked
 from grafana.generator.frame import frame
 from grafana.generator.panels import (
     ANY_IS_BAD,
@@ -11,12 +12,11 @@ from grafana.generator.panels import (
     PER_BROKER,
     PER_DESTINATION,
     USAGE,
-    Column,
     Panel,
     States,
     graph,
-    listing,
     number,
+    up_to_full,
 )
 from grafana.generator.promql import (
     BROKER,
@@ -33,12 +33,14 @@ from grafana.generator.promql import (
     rate,
     select,
 )
-from grafana.generator.shared import USAGE_HELP, firing_alerts
+from grafana.generator.shared import HEAP, ROLE, ROLES, USAGE_HELP, WAITING, queue_traffic, usage
+from grafana.generator.tables import Column, listing
 
 EXPORTER = BROKER[:-1]
 UP = of_broker("activemq_up")
 ACTIVE = of_broker("activemq_broker_active")
 LINK_UP = of_broker("activemq_link_up")
+NO_DESTINATION = 'destination=""'
 UP_OR_DOWN: States = {0: ("down", "red"), 1: ("up", "green")}
 
 
@@ -48,12 +50,23 @@ def build() -> Dashboard:
         "Fleet",
         "Which broker needs me?",
         {
-            "Is anything wrong?": [_headlines(), [firing_alerts(BROKER)], [_brokers()]],
+            "": [_headlines(), [_alerts()], [_brokers()]],
             "Which broker is running out of room?": [_usage(), _load()],
-            "Are the brokers connected?": [_links()],
-            "Can these figures be trusted?": [_blind_spots(), _exporters()],
+            "Are the brokers connected?": [[_links()], _groups()],
+            "Can these figures be trusted?": [
+                *([each.height(5)] for each in _blind_spots()),
+                _exporters(),
+            ],
         },
+        "owner",
+        "destination",
     )
+
+
+def _alerts() -> Panel:
+    """An alert about a broker concerns every owner."""
+    chosen = named_first('destination=~"$destination"', 'owner=~"$owner"')
+    return firing_alerts(f"{chosen} or {ranked(NO_DESTINATION)}").height(13)
 
 
 def _headlines() -> list[Panel]:
@@ -72,9 +85,24 @@ def _headlines() -> list[Panel]:
             count_from_rules(firing('severity="warning"')),
             levels=ANY_IS_SUSPECT,
         ),
+        number(
+            "Longest wait",
+            "Of any message outside DLQs, unless it waits by design. A lower bound.",
+            f"max({WAITING})",
+            units.Seconds,
+            trend=True,
+        ),
+        number(
+            "Fullest store",
+            f"Temp or persistent, on any broker. {USAGE_HELP}",
+            f"max({of_broker('activemq:storage_usage:ratio')})",
+            units.PercentUnit,
+            USAGE,
+            trend=True,
+        ),
         number("Active brokers", "Brokers that serve clients.", f"sum({ACTIVE})"),
         number(
-            "Unreadable brokers",
+            "Unreadable",
             "Brokers that do not answer the exporter. A stock Classic standby is one.",
             f"sum(1 - {UP})",
             levels=ANY_IS_SUSPECT,
@@ -94,60 +122,49 @@ def _headlines() -> list[Panel]:
     ]
 
 
-def _ratio(kind: str) -> str:
-    return of_broker(f"activemq_broker_{kind}_usage_ratio")
-
-
 def _brokers() -> Panel:
-    alerts = by("count", BROKER, firing('severity!="info"', 'broker=~".+"'))
-    heap = " / ".join(of_broker(f"activemq_jvm_heap_{part}_bytes") for part in ("after_gc", "max"))
+    own = 'broker=~".+"'
+    quiet = by("max", BROKER, ZERO_IF_RULES_RUN)
+    alerts = by("count", BROKER, firing('severity!="info"', own))
     return listing(
         "Brokers",
-        "Those with the most critical and warning alerts come first. Click one to drill down.",
+        "Those with the most severe alert come first. Live heap is an estimate.",
         BROKER,
-        Column("Alerts", f"{alerts} or {by('max', BROKER, ZERO_IF_RULES_RUN)}", levels=ANY_IS_BAD),
-        Column("Up", UP, states=UP_OR_DOWN),
-        Column("Role", ACTIVE, states={0: ("standby", "blue"), 1: ("active", "green")}),
-        Column("Memory", _ratio("memory"), units.PercentUnit, USAGE),
-        Column("Store", _ratio("store"), units.PercentUnit, USAGE),
-        Column("Temp", _ratio("temp"), units.PercentUnit, USAGE),
-        Column("Live heap (estimate)", heap, units.PercentUnit, USAGE),
-        Column("Connections", of_broker("activemq_broker_connections")),
         Column(
-            "Uptime",
-            f"{of_broker('activemq_broker_uptime_seconds')}"
-            " * ignoring (name, version, flavor) group_left (version, flavor)"
-            f" {of_broker('activemq_broker_info')}",
-            units.Seconds,
-            shows=("flavor", "version"),
+            "Worst",
+            f"{by('max', BROKER, ranked(own))} or {quiet}",
+            states={0: ("quiet", "green"), **SEVERITIES},
         ),
+        Column("Alerts", f"{alerts} or {quiet}"),
+        Column("Role", ROLE, states=ROLES),
+        Column("Memory", usage("memory"), units.PercentUnit, USAGE),
+        Column("Store", usage("store"), units.PercentUnit, USAGE),
+        Column("Temp", usage("temp"), units.PercentUnit, USAGE),
+        Column("Live heap", HEAP, units.PercentUnit, USAGE),
+        Column("Uptime", of_broker("activemq_broker_uptime_seconds"), units.Seconds),
+        Column("Release", of_broker("activemq_broker_info"), shows=("flavor", "version")),
     )
 
 
 def _usage() -> list[Panel]:
     titles = {"memory": "Memory", "store": "Persistent store", "temp": "Temp store (Classic)"}
     return [
-        graph(
-            title,
-            f"The {LINES} fullest brokers. {USAGE_HELP}",
-            units.PercentUnit,
-            PER_BROKER,
-            usage=highest(_ratio(kind)),
-        ).axis_soft_max(1)
+        up_to_full(
+            graph(
+                title,
+                f"The {LINES} fullest brokers. {USAGE_HELP}",
+                units.PercentUnit,
+                PER_BROKER,
+                usage=highest(usage(kind)),
+            )
+        )
         for kind, title in titles.items()
     ]
 
 
 def _load() -> list[Panel]:
     return [
-        graph(
-            "Queue traffic",
-            "Messages into and out of each broker's queues. Dequeues include failures.",
-            units.MessagesPerSecond,
-            PER_BROKER,
-            enqueued=by("sum", BROKER, rate(queue("enqueued_total"))),
-            dequeued=by("sum", BROKER, rate(queue("dequeued_total"))),
-        ),
+        queue_traffic(),
         graph(
             "Deepest queues",
             f"The {LINES} queues that held the most messages in this time range.",
@@ -158,7 +175,18 @@ def _load() -> list[Panel]:
     ]
 
 
-def _links() -> list[Panel]:
+def _links() -> Panel:
+    return listing(
+        "Links",
+        "Classic's network connectors; Artemis's bridges and cluster connections.",
+        (*BROKER, "link", "kind"),
+        Column("State", LINK_UP, states=UP_OR_DOWN),
+        Column("Peers", of_broker("activemq_link_peers")),
+        ascending=True,
+    ).height(5)
+
+
+def _groups() -> list[Panel]:
     forwarded = of_broker("activemq_link_forwarded_total")
     return [
         listing(
@@ -171,15 +199,8 @@ def _links() -> list[Panel]:
                 levels={0: "red", 1: "green", 2: "red"},
             ),
             ascending=True,
-        ),
-        listing(
-            "Links",
-            "Classic's network connectors; Artemis's bridges and cluster connections.",
-            (*BROKER, "kind", "link"),
-            Column("State", LINK_UP, states=UP_OR_DOWN),
-            Column("Peers", of_broker("activemq_link_peers")),
-            ascending=True,
-        ),
+            hidden=(),
+        ).height(8),
         graph(
             "Forwarded",
             f"Messages sent to other brokers, over the {LINES} busiest links.",
@@ -197,7 +218,6 @@ def _blind_spots() -> list[Panel]:
             "The exporter's status page and log say what to do about each reason.",
             (*BROKER, "reason"),
             Column("State", of_broker("activemq_scrape_error"), states={1: ("failing", "red")}),
-            empty="None",
         ),
         listing(
             "Incomplete collectors",
@@ -208,14 +228,12 @@ def _blind_spots() -> list[Panel]:
                 f"{of_broker('activemq_scrape_collector_success')} == 0",
                 states={0: ("incomplete", "orange")},
             ),
-            empty="None",
         ),
         listing(
             "Destinations left out",
             "Left out by a filter or the cap, or hidden by the broker. No panel shows them.",
             (*BROKER, "reason"),
-            Column("Destinations", f"{of_broker('activemq_destinations_omitted')} > 0"),
-            empty="None",
+            Column("Left out", f"{of_broker('activemq_destinations_omitted')} > 0"),
         ),
     ]
 
@@ -234,7 +252,7 @@ def _exporters() -> list[Panel]:
             "Exporter memory",
             "Resident memory. Served on /metrics, not on /probe.",
             units.BytesIEC,
-            "{{instance}}",
+            "{{instance}} {{cluster}}",
             resident=highest(memory),
         ),
     ]

@@ -6,19 +6,28 @@ from grafana_foundation_sdk.builders import dashboard
 from grafana_foundation_sdk.cog.builder import Builder
 from grafana_foundation_sdk.models import dashboard as model
 
-from grafana.generator.panels import DATASOURCE, PER_DESTINATION, Panel
-from grafana.generator.promql import BROKER, DESTINATION, ROWS, firing, of_broker, peak, select
+from grafana.generator import links
+from grafana.generator.panels import DATASOURCE, Panel
+from grafana.generator.promql import BROKER, firing, of_broker, select
 
 TAG = "activemq"
 GRID_WIDTH = 24
 
-# Under each heading, lines of panels that share the width equally.
+# Under each heading, lines of panels that share the width equally. The first has no heading, to
+# leave more of the first screen. One that names a flavour is collapsed.
 Sections = dict[str, list[list[Panel]]]
+
+_SOURCES = {
+    "owner": of_broker("activemq_destination_owner"),
+    "destination": of_broker("", '__name__=~"activemq_(queue|topic)_consumers"'),
+}
 
 
 def frame(
-    uid: str, title: str, description: str, sections: Sections, *, all_destinations: bool = True
+    uid: str, title: str, description: str, sections: Sections, *choices: str
 ) -> dashboard.Dashboard:
+    """`choices` are the variables that follow the broker's."""
+    own = ['destination=~"$destination"'] if uid == links.DETAIL else []
     board = (
         dashboard.Dashboard(f"ActiveMQ / {title}")
         .uid(uid)
@@ -27,39 +36,38 @@ def frame(
         .time("now-1h", "now")
         .refresh("1m")
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
-        .variables(_variables(all_destinations))
-        .annotations([_alerts("critical", "red"), _alerts("warning", "orange")])
-        .link(
-            dashboard.DashboardLink("ActiveMQ")
-            .type(model.DashboardLinkType.DASHBOARDS)
-            .tags([TAG])
-            .include_vars(True)
-            .keep_time(True)
-        )
+        .variables(_variables(choices))
+        .annotations([_alerts("critical", "red", *own), _alerts("warning", "orange", *own)])
+        .links(list(links.navigation(uid)))
     )
     ids = itertools.count(1)
     for heading, lines in sections.items():
-        board.with_row(dashboard.Row(heading).id(next(ids)))
-        for line in lines:
-            for panel in line:
-                board.with_panel(panel.id(next(ids)).span(GRID_WIDTH // len(line)))
+        row = dashboard.Row(heading).id(next(ids))
+        panels = [
+            each.id(next(ids)).span(GRID_WIDTH // len(line)) for line in lines for each in line
+        ]
+        if heading.endswith(("(Classic)", "(Artemis)")):
+            for panel in panels:
+                row.with_panel(panel)
+            board.with_row(row)
+            continue
+        if heading:
+            board.with_row(row)
+        for panel in panels:
+            board.with_panel(panel)
     return board
 
 
-def _variables(all_destinations: bool) -> list[Builder[model.VariableModel]]:
-    destinations = of_broker("", '__name__=~"activemq_(queue|topic)_consumers"')
+def _variables(choices: tuple[str, ...]) -> list[Builder[model.VariableModel]]:
     return [
         dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus"),
-        *(
-            _variable(label, select("activemq_up", BROKER[:position]), True)
-            for position, label in enumerate(BROKER)
-        ),
-        _variable("destination", destinations, all_destinations),
+        *(_variable(label, select("activemq_up", BROKER[:at])) for at, label in enumerate(BROKER)),
+        *(_variable(label, _SOURCES[label]) for label in choices),
     ]
 
 
-def _variable(label: str, selector: str, offer_all: bool) -> dashboard.QueryVariable:
-    variable = (
+def _variable(label: str, selector: str) -> dashboard.QueryVariable:
+    return (
         dashboard.QueryVariable(label)
         .label(label.capitalize())
         .datasource(DATASOURCE)
@@ -68,26 +76,24 @@ def _variable(label: str, selector: str, offer_all: bool) -> dashboard.QueryVari
         .sort(model.VariableSort.ALPHABETICAL_ASC)
         # Grafana escapes regex characters only in a variable that can hold several values.
         .multi(True)
-    )
-    if offer_all:
+        .include_all(True)
         # Otherwise All would spell out 10,000 names, and miss series that lack the label.
-        variable.include_all(True).all_value(".*").current(
-            model.VariableOption(text="All", value="$__all")
-        )
-    return variable
+        .all_value(".*")
+        .current(model.VariableOption(text="All", value="$__all"))
+    )
 
 
-def _alerts(severity: str, color: str) -> dashboard.AnnotationQuery:
-    alerts = firing(f'severity="{severity}"', labels=DESTINATION)
+def _alerts(severity: str, color: str, *matchers: str) -> dashboard.AnnotationQuery:
+    """One band for as long as any fires: a band for each alert would bury the lines."""
     return (
         dashboard.AnnotationQuery()
         .name(f"{severity.capitalize()} alerts")
         .datasource(DATASOURCE)
-        .enable(True)
+        .enable(severity == "critical")
         .icon_color(color)
-        .expr(f"{alerts} and topk({ROWS}, {peak(alerts)})")
+        .expr("group by (severity) (" + firing(f'severity="{severity}"', *matchers) + ")")
         .step("60s")
-        .title_format("{{alertname}}")
-        .text_format(PER_DESTINATION)
-        .tag_keys("severity,cluster,namespace,ha_group")
+        .title_format(f"A {severity} alert was firing")
+        .text_format("")
+        .tag_keys("severity")
     )

@@ -67,9 +67,9 @@ def highest(selector: str) -> str:
     return leaders(selector, peak(selector))
 
 
-def firing(*matchers: str, labels: tuple[str, ...] = BROKER) -> str:
+def firing(*matchers: str) -> str:
     """An alert that lacks a label, as one about a failover group does, is shown for any choice."""
-    chosen = (f'{label}=~"${label}|"' for label in labels)
+    chosen = (f'{label}=~"${label}|"' for label in BROKER)
     return select(
         "ALERTS", (), 'alertname=~"ActiveMQ.*"', 'alertstate="firing"', *matchers, *chosen
     )

@@ -9,10 +9,8 @@ from grafana.generator.panels import (
     ANY_IS_SUSPECT,
     PER_BROKER,
     PER_DESTINATION,
-    Column,
     Panel,
     graph,
-    listing,
     number,
     stacked,
 )
@@ -33,17 +31,19 @@ from grafana.generator.promql import (
     rate,
 )
 from grafana.generator.shared import (
+    AGE,
+    AGE_HELP,
     COMPLETED,
-    DEAD_LETTERS,
     DEQUEUES_HELP,
     EXPIRED,
     FAILED,
-    REDISPATCHED,
+    REDELIVERED,
+    REDELIVERED_HELP,
 )
+from grafana.generator.tables import Column, listing
 
 REDISPATCHING = of_destination("activemq:queue_redispatching:rate5m")
 STALLED = of_destination("activemq:queue_stalled:messages")
-AGE = queue("oldest_message_age_seconds")
 # DLQs ignore the destination variable: whoever picks a source queue still wants to see them.
 IS_DLQ = f"{of_broker('activemq_queue_dlq')} == 1"
 WAS_DLQ = f"{peak(of_broker('activemq_queue_dlq'))} == 1"
@@ -56,19 +56,21 @@ def build() -> Dashboard:
         "Redelivery and dead letters",
         "Are consumers finishing what they are given?",
         {
-            "Are messages failing?": [_headlines(), [_suspects()]],
+            "": [_headlines(), [_suspects()]],
             "Does dispatch turn into completion?": [_flow(), _holding()],
             "Where do the dead letters come from?": [_dead_letters()],
             "Retrying, hung or gone?": [_consumers()],
+            "Retrying or hung, by transaction (Classic)": [[_transactions()]],
         },
+        "destination",
     )
 
 
 def _headlines() -> list[Panel]:
     return [
         number(
-            "Queues re-dispatching (estimate)",
-            "Queues above the re-dispatch threshold of ActiveMQRedeliveryDivergence.",
+            "Queues redelivering",
+            f"Above the threshold of ActiveMQRedeliveryDivergence. {REDELIVERED_HELP}",
             count_from_rules(REDISPATCHING),
             levels=ANY_IS_SUSPECT,
         ),
@@ -80,8 +82,8 @@ def _headlines() -> list[Panel]:
             levels=ANY_IS_SUSPECT,
         ),
         number(
-            "Dead letters in 10 min",
-            "Messages that the chosen brokers' DLQs received, from any source.",
+            "DLQ arrivals in 10 min",
+            "What the chosen brokers' DLQs received, from any source, expired messages included.",
             f"sum({of_broker('activemq:queue_dlq_received:increase10m')})",
             levels=ANY_IS_SUSPECT,
         ),
@@ -89,6 +91,7 @@ def _headlines() -> list[Panel]:
             "Messages in DLQs",
             "Messages in the chosen brokers' DLQs. Classic has none until its first dead letter.",
             f"sum({DEPTH} and {IS_DLQ})",
+            trend=True,
         ),
     ]
 
@@ -97,17 +100,17 @@ def _suspects() -> Panel:
     per_second = units.MessagesPerSecond
     return listing(
         "Queues in trouble",
-        f"The {ROWS} deepest that are stalled, re-dispatching or dead-lettering. One points to a "
-        "poison message; many at once, to something that their consumers share.",
+        f"The {ROWS} deepest that are stalled, redelivering or dead-lettering. One points to a "
+        f"poison message; many at once, to something their consumers share. {REDELIVERED_HELP}",
         DESTINATION,
         Column("Messages", queue("messages")),
         Column("In flight", queue("inflight_messages")),
         Column("Consumers", queue("consumers")),
         Column("Completed", COMPLETED, per_second),
-        Column("Re-dispatched (estimate)", REDISPATCHED, per_second),
-        Column("Dead letters", DEAD_LETTERS, per_second),
+        Column("Redelivered", REDELIVERED, per_second),
+        Column("Dead letters", FAILED, per_second),
         Column("Oldest", AGE, units.Seconds),
-        ranking=f"{queue('messages')} and ({STALLED} or {REDISPATCHING} or {DEAD_LETTERS} > 0)",
+        ranking=f"{queue('messages')} and ({STALLED} or {REDISPATCHING} or {FAILED} > 0)",
     )
 
 
@@ -144,12 +147,12 @@ def _holding() -> list[Panel]:
     holding_most = f"{peak(in_flight)} > 0"
     return [
         graph(
-            "Re-dispatch by queue (estimate)",
-            "Deliveries that neither left the queue nor stayed in flight. A healthy consumer that "
-            "reconnects for each message shows here too.",
+            "Redeliveries by queue",
+            f"{REDELIVERED_HELP} That also counts a healthy consumer that reconnects for each "
+            "message.",
             units.MessagesPerSecond,
             PER_DESTINATION,
-            redispatched=leaders(REDISPATCHED, f"{peak(REDISPATCHED)} > 0"),
+            redelivered=leaders(REDELIVERED, f"{peak(REDELIVERED)} > 0"),
         ),
         graph(
             "In flight against prefetch",
@@ -168,11 +171,11 @@ def _dead_letters() -> list[Panel]:
     return [
         graph(
             "Dead letters by source",
-            "Classic includes expired persistent messages and needs advisories; Artemis includes "
-            "purges.",
+            "Over 5 minutes, without expired messages. Classic needs advisories or the plugin; "
+            "Artemis includes purges.",
             units.MessagesPerSecond,
             PER_DESTINATION,
-            dead_letters=leaders(rate(by_source), f"{growth(by_source)} > 0"),
+            dead_lettered=leaders(FAILED, f"{growth(by_source)} > 0"),
         ),
         graph(
             "DLQ depth",
@@ -188,17 +191,10 @@ def _consumers() -> list[Panel]:
     return [
         graph(
             "Oldest message",
-            f"The {LINES} oldest outside DLQs, among the queues whose age the exporter reads.",
+            f"The {LINES} oldest outside DLQs. {AGE_HELP}",
             units.Seconds,
             PER_DESTINATION,
             age=leaders(AGE, f"{peak(AGE)} unless {WAS_DLQ}"),
-        ),
-        graph(
-            "Oldest transaction (Classic)",
-            "On stalled queues. Near 0, the consumers are retrying; growing, they are hung.",
-            units.Seconds,
-            PER_DESTINATION,
-            age=highest(queue("oldest_transaction_age_seconds")),
         ),
         graph(
             "Consumers",
@@ -209,3 +205,13 @@ def _consumers() -> list[Panel]:
             consumers=leaders(queue("consumers"), f"{peak(queue('messages'))} unless {WAS_DLQ}"),
         ).decimals(0),
     ]
+
+
+def _transactions() -> Panel:
+    return graph(
+        "Oldest transaction (Classic)",
+        "On stalled queues. Near 0, the consumers are retrying; growing, they are hung.",
+        units.Seconds,
+        PER_DESTINATION,
+        age=highest(queue("oldest_transaction_age_seconds")),
+    )

@@ -2,33 +2,92 @@
 
 from grafana_foundation_sdk.models import units
 
-from grafana.generator.panels import Column, Panel, listing
-from grafana.generator.promql import DESTINATION, ROWS, firing, of_destination, queue, rate
+from grafana.generator.panels import PER_BROKER, Levels, Panel, States, graph, up_to_full
+from grafana.generator.promql import (
+    BROKER,
+    DESTINATION,
+    both,
+    by,
+    highest,
+    leaders,
+    of_broker,
+    of_destination,
+    peak,
+    queue,
+    rate,
+)
+from grafana.generator.tables import Column
 
 COMPLETED = of_destination("activemq:queue_completion:rate5m")
-REDISPATCHED = of_destination("activemq:queue_redelivery:rate5m")
+REDELIVERED = of_destination("activemq:queue_redelivery:rate5m")
+REDELIVERED_HELP = "Redeliveries are exact with the Classic plugin, and otherwise an estimate."
 EXPIRED = rate(queue("expired_total"), "5m")
-DEAD_LETTERS = rate(queue("dead_lettered_total"), "5m")
+_DEAD_LETTERS = rate(queue("dead_lettered_total"), "5m")
 # Classic counts an expired persistent message in both, so there it is taken off the dead letters.
-FAILED = f"({DEAD_LETTERS} and {queue('killed_total')}) or clamp_min({DEAD_LETTERS} - {EXPIRED}, 0)"
+FAILED = (
+    f"(({_DEAD_LETTERS} and {queue('killed_total')}) or clamp_min({_DEAD_LETTERS} - {EXPIRED}, 0))"
+)
+LOST = of_destination("activemq:lost:increase10m")
 DEQUEUES_HELP = (
-    "A dequeue is not a success: this splits them, over 5 minutes. On Classic the split is an "
-    "estimate: purges count as completed, and expiries are taken off the dead letters."
+    "A dequeue is not a success: this splits them, over 5 minutes. On Classic, expiries are taken "
+    "off the dead letters, and without the plugin purges count as completed."
 )
 USAGE_HELP = "Against its limit. Classic reports whole percents, so 0 does not mean empty."
 
+AGE = queue("oldest_message_age_seconds")
+AGE_HELP = "A lower bound, from the queue's counters. Absent for an empty queue."
+WAITING = of_destination("activemq:queue_waiting:seconds")
+AGE_LIMIT = (
+    f"({of_destination('activemq:queue_age_override:seconds')} or 0 * {queue('messages')}"
+    f" + ignoring (destination) group_left () {of_broker('activemq:threshold:max_age')})"
+)
+AGE_SHARE = f"{WAITING} / {AGE_LIMIT}"
+NEAR_LIMIT: Levels = {0.5: "yellow", 1: "red"}
 
-def firing_alerts(labels: tuple[str, ...]) -> Panel:
-    ranks = {"critical": 3, "warning": 2, "info": 1}
-    ranked = " or ".join(
-        f"{rank} * " + firing(f'severity="{severity}"', labels=labels)
-        for severity, rank in ranks.items()
+HEAP = " / ".join(of_broker(f"activemq_jvm_heap_{part}_bytes") for part in ("after_gc", "max"))
+ROLE = f"{of_broker('activemq_broker_active')} or {of_broker('activemq_up')} - 1"
+ROLES: States = {-1: ("unreadable", "red"), 0: ("standby", "blue"), 1: ("active", "green")}
+
+CAUSE = Column("Cause", queue("cause_info"), shows=("cause",))
+OWNER = Column("Owner", of_destination("activemq_destination_owner"), shows=("owner",))
+SPILLED = Column("Spilled", f"{queue('spilled_bytes')} > 0", units.BytesIEC, {0: "orange"})
+
+
+def usage(kind: str) -> str:
+    return of_broker(f"activemq_broker_{kind}_usage_ratio")
+
+
+def losses() -> str:
+    """Each second, by destination, where the Classic plugin counts them."""
+    rates, totals = (
+        by("sum", (*DESTINATION, "kind"), both("lost_total", shape("{}"))) for shape in (rate, peak)
     )
-    states = {3: ("critical", "red"), 2: ("warning", "orange"), 1: ("info", "blue")}
-    return listing(
-        "Firing alerts",
-        f"The {ROWS} most severe. Each has a runbook of its name in docs/runbooks.",
-        (*DESTINATION, "ha_group", "alertname"),
-        Column("Severity", ranked, units.NoUnit, states=states),
-        ranking=ranked,
+    return leaders(rates, f"{totals} > 0")
+
+
+def usage_timeline() -> Panel:
+    return up_to_full(
+        graph(
+            "Memory, temp and store",
+            "On Classic a spill starts near 70% of memory, and memory then falls to 0 while temp "
+            "rises. Temp is in whole percents: at the stock limit, 500 MB can spill before it "
+            "moves.",
+            units.PercentUnit,
+            PER_BROKER,
+            **{kind: highest(usage(kind)) for kind in ("memory", "temp", "store")},
+        )
+    )
+
+
+def queue_traffic() -> Panel:
+    def summed(name: str) -> str:
+        return by("sum", BROKER, rate(of_broker(f"activemq_queue_{name}_total")))
+
+    return graph(
+        "Queue traffic",
+        "Messages into and out of each broker's queues. Dequeues include failures.",
+        units.MessagesPerSecond,
+        PER_BROKER,
+        enqueued=summed("enqueued"),
+        dequeued=summed("dequeued"),
     )

@@ -12,12 +12,12 @@ from grafana.generator.panels import (
     PER_DESTINATION,
     PER_KIND,
     USAGE,
-    Column,
     Levels,
     Panel,
+    States,
     graph,
-    listing,
     number,
+    up_to_full,
 )
 from grafana.generator.promql import (
     BROKER,
@@ -25,6 +25,8 @@ from grafana.generator.promql import (
     LINES,
     ROWS,
     both,
+    by,
+    count_from_rules,
     either,
     growth,
     highest,
@@ -37,20 +39,33 @@ from grafana.generator.promql import (
     rate,
     topic,
 )
-from grafana.generator.shared import USAGE_HELP
+from grafana.generator.shared import LOST, USAGE_HELP, losses, usage, usage_timeline
+from grafana.generator.tables import Column, listing
 
 TIME_TO_FULL = " or ".join(
     [
         of_broker("activemq:storage_time_to_full:seconds"),
         labelled(of_broker("activemq:disk_time_to_full:seconds"), "store", "disk"),
+        f"0 * ({of_broker('activemq:storage_usage:ratio')} >= 1)",
     ]
 )
-TIME_HELP = (
-    "An estimate, at the last half hour's pace. Absent for a store that is not growing or is "
-    "already full."
-)
+TIME_HELP = "An estimate, at the last half hour's pace. Absent for a store that is not growing."
 TIME_LEFT: Levels = {0: "red", 3600: "orange", 4 * 3600: "green"}
-TEMP = of_broker("activemq_broker_temp_usage_ratio")
+FULLEST = f"The fullest. {USAGE_HELP}"
+FULL_NOW: States = {0: ("Full now", "red")}
+FULL_ADDRESSES = f"{of_destination('activemq_address_full')} == 1"
+DISCARDED = of_destination("activemq:topic_discarded:increase10m")
+# Whatever the cause, a sender to these is held up or its messages are thrown away.
+HARMED = " or ".join(
+    by("group", DESTINATION, harm)
+    for harm in (
+        FULL_ADDRESSES,
+        f"{both('blocked_producers')} > 0",
+        f"{DISCARDED} > 0",
+        f"{queue('missing_messages')} > 0",
+        of_destination("activemq:lost:increase10m"),
+    )
+)
 
 
 def build() -> Dashboard:
@@ -59,11 +74,13 @@ def build() -> Dashboard:
         "Spill and storage",
         "Who is filling the disk, and how long is left?",
         {
-            "Is the broker overflowing?": [_headlines(), [_timeline()]],
-            "Who is spilling, and how long is left?": [[_culprits()], _outlook()],
-            "Are producers blocked, or messages lost?": [_classic_harm(), _artemis_harm()],
-            "Is the disk shared? (needs the broker's data directory)": [_disk()],
+            "": [_headlines(), [_culprits()], [_victims()], [usage_timeline(), _spills()]],
+            "How long is left?": [[_time_left()]],
+            "Is the disk shared? (needs the broker's data directory)": [_disk(), [_sharing()]],
+            "Are producers blocked, or messages lost? (Classic)": _classic_harm(),
+            "Which addresses are filling? (Artemis)": [_artemis_harm()],
         },
+        "destination",
     )
 
 
@@ -80,9 +97,15 @@ def _headlines() -> list[Panel]:
             "Bytes that have overflowed to disk, estimated from message sizes.",
             f"sum({both('spilled_bytes')})",
             units.BytesIEC,
+            trend=True,
         ),
         number(
-            "Fullest temp store (Classic)", USAGE_HELP, f"max({TEMP})", units.PercentUnit, USAGE
+            "Temp store (Classic)",
+            FULLEST,
+            f"max({usage('temp')})",
+            units.PercentUnit,
+            USAGE,
+            trend=True,
         ),
         number(
             "Soonest full (estimate)",
@@ -90,34 +113,39 @@ def _headlines() -> list[Panel]:
             f"min({TIME_TO_FULL})",
             units.Seconds,
             TIME_LEFT,
-            empty="No forecast",
+            states=FULL_NOW,
         ),
         number(
-            "Blocked producers (Classic)",
-            "Held by flow control now. The broker misses those held by a topic's slow subscriber.",
-            f"sum({both('blocked_producers')})",
+            "Persistent store",
+            FULLEST,
+            f"max({usage('store')})",
+            units.PercentUnit,
+            USAGE,
+            trend=True,
+        ),
+        number(
+            "Blocking or losing",
+            "Destinations that hold up their producers, or throw messages away.",
+            count_from_rules(HARMED),
             levels=ANY_IS_BAD,
-        ),
-        number(
-            "Discarded in 10 min (Classic)",
-            "Messages that topics threw away for slow subscribers.",
-            f"sum({of_destination('activemq:topic_discarded:increase10m')})",
-            levels=ANY_IS_SUSPECT,
         ),
     ]
 
 
-def _timeline() -> Panel:
-    return graph(
-        "Memory, temp and store",
-        "On Classic a spill starts near 70% of memory, and memory then falls to 0 while temp "
-        "rises. Temp is in whole percents: at the stock limit, 500 MB can spill before it moves.",
-        units.PercentUnit,
-        PER_BROKER,
-        memory=highest(of_broker("activemq_broker_memory_usage_ratio")),
-        temp=highest(TEMP),
-        store=highest(of_broker("activemq_broker_store_usage_ratio")),
-    ).axis_soft_max(1)
+def _victims() -> Panel:
+    return listing(
+        "Who is blocking or losing",
+        "Policy is what a full Artemis address does. The others are Classic's: discards and losses "
+        "in 10 minutes, and messages that a spilling queue counts but no longer has. Losses need "
+        "the plugin.",
+        DESTINATION,
+        Column("Blocked producers", both("blocked_producers"), levels=ANY_IS_BAD),
+        Column("Discarded", DISCARDED, levels=ANY_IS_BAD),
+        Column("Lost", by("sum", DESTINATION, LOST), levels=ANY_IS_BAD),
+        Column("Missing", queue("missing_messages"), levels=ANY_IS_BAD),
+        Column("Full", FULL_ADDRESSES, shows=("policy",)),
+        ranking=HARMED,
+    ).height(5)
 
 
 def _culprits() -> Panel:
@@ -125,7 +153,7 @@ def _culprits() -> Panel:
     return listing(
         "Who is spilling",
         f"The {ROWS} largest. The usual cause is an absent, slow or stuck consumer.",
-        (*BROKER, "kind", "destination"),
+        (*DESTINATION, "kind"),
         Column("Spilled (estimate)", both("spilled_bytes"), units.BytesIEC),
         Column("Messages", either(queue("messages"), topic("pending_messages"))),
         Column("Consumers", both("consumers"), levels={0: "red", 1: "green"}),
@@ -133,74 +161,79 @@ def _culprits() -> Panel:
         Column("Out", both("dequeued_total", "rate({}[5m])"), units.MessagesPerSecond),
         # An Artemis topic spills without a size.
         ranking=f"({both('spilled_bytes')} and {spilling}) or {spilling}",
+    ).height(5)
+
+
+def _spills() -> Panel:
+    return graph(
+        "Spilled by destination (estimate)",
+        f"The {LINES} destinations that spilled the most in this time range.",
+        units.BytesIEC,
+        PER_KIND,
+        spilled=leaders(both("spilled_bytes"), both("spilled_bytes", peak("{}")) + " > 0"),
     )
 
 
-def _outlook() -> list[Panel]:
-    return [
-        graph(
-            "Spilled by destination (estimate)",
-            f"The {LINES} destinations that spilled the most in this time range.",
-            units.BytesIEC,
-            PER_KIND,
-            spilled=leaders(both("spilled_bytes"), both("spilled_bytes", peak("{}")) + " > 0"),
-        ),
-        listing(
-            "Time to full (estimate)",
-            TIME_HELP,
-            (*BROKER, "store"),
-            Column("Time left", TIME_TO_FULL, units.Seconds, TIME_LEFT),
-            empty="No forecast",
-            ascending=True,
-        ).height(9),
-    ]
+def _time_left() -> Panel:
+    return listing(
+        "Time to full (estimate)",
+        TIME_HELP,
+        (*BROKER, "store"),
+        Column("Time left", TIME_TO_FULL, units.Seconds, TIME_LEFT, FULL_NOW),
+        ascending=True,
+    ).height(5)
 
 
-def _classic_harm() -> list[Panel]:
+def _classic_harm() -> list[list[Panel]]:
     discarded = topic("discarded_total")
     return [
-        graph(
-            "Blocked producers by destination (Classic)",
-            "Empty when no producer was seen blocked in this time range.",
-            units.Short,
-            PER_KIND,
-            blocked=leaders(
-                both("blocked_producers"), both("blocked_producers", peak("{}")) + " > 0"
+        [
+            graph(
+                "Blocked producers by destination (Classic)",
+                "Empty when no producer was seen blocked in this time range.",
+                units.Short,
+                PER_KIND,
+                blocked_producers=leaders(
+                    both("blocked_producers"), both("blocked_producers", peak("{}")) + " > 0"
+                ),
             ),
-        ),
-        graph(
-            "Topic discards (Classic)",
-            "Messages thrown away because a subscriber is over its pending limit.",
-            units.MessagesPerSecond,
-            PER_DESTINATION,
-            discarded=leaders(rate(discarded), f"{growth(discarded)} > 0"),
-        ),
-        graph(
-            "Lost while spilling (Classic, lower bound)",
-            "Messages that a spilling queue still counts but has discarded.",
-            units.Short,
-            PER_DESTINATION,
-            missing=highest(queue("missing_messages")),
-        ),
+            graph(
+                "Topic discards (Classic)",
+                "Messages thrown away because a subscriber is over its pending limit.",
+                units.MessagesPerSecond,
+                PER_DESTINATION,
+                discarded=leaders(rate(discarded), f"{growth(discarded)} > 0"),
+            ),
+        ],
+        [
+            graph(
+                "Losses (Classic plugin)",
+                "Messages gone with no error to the sender and no dead letter.",
+                units.MessagesPerSecond,
+                PER_KIND,
+                lost=losses(),
+            ),
+            graph(
+                "Lost while spilling (Classic, lower bound)",
+                "Messages that a spilling queue still counts but has discarded.",
+                units.Short,
+                PER_DESTINATION,
+                lost=highest(queue("missing_messages")),
+            ),
+        ],
     ]
 
 
 def _artemis_harm() -> list[Panel]:
-    full = f"{of_destination('activemq_address_full')} == 1"
     return [
-        graph(
-            "Address memory (Artemis)",
-            f"The {LINES} fullest addresses, against max-size-bytes or else global-max-size.",
-            units.PercentUnit,
-            PER_DESTINATION,
-            usage=highest(of_destination("activemq_address_limit_ratio")),
-        ).height(8),
-        listing(
-            "Full addresses (Artemis)",
-            "Addresses that drop, reject or block sends now, with their policy.",
-            (*DESTINATION, "policy"),
-            Column("State", full, states={1: ("full", "red")}),
-            ranking=full,
+        up_to_full(
+            graph(
+                "Address memory (Artemis)",
+                f"The {LINES} fullest addresses, against max-size-bytes or else global-max-size.",
+                units.PercentUnit,
+                PER_DESTINATION,
+                usage=highest(of_destination("activemq_address_limit_ratio")),
+            )
         ),
     ]
 
@@ -222,14 +255,17 @@ def _disk() -> list[Panel]:
             per_store,
             free=of_broker("activemq_directory_filesystem_free_bytes"),
         ),
-        listing(
-            "Shared filesystem",
-            "On a shared filesystem, overflow can take the room that persistent messages need.",
-            BROKER,
-            Column(
-                "Filesystem",
-                of_broker("activemq_directories_share_filesystem"),
-                states={0: ("separate", "green"), 1: ("shared", "orange")},
-            ),
-        ).height(9),
     ]
+
+
+def _sharing() -> Panel:
+    return listing(
+        "Shared filesystem",
+        "On a shared filesystem, overflow can take the room that persistent messages need.",
+        BROKER,
+        Column(
+            "Filesystem",
+            of_broker("activemq_directories_share_filesystem"),
+            states={0: ("separate", "green"), 1: ("shared", "orange")},
+        ),
+    ).height(5)

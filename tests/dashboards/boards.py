@@ -24,7 +24,8 @@ class Query:
 
 
 def panels(board):
-    return [panel for panel in board["panels"] if panel["type"] != "row"]
+    every = [panel for outer in board["panels"] for panel in (outer, *outer.get("panels", []))]
+    return [panel for panel in every if panel["type"] != "row"]
 
 
 def _queries():

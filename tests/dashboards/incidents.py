@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from tests.dashboards.history import History, Recording
+from tests.dashboards.history import Recording
+from tests.lab.classic import NO_SWEEP, WITH_COUNTERS
 from tests.lab.processes import free_port
 
 # As in Kubernetes, where every sidecar's broker has this name.
 SIDECAR_BROKER = "localhost:8161"
+POD, TROUBLED_CLUSTER, CALM_CLUSTER = "messaging/activemq-0", "eu-west", "us-east"
 AWKWARD = "a.b+c(d)[e]{2}^$|f"
 # What AWKWARD would also match if it were not escaped.
 LOOKALIKE = "f"
@@ -14,6 +16,14 @@ LOOKALIKE = "f"
 GOOD, POISON, EXPIRING = 6, 3, 2
 HELD = 5
 ROUNDS = 26
+DESTINATIONS = [
+    {"match": "orders", "owner": "checkout", "critical": True},
+    {
+        "match": "stuck",
+        "owner": "billing",
+        "thresholds": {"max_age_seconds": "5m", "stall_seconds": "2s"},
+    },
+]
 
 CLASSIC_POLICIES = """
 <policyEntry queue="blocked" memoryLimit="1mb">
@@ -53,19 +63,29 @@ ARTEMIS_OUTBOUND = '<address name="outbound"><anycast><queue name="outbound"/></
 class Incident:
     flavor: str
     dlq: str
-    history: History
+    samples: dict
     # The `instance` of each exporter.
     troubled: str
     calm: str
 
+    def in_two_clusters(self):
+        """The same samples as from two pods that only `cluster` tells apart."""
+
+        def moved(series):
+            cluster = CALM_CLUSTER if f'"{self.calm}"' in series else TROUBLED_CLUSTER
+            series = series.replace(self.troubled, POD).replace(self.calm, POD)
+            return series.replace("{", f'{{cluster="{cluster}",namespace="messaging",', 1)
+
+        return {moved(series): points for series, points in self.samples.items()}
+
 
 def stage(lab):
-    """The history outlives the lab: the caller must kill it."""
     calm, troubled = _brokers(lab)
     sidecar = {"name": SIDECAR_BROKER, "ha_group": "pair"}
     dead = {"name": "dead", "url": f"127.0.0.1:{free_port()}"}
     watched = {**sidecar, "url": troubled.address, "data_directory": str(troubled.data)}
-    exporter = lab.exporter(config={"brokers": [watched, dead], "exclude": "private"})
+    config = {"brokers": [watched, dead], "exclude": "private", "destinations": DESTINATIONS}
+    exporter = lab.exporter(config=config)
     # A wrong data directory leaves one collector incomplete.
     neighbour = {**sidecar, "url": calm.address, "data_directory": str(lab.folder / "nowhere")}
     calm_exporter = lab.exporter(config={"brokers": [neighbour]})
@@ -76,8 +96,28 @@ def stage(lab):
     recording = Recording(lab.folder, exporter, calm_exporter)
     recording.minutes(3)
     recording.minutes(ROUNDS / 2, _traffic(troubled, exporter))
-    history = History(lab.folder, recording.samples())
-    return Incident(lab.flavor, troubled.dlq, history, exporter.address, calm_exporter.address)
+    samples = recording.samples()
+    return Incident(lab.flavor, troubled.dlq, samples, exporter.address, calm_exporter.address)
+
+
+def stage_full_temp_store(lab):
+    """On Classic with the plugin. Returns the samples, and how many messages were lost."""
+    broker = lab.broker(temp="40 mb", policies=NO_SWEEP, plugins=WITH_COUNTERS)
+    exporter = lab.exporter(config={"brokers": [{"name": SIDECAR_BROKER, "url": broker.address}]})
+    recording, flood = Recording(lab.folder, exporter), {"size": 100_000, "persistent": False}
+    broker.send("earlier", 240, **flood)
+    broker.send("ticks", **flood)
+    recording.minutes(1)
+    broker.producer("ticks", sync=False).send(240, background=True, **flood)
+    exporter.wait_for("activemq_queue_blocked_producers", "ticks", value=1)
+    # That scrape read the queue before the producer, so its count may be from before the block.
+    accepted = int(exporter.scrape().get("activemq_queue_enqueued_total", "ticks"))
+    recording.minutes(3)
+    delivered = broker.consumer("ticks").receive(accepted, timeout_ms=2000)["completed"]
+    exporter.wait_for("activemq_queue_missing_messages", "ticks", value=bool)
+    recording.minutes(1)
+    # The blocked producer's last message was never written.
+    return recording.samples(), accepted - delivered - 1
 
 
 def _brokers(lab):

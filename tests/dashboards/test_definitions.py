@@ -32,14 +32,13 @@ type Kind<Name, Options, Custom> = Omit<grafana.Panel, "options" | "fieldConfig"
 };
 type PrometheusAnnotation = grafana.AnnotationQuery &
   Record<"expr" | "step" | "tagKeys" | "textFormat" | "titleFormat", string>;
+type Any =
+  | Kind<"stat", stat.Options, {}>
+  | Kind<"table", table.Options, table.FieldConfig>
+  | Kind<"timeseries", timeseries.Options, timeseries.FieldConfig>;
 type Board = Json<Omit<grafana.Dashboard, "panels" | "annotations"> & {
   annotations: { list: PrometheusAnnotation[] };
-  panels: Array<
-    | grafana.RowPanel
-    | Kind<"stat", stat.Options, {}>
-    | Kind<"table", table.Options, table.FieldConfig>
-    | Kind<"timeseries", timeseries.Options, timeseries.FieldConfig>
-  >;
+  panels: Array<Any | (Omit<grafana.RowPanel, "panels"> & { panels: Any[] })>;
 }>;
 """.replace("RAW", "@grafana/schema/dist/esm/raw/composable")
 
@@ -84,9 +83,10 @@ def test_panels_have_a_description_a_known_unit_and_their_own_place(board):
     used = re.findall(r'(?:"unit": |"id": "unit", "value": )"(.*?)"', json.dumps(shown))
     assert len(used) >= len(shown)
     assert set(used) <= {value for name, value in vars(units).items() if name[0].isupper()}
+    rows = [panel for panel in BOARDS[board]["panels"] if panel["type"] == "row"]
     cells = [
         (place["x"] + across, place["y"] + down)
-        for place in (panel["gridPos"] for panel in BOARDS[board]["panels"])
+        for place in (panel["gridPos"] for panel in (*shown, *rows))
         for across in range(place["w"])
         for down in range(place["h"])
     ]
@@ -99,8 +99,9 @@ def test_links_lead_to_a_dashboard_and_set_its_variables(board):
     links = re.findall(r'"url": "/d/([\w-]+)\?(.*?)"', json.dumps(BOARDS[board]))
     assert links
     for uid, parameters in links:
-        passed = set(re.findall(r"var-(\w+)=", parameters))
-        assert {"instance", "broker"} <= passed <= variables(by_uid[uid]).keys()
+        passed = set(re.findall(r"(?:var-|\$\{)(\w+)(?:=|:queryparam)", parameters))
+        assert "datasource" in passed <= variables(by_uid[uid]).keys()
+        assert "broker" not in passed or {"cluster", "namespace", "instance"} <= passed
 
 
 @pytest.mark.parametrize("board", BOARDS)

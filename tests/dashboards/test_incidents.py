@@ -1,15 +1,11 @@
 """The dashboards' queries, on a real Prometheus that holds a real broker's incidents."""
 
-import functools
 import re
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
+from collections import defaultdict
 
 import pytest
 
 from tests.dashboards.boards import BOARDS, QUERIES, panels
-from tests.dashboards.history import History, Recording
 from tests.dashboards.incidents import (
     AWKWARD,
     EXPIRING,
@@ -19,16 +15,16 @@ from tests.dashboards.incidents import (
     POISON,
     ROUNDS,
     SIDECAR_BROKER,
-    stage,
 )
-from tests.lab.classic import NO_SWEEP
-from tests.lab.lab import Lab
 from tests.lab.watch import INTERVAL
 
 pytestmark = [pytest.mark.heavy, pytest.mark.newest]
 # Empty on the other flavour, as is every panel that names a flavour in its title.
 CLASSIC_ONLY = {
     "fleet/Brokers/temp",
+    "broker/Memory, temp and store/temp",
+    "spill/Who is blocking or losing/blocked_producers",
+    "spill/Who is blocking or losing/discarded",
     "spill/Memory, temp and store/temp",
     "redelivery/In flight against prefetch/prefetch",
     "destination/Traffic/dispatched",
@@ -38,49 +34,31 @@ CLASSIC_ONLY = {
     "destination/Clients/blocked_producers",
     "destination/In flight against prefetch/prefetch",
 }
-# Needs a full temp store, and so has an incident of its own.
-LOST = "spill/Lost while spilling (Classic, lower bound)/missing"
-# A forecast for the disk needs a filesystem that nothing else is filling or emptying.
-QUIET_FILESYSTEM = "/dev/shm" if Path("/dev/shm").is_dir() else None
+# These need a full temp store, and so have an incident of their own.
+LOSSES = {
+    "spill/Lost while spilling (Classic, lower bound)/lost",
+    "spill/Losses (Classic plugin)/lost",
+    "spill/Who is blocking or losing/lost",
+    "spill/Who is blocking or losing/missing",
+    "destination/Repeated and discarded/lost",
+}
+ARTEMIS_ONLY = {"spill/Who is blocking or losing/full"}
 
 
-@pytest.fixture(scope="module")
-def staged():
-    """Staging takes a while, so each release's incident is kept for all the tests."""
-    with ExitStack() as stack:
-
-        @functools.cache
-        def incident_on(release):
-            parent = QUIET_FILESYSTEM if release.startswith("artemis") else None
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=parent)))
-            with Lab(folder, release) as lab:
-                incident = stage(lab)
-            stack.callback(incident.history.kill)
-            return incident
-
-        yield incident_on
-
-
-@pytest.fixture
-def incident(staged, release):
-    return staged(release)
-
-
-def test_every_query_returns_data_where_it_applies(incident):
+def test_every_query_returns_data_where_it_applies(incident, history):
     other = "(Artemis" if incident.flavor == "classic" else "(Classic"
-    expected = {name for name, query in QUERIES.items() if other in query.panel} | {LOST}
-    if incident.flavor == "artemis":
-        expected |= CLASSIC_ONLY
-    assert {name for name in QUERIES if not incident.history.run(name)} == expected
+    expected = {name for name, query in QUERIES.items() if other in query.panel} | LOSSES
+    expected |= CLASSIC_ONLY if incident.flavor == "artemis" else ARTEMIS_ONLY
+    assert {name for name in QUERIES if not history.run(name)} == expected
 
 
-def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident):
-    history, sidecars = incident.history, {"broker": [SIDECAR_BROKER]}
+def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident, history):
+    sidecars = {"broker": [SIDECAR_BROKER]}
     alerts = history.latest("fleet/Brokers/alerts", "instance", **sidecars)
     assert alerts[incident.calm] == 1  # Its incomplete collector.
     assert alerts[incident.troubled] >= 4
     assert history.value("fleet/Active brokers/value") == 2
-    assert history.value("fleet/Unreadable brokers/value") == 1
+    assert history.value("fleet/Unreadable/value") == 1
     assert history.value("fleet/Exporters down/value") == 0
     assert history.latest("fleet/Links/state", "link") == {"east": 1}
     assert history.latest("fleet/Failover groups/active_brokers", "ha_group") == {"pair": 2}
@@ -90,87 +68,76 @@ def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident):
     assert history.latest("fleet/Incomplete collectors/state", "collector") == {"filesystem": 0}
 
 
-def test_an_unreadable_broker_has_no_figures(incident):
-    assert incident.history.value("fleet/Brokers/up", broker=["dead"]) == 0
+def test_an_unreadable_broker_has_no_figures(history):
+    assert history.value("fleet/Brokers/role", broker=["dead"]) == -1
     for name in ("fleet/Brokers/memory", "spill/Destinations spilling/value"):
-        assert incident.history.run(name, broker=["dead"]) == []
+        assert history.run(name, broker=["dead"]) == []
 
 
-def test_an_alert_about_a_group_shows_for_any_broker(incident):
-    shown = incident.history.latest(
-        "fleet/Firing alerts/severity", "alertname", instance=[incident.calm]
-    )
+def test_an_alert_about_a_group_shows_for_any_broker(incident, history):
+    shown = history.latest("fleet/Firing alerts/severity", "alertname", instance=[incident.calm])
     assert shown == {"ActiveMQMultipleActiveBrokers": 3, "ActiveMQCollectorFailing": 2}
 
 
-def test_the_spilling_queue_is_named_and_sized(incident):
-    spilled = incident.history.latest("spill/Who is spilling/spilled_estimate", "destination")
+def test_the_spilling_queue_is_named_and_sized(history):
+    spilled = history.latest("spill/Who is spilling/spilled_estimate", "destination")
     sent = ROUNDS * 20 * 100_000
     assert spilled == {"ticks": pytest.approx(sent, rel=0.1)}
-    assert incident.history.latest("spill/Who is spilling/consumers", "destination") == {"ticks": 0}
-    assert incident.history.value("spill/Destinations spilling/value") == 1
-    assert incident.history.value("spill/Soonest full (estimate)/value") > 0
+    assert history.latest("spill/Who is spilling/consumers", "destination") == {"ticks": 0}
+    assert history.value("spill/Destinations spilling/value") == 1
+    assert history.value("spill/Soonest full (estimate)/value") > 0
 
 
 @pytest.mark.brokers("classic")
-def test_blocked_producers_and_discards_are_named(incident):
-    latest = incident.history.latest
-    blocked = latest("spill/Blocked producers by destination (Classic)/blocked", "destination")
+def test_blocked_producers_and_discards_are_named(history):
+    latest = history.latest
+    blocked = latest(
+        "spill/Blocked producers by destination (Classic)/blocked_producers", "destination"
+    )
     assert blocked == {"blocked": 1}
     discards = latest("spill/Topic discards (Classic)/discarded", "destination")
     assert discards == {"prices": pytest.approx(15 / INTERVAL)}
 
 
 @pytest.mark.brokers("classic-6.3")
-def test_messages_lost_in_a_spill_are_counted(lab):
-    broker = lab.broker(temp="40 mb", policies=NO_SWEEP)
-    exporter = lab.exporter(broker, flags=["--no-collector.age"])
-    flood = {"size": 100_000, "persistent": False}
-    broker.send("earlier", 240, **flood)
-    broker.producer("ticks", sync=False).send(240, background=True, **flood)
-    exporter.wait_for("activemq_queue_blocked_producers", "ticks", value=1)
-    # That scrape read the queue before the producer, so its count may be from before the block.
-    accepted = int(exporter.scrape().get("activemq_queue_enqueued_total", "ticks"))
-    delivered = broker.consumer("ticks").receive(accepted, timeout_ms=2000)["completed"]
-    exporter.wait_for("activemq_queue_missing_messages", "ticks", value=bool)
-    recording = Recording(lab.folder, exporter)
-    recording.minutes(1)
-    history = lab.own(History(lab.folder, recording.samples()))
-    # The blocked producer's last message was never written.
-    assert history.latest(LOST, "destination") == {"ticks": accepted - delivered - 1}
+def test_messages_lost_in_a_spill_are_counted(full_temp_store):
+    history, lost = full_temp_store
+    assert all(history.run(name) for name in LOSSES)
+    for column in ("lost", "missing"):
+        table = f"spill/Who is blocking or losing/{column}"
+        assert history.latest(table, "destination") == {"ticks": lost}
 
 
-def test_dequeues_split_into_what_the_clients_did(incident):
+def test_dequeues_split_into_what_the_clients_did(incident, history):
     chosen = {"instance": [incident.troubled], "destination": ["orders"]}
     for panel in ("redelivery/How messages left", "destination/How messages left the queue"):
         rates = [
-            incident.history.value(f"{panel}/{part}", **chosen) * INTERVAL
+            history.value(f"{panel}/{part}", **chosen) * INTERVAL
             for part in ("completed", "dead_lettered", "expired")
         ]
         assert rates == pytest.approx([GOOD, POISON, EXPIRING])
 
 
-def test_failing_queues_and_their_dead_letters_are_named(incident):
-    latest = incident.history.latest
+def test_failing_queues_and_their_dead_letters_are_named(incident, history):
+    latest = history.latest
     in_flight = latest("redelivery/Queues in trouble/in_flight", "destination")
     assert in_flight["stuck"] >= HELD
     assert {"orders", "retried"} <= in_flight.keys()
     assert not {"ticks", "outbound", incident.dlq} & in_flight.keys()
-    assert "orders" in latest("redelivery/Dead letters by source/dead_letters", "destination")
+    assert "orders" in latest("redelivery/Dead letters by source/dead_lettered", "destination")
     chosen = {"instance": [incident.troubled], "destination": ["orders"]}
     depths = latest("redelivery/DLQ depth/messages", "destination", **chosen)
     assert depths[incident.dlq] >= ROUNDS * POISON
 
 
-def test_an_offline_subscription_shows_its_backlog(incident):
+def test_an_offline_subscription_shows_its_backlog(history):
     table = "destination/Durable subscriptions"
     for column, value in {"pending": 12, "state": 0}.items():
-        found = incident.history.latest(f"{table}/{column}", "subscription", destination=["news"])
+        found = history.latest(f"{table}/{column}", "subscription", destination=["news"])
         assert found == {"archive": value}
 
 
-def test_a_name_with_regex_characters_selects_itself_alone(incident):
-    history = incident.history
+def test_a_name_with_regex_characters_selects_itself_alone(history):
     assert {AWKWARD, LOOKALIKE, "news"} <= set(history.options("destination", "destination"))
     backlog = "destination/Backlog/messages"
     assert history.latest(backlog, "destination", destination=[AWKWARD]) == {AWKWARD: 3}
@@ -178,8 +145,8 @@ def test_a_name_with_regex_characters_selects_itself_alone(incident):
     assert both == {AWKWARD: 3, "stuck": 20}
 
 
-def test_each_variable_narrows_the_next(incident):
-    options = incident.history.options
+def test_each_variable_narrows_the_next(incident, history):
+    options = history.options
     assert set(options("fleet", "instance")) == {incident.troubled, incident.calm}
     assert options("fleet", "broker", instance=[incident.calm]) == [SIDECAR_BROKER]
     assert set(options("fleet", "destination", instance=[incident.calm])) & {"orders", "ticks"} == {
@@ -187,14 +154,16 @@ def test_each_variable_narrows_the_next(incident):
     }
 
 
-def test_legends_tell_every_line_apart(incident):
+def test_legends_tell_every_line_apart(history):
     for name, board in BOARDS.items():
         for panel in panels(board):
             if panel["type"] != "timeseries":
                 continue
             legends = [
-                re.sub(r"{{(\w+)}}", r"{\1}", target["legendFormat"]).format(**series["metric"])
+                re.sub(r"{{(\w+)}}", r"{\1}", target["legendFormat"]).format_map(
+                    defaultdict(str, series["metric"])
+                )
                 for target in panel["targets"]
-                for series in incident.history.run(f"{name}/{panel['title']}/{target['refId']}")
+                for series in history.run(f"{name}/{panel['title']}/{target['refId']}")
             ]
             assert len(set(legends)) == len(legends), panel["title"]

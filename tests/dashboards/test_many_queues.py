@@ -5,6 +5,7 @@ import re
 import pytest
 
 from grafana.generator.promql import LINES, ROWS
+from grafana.generator.queues import MOST_QUEUES
 from tests.dashboards.boards import QUERIES
 from tests.dashboards.history import History
 
@@ -38,4 +39,6 @@ def test_every_answer_is_small(tmp_path):
         history.kill()
     assert sizes["fleet/Deepest queues/messages"] == LINES
     assert sizes["spill/Who is spilling/consumers"] == ROWS
-    assert {name: size for name, size in sizes.items() if size > ROWS} == {}
+    assert sizes["queues/All queues/messages"] == MOST_QUEUES
+    most = {name: MOST_QUEUES if name.startswith("queues/") else ROWS for name in sizes}
+    assert {name: size for name, size in sizes.items() if size > most[name]} == {}

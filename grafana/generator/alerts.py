@@ -1,0 +1,69 @@
+"""The table of firing alerts."""
+
+from grafana_foundation_sdk.builders import table
+from grafana_foundation_sdk.models import units
+
+from grafana.generator import links
+from grafana.generator.panels import States
+from grafana.generator.promql import BROKER, DESTINATION, ROWS, by, firing, labelled, of_broker
+from grafana.generator.tables import Column, listing
+
+SEVERITIES: States = {3: ("critical", "red"), 2: ("warning", "orange"), 1: ("info", "blue")}
+_NAMED = 'destination!=""'
+
+
+def ranked(*matchers: str) -> str:
+    """Each firing alert, with its severity as a number."""
+    return " or ".join(
+        f"{rank} * " + firing(f'severity="{severity}"', *matchers)
+        for rank, (severity, _) in SEVERITIES.items()
+    )
+
+
+def named_first(*matchers: str) -> str:
+    """Like `ranked`, for alerts that name a destination, which lead their severity."""
+    return f"({ranked(*matchers, _NAMED)}) + 0.5"
+
+
+def _where(expression: str, label: str, value: str, source: str, pattern: str) -> str:
+    return f'label_replace({expression}, "{label}", "{value}", "{source}", "{pattern}")'
+
+
+def _with_cause(alerts: str) -> str:
+    same = f"on ({', '.join(DESTINATION)})"
+    cause = of_broker("activemq:symptom_cause:info")
+    causes = f"topk by ({', '.join(DESTINATION)}) (1, {cause})"
+    others = by("group", DESTINATION, firing())
+    return f"({alerts}) * {same} group_left (cause) ({causes} or {same} {others})"
+
+
+def _with_subject(alerts: str) -> str:
+    """`about` says what each alert is about, and `board` which dashboard has the evidence."""
+    alerts = labelled(labelled(alerts, "about", "the exporter"), "board", links.FLEET)
+    for label, about, board in (
+        ("ha_group", "group ${1}", links.FLEET),
+        ("broker", "the broker", links.ONE_BROKER),
+        ("destination", "${1}", links.DETAIL),
+    ):
+        alerts = _where(alerts, "about", about, label, "((?s).+)")
+        alerts = _where(alerts, "board", board, label, "(?s).+")
+    # Grafana reads this word in a link as its All.
+    for label in ("instance", "broker", "destination"):
+        alerts = _where(alerts, label, "All", label, "")
+    return alerts
+
+
+def firing_alerts(alerts: str) -> table.Panel:
+    labels = (*BROKER, "about", "alertname", "destination", "board")
+    named = _with_subject(alerts)
+    states = SEVERITIES | {rank + 0.5: state for rank, state in SEVERITIES.items()}
+    return listing(
+        "Firing alerts",
+        f"The {ROWS} most severe. Click what one is about for the evidence, or its name for the "
+        "runbook.",
+        labels,
+        Column("Severity", named, units.NoUnit, states=states),
+        Column("Why", _with_subject(_with_cause(alerts)), shows=("cause", "owner")),
+        ranking=named,
+        hidden=("namespace", "destination", "board"),
+    )
