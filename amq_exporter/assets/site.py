@@ -16,8 +16,10 @@ _ANY_JOB = 'job=~".*amq-exporter.*"'
 _RUNBOOK = re.compile(r"^( +)runbook_url: docs/runbooks/(\S+)$", re.MULTILINE)
 _EXAMPLE_JOB = re.compile(rf"\b(job_name|replacement): {DEFAULT_JOB}(?![\w-])")
 _SECRET = re.compile(rf"{DEFAULT_SECRETS}(/\S+)")
-# For an alert that is about no single destination, by the name of its rule file.
-_BOARDS = {"storage.rules.yml": "spill", "redelivery.rules.yml": "redelivery"}
+_BOARD = (
+    "{{ if $labels.destination }}destination{{ else if $labels.broker }}broker"
+    "{{ else }}fleet{{ end }}"
+)
 
 _RULE_HEAD = """\
 apiVersion: monitoring.coreos.com/v1
@@ -76,11 +78,10 @@ def _fit(path: PurePosixPath, text: str, site: Site) -> str:
     job = _ANY_JOB if site.job == DEFAULT_JOB else f'job="{site.job}"'
     if path.match(RULES):
         text = text.replace(_ANY_JOB, job)
-        return _RUNBOOK.sub(lambda found: _links(found[1], found[2], path.name, site), text)
+        return _RUNBOOK.sub(lambda found: _links(found[1], found[2], site), text)
     if path.match(DASHBOARDS):
         text = text.replace(_quoted(_ANY_JOB)[1:-1], _quoted(job)[1:-1])
-        text = text.replace('"docs/runbooks/', f'"{site.runbooks_url}/')
-        return text.replace(" docs/runbooks", f" <{site.runbooks_url}/>")
+        return text.replace('"docs/runbooks/', _quoted(f"{site.runbooks_url}/")[:-1])
     if path.name == "alertmanager.yml":
         return _SECRET.sub(lambda found: _quoted(site.secrets + found[1]), text)
     if path.parts[0] == "examples" and site.job != DEFAULT_JOB:
@@ -88,18 +89,15 @@ def _fit(path: PurePosixPath, text: str, site: Site) -> str:
     return text
 
 
-def _links(indent: str, runbook: str, rule_file: str, site: Site) -> str:
+def _links(indent: str, runbook: str, site: Site) -> str:
     links = {"runbook_url": f"{site.runbooks_url}/{runbook}"}
     if site.grafana_url:
-        board = _BOARDS.get(rule_file, "fleet")
         variables = "".join(
             f"{{{{ with $labels.{label} }}}}&var-{label}={{{{ . | urlquery }}}}{{{{ end }}}}"
             for label in ("cluster", "namespace", "instance", "broker", "destination")
         )
         links["dashboard_url"] = (
-            f"{site.grafana_url}/d/activemq-"
-            f"{{{{ if $labels.destination }}}}destination{{{{ else }}}}{board}{{{{ end }}}}"
-            f"?from=now-3h&to=now{variables}"
+            f"{site.grafana_url}/d/activemq-{_BOARD}?from=now-3h&to=now{variables}"
         )
     return "\n".join(f"{indent}{name}: {_quoted(url)}" for name, url in links.items())
 

@@ -21,8 +21,10 @@ def ranked(*matchers: str) -> str:
 
 
 def named_first(*matchers: str) -> str:
-    """Like `ranked`, for alerts that name a destination, which lead their severity."""
-    return f"({ranked(*matchers, _NAMED)}) + 0.5"
+    """Like `ranked`, for alerts that name a destination. Each one's worst leads its severity, so
+    that a queue with several alerts pushes no other queue out of view."""
+    alerts = ranked(*matchers, _NAMED)
+    return f"topk by ({', '.join(DESTINATION)}) (1, {alerts}) + 0.5 or {alerts}"
 
 
 def _where(expression: str, label: str, value: str, source: str, pattern: str) -> str:

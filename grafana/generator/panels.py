@@ -1,5 +1,6 @@
 """Single numbers and graphs, and the colours that all panels share."""
 
+import itertools
 import re
 from collections.abc import Mapping
 
@@ -67,6 +68,8 @@ def number(
         .mappings(mappings(states) if states else [])
         .thresholds(thresholds(levels or {}))
         .max_data_points(100)
+        # Left to Grafana, a figure beside a sparkline is half the size of its neighbours.
+        .text(common.VizTextDisplayOptions().value_size(26))
         .graph_mode(style.BigValueGraphMode.AREA if trend else style.BigValueGraphMode.NONE)
         .reduce_options(common.ReduceDataOptions().calcs(["lastNotNull"]))
         .height(3)
@@ -105,7 +108,7 @@ def graph(
             .mode(style.TooltipDisplayMode.MULTI)
             .sort(style.SortOrder.DESCENDING)
         )
-        .data_links(list(drill_down.values())[:1])
+        .data_links([*itertools.islice(drill_down.values(), 1)])
         .height(10)
     )
     for name, expression in lines.items():

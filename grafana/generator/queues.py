@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
-from grafana.generator.frame import frame
+from grafana.generator.frame import Sections, frame
 from grafana.generator.promql import DESTINATION, queue, rate, select
 from grafana.generator.shared import AGE, AGE_SHARE, COMPLETED, NEAR_LIMIT, OWNER
 from grafana.generator.tables import Column, listing
@@ -35,7 +35,7 @@ def build() -> Dashboard:
         ranking=f"{queue('messages')} and on ({', '.join(DESTINATION)}) ({_OWNED})",
         rows=MOST_QUEUES,
     )
-    sections = {"": [[table.filterable(True).height(19)]]}
+    sections: Sections = {"": [[table.filterable(True).height(19)]]}
     return frame(
         links.QUEUES, "Queues", "Which queue is the odd one out?", sections, "owner", "destination"
     )

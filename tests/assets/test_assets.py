@@ -64,7 +64,7 @@ def test_a_site_changes_only_links_and_the_job():
     assert sharded["relabel_configs"][-1]["replacement"] == "infra/mq"
     fleet = json.dumps(json.loads(files["grafana/dashboards/activemq-fleet.json"]))
     assert r"job=\"infra/mq\"" in fleet
-    assert "https://git/runbooks/" in fleet
+    assert '"https://git/runbooks/${__data.fields.alertname}.md"' in fleet
     variables = {
         Path(name).stem[9:]: {each["name"] for each in json.loads(text)["templating"]["list"]}
         for name, text in files.items()
@@ -72,8 +72,12 @@ def test_a_site_changes_only_links_and_the_job():
     }
     for ours, shipped in zip(alerts(files), alerts(SOURCES), strict=True):
         link = ours["annotations"].pop("dashboard_url")
-        board = re.search(r"^https://grafana/d/activemq-.*else }}(\w+)", link)[1]
-        assert set(re.findall(r"var-(\w+)", link)) - {"destination"} <= variables[board]
+        page, _, choices = link.removeprefix("https://grafana/d/activemq-").partition("?")
+        assert re.findall(r"}}(\w+)", page) == ["destination", "broker", "fleet"]
+        assert set(re.findall(r"var-(\w+)", choices)) <= variables["destination"]
+        assert (
+            variables["destination"] - {"destination"} <= variables["broker"] & variables["fleet"]
+        )
         shipped["annotations"]["runbook_url"] = f"https://git/runbooks/{ours['alert']}.md"
         shipped["expr"] = shipped["expr"].replace('=~".*amq-exporter.*"', '="infra/mq"')
         assert ours == shipped

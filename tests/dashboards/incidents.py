@@ -16,13 +16,10 @@ LOOKALIKE = "f"
 GOOD, POISON, EXPIRING = 6, 3, 2
 HELD = 5
 ROUNDS = 26
+STRICT = {"max_age_seconds": "5m", "stall_seconds": "2s"}
 DESTINATIONS = [
     {"match": "orders", "owner": "checkout", "critical": True},
-    {
-        "match": "stuck",
-        "owner": "billing",
-        "thresholds": {"max_age_seconds": "5m", "stall_seconds": "2s"},
-    },
+    {"match": "stuck", "owner": "billing", "thresholds": STRICT},
 ]
 
 CLASSIC_POLICIES = """
@@ -164,6 +161,9 @@ def _traffic(broker, exporter):
         # Five minutes' expiries at once, inside the last five, so that they are waited for once.
         if rounds == ROUNDS - 4:
             producers["orders"].send(10 * EXPIRING, ttl_ms=2000)
+        # A client is named by the exporter's own clock, which is not compressed.
+        if rounds == ROUNDS:
+            exporter.wait_for("activemq_queue_stuck_consumer_info", "stuck", value=1)
         exporter.wait_for("activemq_queue_messages", "orders", value=0)
         _retry(broker)
 

@@ -42,6 +42,8 @@ LOSSES = {
     "spill/Who is blocking or losing/missing",
     "destination/Repeated and discarded/lost",
 }
+# The journal is read only if the broker's own expiry sweep falls inside the incident.
+BY_CHANCE = {"broker/Journal latency (Classic)/read"}
 ARTEMIS_ONLY = {"spill/Who is blocking or losing/full"}
 
 
@@ -49,7 +51,8 @@ def test_every_query_returns_data_where_it_applies(incident, history):
     other = "(Artemis" if incident.flavor == "classic" else "(Classic"
     expected = {name for name, query in QUERIES.items() if other in query.panel} | LOSSES
     expected |= CLASSIC_ONLY if incident.flavor == "artemis" else ARTEMIS_ONLY
-    assert {name for name in QUERIES if not history.run(name)} == expected
+    empty = {name for name in QUERIES if not history.run(name)}
+    assert empty - BY_CHANCE == expected - BY_CHANCE
 
 
 def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident, history):

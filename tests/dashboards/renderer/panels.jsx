@@ -20,9 +20,9 @@ function Stat({data, options, fieldConfig, replaceVariables, width, height}) {
     replaceVariables,
     theme,
   });
-  const {colorMode, graphMode, justifyMode} = options;
+  const {colorMode, graphMode, justifyMode, text} = options;
   const line = sparkline && {...sparkline, timeRange: data.timeRange};
-  const looks = {colorMode, graphMode, justifyMode, theme, width, height};
+  const looks = {colorMode, graphMode, justifyMode, text, theme, width, height};
   return <BigValue {...looks} value={{...display, title: undefined}} sparkline={line} />;
 }
 
