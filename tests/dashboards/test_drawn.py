@@ -96,9 +96,10 @@ def test_every_dashboard_draws_fits_and_links_to_the_right_data(request, place, 
         assert wrong_links(viewer, history) == []
 
 
-def click_on_first_screen(viewer, alert, about):
+def click_on_first_screen(viewer, alert, about, **cells):
     rows = viewer.open("fleet").tables()["Firing alerts"]["rows"]
-    [row] = [r for r in rows if (r["text"]["Alert"], r["text"]["About"]) == (alert, about)]
+    cells |= {"Alert": alert, "About": about}
+    [row] = [r for r in rows if cells.items() <= r["text"].items()]
     assert any(r["on_first_screen"] and r["text"]["About"] == about for r in rows)
     assert row["text"]["Broker"] == SIDECAR_BROKER
     viewer.follow(row["links"]["About"])
@@ -121,7 +122,7 @@ def test_fleet_names_each_incident_and_one_click_shows_its_evidence(incident, cl
     click_on_first_screen(viewer, "ActiveMQRedeliveryDivergence", "retried")
     assert figure(viewer, "Redelivered") > 0.05 > figure(viewer, "Completed")
 
-    assert click_on_first_screen(viewer, "ActiveMQDLQGrowing", incident.dlq)["Owner"] == "checkout"
+    click_on_first_screen(viewer, "ActiveMQDLQGrowing", incident.dlq, Owner="checkout")
     sources = viewer.tables()["Dead letters from and to it"]["rows"]
     assert figure(viewer, "Messages") > 70
     assert "orders" in [source["text"]["Destination"] for source in sources]
