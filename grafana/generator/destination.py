@@ -22,9 +22,8 @@ from grafana.generator.promql import (
     ROWS,
     both,
     by,
-    count_from_rules,
+    count_alerts,
     either,
-    firing,
     highest,
     leaders,
     of_broker,
@@ -115,7 +114,7 @@ def _headlines() -> list[Panel]:
         number(
             "Broker's alerts",
             "Critical alerts and warnings about the broker itself. The Broker link above has them.",
-            count_from_rules(firing('severity!="info"', 'destination=""', 'broker!=""')),
+            count_alerts('severity!="info"', 'destination=""', 'broker!=""'),
             levels=ANY_IS_SUSPECT,
         ),
     ]

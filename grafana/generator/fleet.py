@@ -21,9 +21,8 @@ from grafana.generator.panels import (
 from grafana.generator.promql import (
     BROKER,
     LINES,
-    ZERO_IF_RULES_RUN,
     by,
-    count_from_rules,
+    count_alerts,
     firing,
     growth,
     highest,
@@ -32,6 +31,7 @@ from grafana.generator.promql import (
     queue,
     rate,
     select,
+    zero_if_rules_see,
 )
 from grafana.generator.shared import HEAP, ROLE, ROLES, USAGE_HELP, WAITING, queue_traffic, usage
 from grafana.generator.tables import Column, listing
@@ -75,14 +75,14 @@ def _headlines() -> list[Panel]:
     return [
         number(
             "Critical alerts",
-            "Firing now. Unknown until Prometheus has loaded the rules.",
-            count_from_rules(firing('severity="critical"')),
+            "Firing now. Unknown while Prometheus lacks the rules or the exporter.",
+            count_alerts('severity="critical"'),
             levels=ANY_IS_BAD,
         ),
         number(
             "Warnings",
-            "Firing now. Unknown until Prometheus has loaded the rules.",
-            count_from_rules(firing('severity="warning"')),
+            "Firing now. Unknown while Prometheus lacks the rules or the exporter.",
+            count_alerts('severity="warning"'),
             levels=ANY_IS_SUSPECT,
         ),
         number(
@@ -124,7 +124,7 @@ def _headlines() -> list[Panel]:
 
 def _brokers() -> Panel:
     own = 'broker=~".+"'
-    quiet = by("max", BROKER, ZERO_IF_RULES_RUN)
+    quiet = by("max", BROKER, zero_if_rules_see())
     alerts = by("count", BROKER, firing('severity!="info"', own))
     return listing(
         "Brokers",

@@ -75,9 +75,15 @@ def firing(*matchers: str) -> str:
     )
 
 
-# Stands in for a count of nothing. Without the rules it is absent, so no false 0 is shown.
-ZERO_IF_RULES_RUN = f"0 * {of_broker('activemq:threshold:temp_high_ratio')}"
+def zero_if_rules_see(seen: str = of_broker("activemq_up")) -> str:
+    """Stands in for a count of nothing, for each broker that has the rules' output and `seen`."""
+    rules = of_broker("activemq:threshold:temp_high_ratio")
+    return f"0 * {rules} and on ({', '.join(BROKER)}) {seen}"
 
 
-def count_from_rules(expression: str) -> str:
-    return f"count({expression}) or max({ZERO_IF_RULES_RUN})"
+def count_alerts(*matchers: str) -> str:
+    return f"count({firing(*matchers)}) or max({zero_if_rules_see()})"
+
+
+def count_destinations(expression: str) -> str:
+    return f"count({expression}) or max({zero_if_rules_see(both('consumers'))})"

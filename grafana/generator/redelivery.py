@@ -20,7 +20,7 @@ from grafana.generator.promql import (
     LINES,
     ROWS,
     by,
-    count_from_rules,
+    count_destinations,
     growth,
     highest,
     leaders,
@@ -71,14 +71,14 @@ def _headlines() -> list[Panel]:
         number(
             "Queues redelivering",
             f"Above the threshold of ActiveMQRedeliveryDivergence. {REDELIVERED_HELP}",
-            count_from_rules(REDISPATCHING),
+            count_destinations(REDISPATCHING),
             levels=ANY_IS_SUSPECT,
         ),
         number(
             "Queues stalled",
             "Their consumers hold messages and have acknowledged none for 5 minutes. On Classic, "
             "a rollback loop inside the client looks like this and moves no counter.",
-            count_from_rules(STALLED),
+            count_destinations(STALLED),
             levels=ANY_IS_SUSPECT,
         ),
         number(

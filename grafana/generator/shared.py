@@ -50,7 +50,7 @@ ROLES: States = {-1: ("unreadable", "red"), 0: ("standby", "blue"), 1: ("active"
 
 CAUSE = Column("Cause", queue("cause_info"), shows=("cause",))
 OWNER = Column("Owner", of_destination("activemq_destination_owner"), shows=("owner",))
-SPILLED = Column("Spilled", f"{queue('spilled_bytes')} > 0", units.BytesIEC, {0: "orange"})
+SPILLED = Column("Spilled", queue("spilled_bytes"), units.BytesIEC, {1: "orange"})
 
 
 def usage(kind: str) -> str:

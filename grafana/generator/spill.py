@@ -26,7 +26,7 @@ from grafana.generator.promql import (
     ROWS,
     both,
     by,
-    count_from_rules,
+    count_destinations,
     either,
     growth,
     highest,
@@ -126,7 +126,7 @@ def _headlines() -> list[Panel]:
         number(
             "Blocking or losing",
             "Destinations that hold up their producers, or throw messages away.",
-            count_from_rules(HARMED),
+            count_destinations(HARMED),
             levels=ANY_IS_BAD,
         ),
     ]

@@ -73,8 +73,19 @@ def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident, history
 
 def test_an_unreadable_broker_has_no_figures(history):
     assert history.value("fleet/Brokers/role", broker=["dead"]) == -1
-    for name in ("fleet/Brokers/memory", "spill/Destinations spilling/value"):
+    for name in (
+        "fleet/Brokers/memory",
+        "spill/Destinations spilling/value",
+        "spill/Blocking or losing/value",
+        "redelivery/Queues redelivering/value",
+        "redelivery/Queues stalled/value",
+    ):
         assert history.run(name, broker=["dead"]) == []
+
+
+def test_a_calm_broker_counts_zero(incident, history):
+    for name in ("spill/Blocking or losing/value", "redelivery/Queues stalled/value"):
+        assert history.value(name, instance=[incident.calm]) == 0
 
 
 def test_an_alert_about_a_group_shows_for_any_broker(incident, history):
