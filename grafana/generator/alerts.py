@@ -9,7 +9,9 @@ from grafana.generator.promql import BROKER, DESTINATION, ROWS, by, firing, labe
 from grafana.generator.tables import Column, listing
 
 SEVERITIES: States = {3: ("critical", "red"), 2: ("warning", "orange"), 1: ("info", "blue")}
-_NAMED = 'destination!=""'
+_NAMED, _UNNAMED = 'destination!=""', 'destination=""'
+# Added to a severity, to order the alerts within it.
+_FIRST, _SECOND = 0.75, 0.5
 
 
 def ranked(*matchers: str) -> str:
@@ -24,7 +26,18 @@ def named_first(*matchers: str) -> str:
     """Like `ranked`, for alerts that name a destination. Each one's worst leads its severity, so
     that a queue with several alerts pushes no other queue out of view."""
     alerts = ranked(*matchers, _NAMED)
-    return f"topk by ({', '.join(DESTINATION)}) (1, {alerts}) + 0.5 or {alerts}"
+    return f"topk by ({', '.join(DESTINATION)}) (1, {alerts}) + {_SECOND} or {alerts}"
+
+
+def broker_wide() -> str:
+    """Like `ranked`. The critical ones lead, since they may be the cause of all the others."""
+    alerts = ranked(_UNNAMED)
+    return f"(({alerts}) == {max(SEVERITIES)}) + {_FIRST} or {alerts}"
+
+
+def own_first() -> str:
+    """Like `ranked`. Those about a whole broker lead their severity."""
+    return f"({ranked(_UNNAMED)}) + {_FIRST} or {named_first()}"
 
 
 def _where(expression: str, label: str, value: str, source: str, pattern: str) -> str:
@@ -58,7 +71,9 @@ def _with_subject(alerts: str) -> str:
 def firing_alerts(alerts: str) -> table.Panel:
     labels = (*BROKER, "about", "alertname", "destination", "board")
     named = _with_subject(alerts)
-    states = SEVERITIES | {rank + 0.5: state for rank, state in SEVERITIES.items()}
+    states = {
+        rank + lead: state for rank, state in SEVERITIES.items() for lead in (0, _SECOND, _FIRST)
+    }
     return listing(
         "Firing alerts",
         f"The {ROWS} most severe. Click what one is about for the evidence, or its name for the "

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
-from grafana.generator.alerts import SEVERITIES, firing_alerts, ranked
+from grafana.generator.alerts import SEVERITIES, firing_alerts, own_first
 from grafana.generator.frame import frame
 from grafana.generator.panels import PER_BROKER, USAGE, Panel, graph, number, up_to_full
 from grafana.generator.promql import BROKER, DESTINATION, ROWS, by, highest, of_broker, queue, rate
@@ -33,7 +33,7 @@ def build() -> Dashboard:
         "Broker",
         "How is this broker?",
         {
-            "": [_headlines(), [firing_alerts(ranked()).height(7)], [_holding()]],
+            "": [_headlines(), [firing_alerts(own_first()).height(7)], [_holding()]],
             "What is the load?": [[usage_timeline(), queue_traffic(), _connections()]],
             "Is the JVM coping?": [_memory(), _process()],
             "What could its configuration cause?": [[_findings()]],

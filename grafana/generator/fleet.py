@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
-from grafana.generator.alerts import SEVERITIES, firing_alerts, named_first, ranked
+from grafana.generator.alerts import SEVERITIES, broker_wide, firing_alerts, named_first, ranked
 from grafana.generator.frame import frame
 from grafana.generator.panels import (
     ANY_IS_BAD,
@@ -40,7 +40,6 @@ EXPORTER = BROKER[:-1]
 UP = of_broker("activemq_up")
 ACTIVE = of_broker("activemq_broker_active")
 LINK_UP = of_broker("activemq_link_up")
-NO_DESTINATION = 'destination=""'
 UP_OR_DOWN: States = {0: ("down", "red"), 1: ("up", "green")}
 
 
@@ -66,7 +65,7 @@ def build() -> Dashboard:
 def _alerts() -> Panel:
     """An alert about a broker concerns every owner."""
     chosen = named_first('destination=~"$destination"', 'owner=~"$owner"')
-    return firing_alerts(f"{chosen} or {ranked(NO_DESTINATION)}").height(13)
+    return firing_alerts(f"{chosen} or {broker_wide()}").height(13)
 
 
 def _headlines() -> list[Panel]:

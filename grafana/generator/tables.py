@@ -96,13 +96,15 @@ def listing(
         .sort_by([order])
         .height(7)
     )
-    fields: list[str] = []
-    for column in columns:
+    # Shown labels can split a row, and the merge gives each part only the values that come later.
+    for column in sorted(columns, key=lambda each: not each.shows):
         expression = by("max", (*labels, *column.shows), column.expression)
         if ranking:
             top = f"topk({rows}, {by('max', labels, ranking)})"
             expression += f" and on ({', '.join(labels)}) {top}"
         panel.with_target(query(column.name, expression).instant().format(PromQueryFormat.TABLE))
+    fields: list[str] = []
+    for column in columns:
         value = f"Value #{column.name}" if len(columns) > 1 else "Value"
         panel.override_by_name(value, _hide() if column.shows else _value(column))
         fields += [*column.shows, value]

@@ -172,3 +172,38 @@ def test_without_data_nothing_reads_as_healthy(history, view):
 
     assert viewer.errors() == []
     assert {viewer.first_screen(title) for title in ("Warnings", "Fullest store")} == {"-"}
+
+
+def alert_storm():
+    """Made-up samples: a full store blocks 60 queues, and on `shared` two owners fill one DLQ."""
+
+    def alert(name, severity, labels):
+        state = f'alertstate="firing",severity="{severity}"'
+        return f'ALERTS{{alertname="ActiveMQ{name}",{state},{labels}}}'
+
+    full, shared = (f'instance="pod",broker="{name}"' for name in ("full", "shared"))
+    series = [
+        *(alert("ProducersBlocked", "critical", f'{full},destination="q{n}"') for n in range(60)),
+        alert("TempStoreFull", "critical", full),
+        *(
+            alert("DLQGrowing", "warning", f'{shared},destination="DLQ",owner="{owner}"')
+            for owner in ("billing", "checkout")
+        ),
+        *(f"activemq_up{{{broker}}}" for broker in (full, shared)),
+        # This outlives its exporter.
+        'activemq:threshold:temp_high_ratio{instance="gone",broker="gone"}',
+    ]
+    return {name: {0: 1, 1: 1} for name in series}
+
+
+def test_an_alert_storm_hides_neither_its_cause_nor_an_owner(loaded, view):
+    viewer = view(loaded("storm", alert_storm()))
+
+    tables = viewer.open("fleet").tables()
+    first = tables["Firing alerts"]["rows"][0]["text"]
+    assert (first["Alert"], first["Severity"]) == ("ActiveMQTempStoreFull", "critical")
+    assert {row["text"]["Broker"] for row in tables["Brokers"]["rows"]} == {"full", "shared"}
+
+    rows = viewer.open("broker", broker="shared").tables()["Firing alerts"]["rows"]
+    shown = {row["text"]["Owner"]: row["text"]["Severity"] for row in rows}
+    assert shown == {"billing": "warning", "checkout": "warning"}

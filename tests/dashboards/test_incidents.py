@@ -90,7 +90,7 @@ def test_a_calm_broker_counts_zero(incident, history):
 
 def test_an_alert_about_a_group_shows_for_any_broker(incident, history):
     shown = history.latest("fleet/Firing alerts/severity", "alertname", instance=[incident.calm])
-    assert shown == {"ActiveMQMultipleActiveBrokers": 3, "ActiveMQCollectorFailing": 2}
+    assert shown == {"ActiveMQMultipleActiveBrokers": 3.75, "ActiveMQCollectorFailing": 2}
 
 
 def test_the_spilling_queue_is_named_and_sized(history):
