@@ -43,6 +43,7 @@ from grafana.generator.shared import (
     FAILED,
     REDELIVERED,
     REDELIVERED_HELP,
+    address_memory,
     losses,
 )
 from grafana.generator.tables import Column, listing
@@ -60,6 +61,7 @@ def build() -> Dashboard:
         {
             "": [_headlines(), [firing_alerts(OWN_ALERTS).height(5)], _evidence()],
             "Who is at fault?": [[_stuck_clients()], [_dead_letter_routes()]],
+            "Is its address full? (Artemis)": [[address_memory()]],
             "Is it keeping up?": [_flow()],
             "Who is connected, and what does it hold?": [_clients()],
             "Which durable subscription is behind?": _subscriptions(),

@@ -67,7 +67,7 @@ def number(
         .no_value(empty)
         .mappings(mappings(states) if states else [])
         .thresholds(thresholds(levels or {}))
-        .max_data_points(100)
+        .max_data_points(360)
         # Left to Grafana, a figure beside a sparkline is half the size of its neighbours.
         .text(common.VizTextDisplayOptions().value_size(26))
         .graph_mode(style.BigValueGraphMode.AREA if trend else style.BigValueGraphMode.NONE)

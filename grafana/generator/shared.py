@@ -2,10 +2,19 @@
 
 from grafana_foundation_sdk.models import units
 
-from grafana.generator.panels import PER_BROKER, Levels, Panel, States, graph, up_to_full
+from grafana.generator.panels import (
+    PER_BROKER,
+    PER_DESTINATION,
+    Levels,
+    Panel,
+    States,
+    graph,
+    up_to_full,
+)
 from grafana.generator.promql import (
     BROKER,
     DESTINATION,
+    LINES,
     both,
     by,
     highest,
@@ -75,6 +84,18 @@ def usage_timeline() -> Panel:
             units.PercentUnit,
             PER_BROKER,
             **{kind: highest(usage(kind)) for kind in ("memory", "temp", "store")},
+        )
+    )
+
+
+def address_memory() -> Panel:
+    return up_to_full(
+        graph(
+            "Address memory (Artemis)",
+            f"The {LINES} fullest addresses, against max-size-bytes or else global-max-size.",
+            units.PercentUnit,
+            PER_DESTINATION,
+            usage=highest(of_destination("activemq_address_limit_ratio")),
         )
     )
 

@@ -17,7 +17,6 @@ from grafana.generator.panels import (
     States,
     graph,
     number,
-    up_to_full,
 )
 from grafana.generator.promql import (
     BROKER,
@@ -39,7 +38,7 @@ from grafana.generator.promql import (
     rate,
     topic,
 )
-from grafana.generator.shared import LOST, USAGE_HELP, losses, usage, usage_timeline
+from grafana.generator.shared import LOST, USAGE_HELP, address_memory, losses, usage, usage_timeline
 from grafana.generator.tables import Column, listing
 
 TIME_TO_FULL = " or ".join(
@@ -78,7 +77,7 @@ def build() -> Dashboard:
             "How long is left?": [[_time_left()]],
             "Is the disk shared? (needs the broker's data directory)": [_disk(), [_sharing()]],
             "Are producers blocked, or messages lost? (Classic)": _classic_harm(),
-            "Which addresses are filling? (Artemis)": [_artemis_harm()],
+            "Which addresses are filling? (Artemis)": [[address_memory()]],
         },
         "destination",
     )
@@ -221,20 +220,6 @@ def _classic_harm() -> list[list[Panel]]:
                 lost=highest(queue("missing_messages")),
             ),
         ],
-    ]
-
-
-def _artemis_harm() -> list[Panel]:
-    return [
-        up_to_full(
-            graph(
-                "Address memory (Artemis)",
-                f"The {LINES} fullest addresses, against max-size-bytes or else global-max-size.",
-                units.PercentUnit,
-                PER_DESTINATION,
-                usage=highest(of_destination("activemq_address_limit_ratio")),
-            )
-        ),
     ]
 
 

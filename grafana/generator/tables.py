@@ -24,7 +24,7 @@ from grafana.generator.promql import ROWS, by
 
 # An empty answer does not say which.
 NOTHING = "Nothing to list, or no data"
-# Each label's heading and width. A table's first column takes the spare room.
+# Each label's heading and width. The first column, broker and instance share the spare room.
 _LABELS = {
     "about": ("About", 170),
     "alertname": ("Alert", 290),
@@ -117,7 +117,7 @@ def listing(
             panel.override_by_name(label, _hide())
             continue
         heading, width = _LABELS[label]
-        size = "custom.minWidth" if label == subjects[0] else "custom.width"
+        size = "custom.minWidth" if label in (subjects[0], "broker", "instance") else "custom.width"
         values = {"displayName": heading, size: width, "noValue": UNKNOWN}
         if label in drill_down:
             values["links"] = [drill_down[label].build()]
