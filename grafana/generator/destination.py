@@ -94,7 +94,13 @@ def _headlines() -> list[Panel]:
             trend=True,
         ),
         number("Consumers", "On all the chosen brokers.", f"sum({both('consumers')})", trend=True),
-        number("Oldest message", AGE_HELP, f"max({AGE})", units.Seconds, trend=True),
+        number(
+            "Oldest",
+            f"The oldest message's age. {AGE_HELP}",
+            f"max({AGE})",
+            units.Seconds,
+            trend=True,
+        ),
         number("Completed", "Over 5 minutes.", f"sum({COMPLETED})", per_second, trend=True),
         number("Redelivered", REDELIVERED_HELP, f"sum({REDELIVERED})", per_second, trend=True),
         number(

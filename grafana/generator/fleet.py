@@ -113,7 +113,7 @@ def _headlines() -> list[Panel]:
             levels=ANY_IS_BAD,
         ),
         number(
-            "Exporters down",
+            "Exporter down",
             "Exporters that Prometheus cannot scrape. Their brokers are missing from this page.",
             f"sum(1 - ({by_job} or ({by_history})))",
             levels=ANY_IS_BAD,

@@ -25,10 +25,10 @@ def build() -> Dashboard:
         "choose a broker, an owner or a destination to see others. Of limit is the longest wait "
         "against the age at which it alerts.",
         DESTINATION,
-        Column("Messages", queue("messages")),
+        Column("Messages", queue("messages"), width=128),
         Column("Oldest", AGE, units.Seconds),
         Column("Of limit", AGE_SHARE, units.PercentUnit, NEAR_LIMIT),
-        Column("Consumers", queue("consumers")),
+        Column("Consumers", queue("consumers"), width=116),
         Column("In", rate(queue("enqueued_total"), "5m"), per_second),
         Column("Completed", COMPLETED, per_second),
         OWNER,

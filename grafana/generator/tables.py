@@ -64,6 +64,8 @@ class Column:
     states: States = field(default_factory=dict)
     # Labels that become columns of their own, in place of the value.
     shows: tuple[str, ...] = ()
+    # For a heading that has icons beside it.
+    width: int = 0
 
     @property
     def name(self) -> str:
@@ -145,7 +147,9 @@ def _value(column: Column) -> list[model.DynamicConfigValue]:
         "unit": column.unit,
         "noValue": UNKNOWN,
         "custom.width": max(
-            104 if column.unit == units.MessagesPerSecond else 84, 8 * len(column.title) + 32
+            112 if column.unit == units.MessagesPerSecond else 84,
+            8 * len(column.title) + 32,
+            column.width,
         ),
     }
     if column.unit == units.PercentUnit:

@@ -13,6 +13,7 @@ from tests.deploy.tools import apt_install, installed, run
 from tests.lab.processes import ROOT
 
 SOURCES = Path(__file__).parent / "renderer"
+ICONS = "node_modules/@grafana/ui/dist/public/img/icons"
 SCREEN = {"width": 1440, "height": 900}
 BUNDLING = (
     "--bundle --minify --jsx=automatic --log-level=error --loader:.woff=empty "
@@ -28,8 +29,9 @@ READ_TABLES = """() => Object.fromEntries([...document.querySelectorAll("[data-p
     const edge = Math.min(grid.getBoundingClientRect().bottom, innerHeight);
     const rows = [...grid.querySelectorAll("[role=row]")]
       .map((row) => [...row.querySelectorAll("[role=gridcell]")]).filter((cells) => cells.length);
-    const isCut = (cell) => [cell, ...cell.querySelectorAll("*")].some(
-      (part) => part.clientWidth && part.scrollWidth > part.clientWidth + 1);
+    const left = (part) => part.getBoundingClientRect().left;
+    const isCut = (cell) => [cell, ...cell.querySelectorAll("*")].some((part) => part.clientWidth
+      && (part.scrollWidth > part.clientWidth + 1 || left(part) < left(cell) - 1));
     const byTitle = (cells, value) =>
       Object.fromEntries(cells.map((cell, index) => [titles[index], value(cell)]));
     return [panel.dataset.panel, {
@@ -87,14 +89,18 @@ class Viewer:
         self.page.on("console", lambda m: m.type == "error" and self._crashes.append(m.text))
 
     def _serve(self, route):
-        _, kind, *rest = urllib.parse.urlsplit(route.request.url).path.split("/")
-        if kind == "d":
+        path = urllib.parse.urlsplit(route.request.url).path
+        _, kind, *rest = path.split("/")
+        # Icons take room from titles and headings.
+        if icon := path.partition("/img/icons/")[2]:
+            route.fulfill(path=self._bundle.parent / ICONS / icon)
+        elif kind == "d":
             route.fulfill(path=SOURCES / "index.html")
         elif kind in ("dashboards", "renderer"):
             folder = self._bundle if kind == "renderer" else ROOT / "grafana/dashboards"
             route.fulfill(path=folder / rest[0])
-        else:  # Icons, which only the server has.
-            route.fulfill(content_type="image/svg+xml", body="<svg/>")
+        else:
+            route.fulfill(status=204)
 
     def open(self, board, unfold=False, **variables):
         span = {"from": self._history.start * 1000, "to": self._history.end * 1000}

@@ -62,7 +62,7 @@ def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident, history
     assert alerts[incident.troubled] >= 4
     assert history.value("fleet/Active brokers/value") == 2
     assert history.value("fleet/Unreadable/value") == 1
-    assert history.value("fleet/Exporters down/value") == 0
+    assert history.value("fleet/Exporter down/value") == 0
     assert history.latest("fleet/Links/state", "link") == {"east": 1}
     assert history.latest("fleet/Failover groups/active_brokers", "ha_group") == {"pair": 2}
     assert history.latest("fleet/Why brokers are unreadable/state", "reason") == {
