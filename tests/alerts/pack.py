@@ -47,6 +47,19 @@ CHECKS = [
 INCIDENTS = {check.alert: check for check in reversed(CHECKS) if check.fires}
 
 
+def groups_for(alert):
+    """The groups cut down to one alert and the recording rules that it reads, at any remove."""
+    needed = [ALERTS[alert]]
+    for rule in needed:
+        names = set(re.findall(r"activemq:[\w:]+", json.dumps(rule)))
+        needed += [other for other in RULES if other.get("record") in names and other not in needed]
+    return [
+        {**group, "rules": rules}
+        for group in GROUPS
+        if (rules := [rule for rule in group["rules"] if rule in needed])
+    ]
+
+
 def promtool(*arguments, program=None):
     command = [program or tool("promtool"), *arguments]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | THRIFTY_GO)

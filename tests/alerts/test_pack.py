@@ -11,7 +11,16 @@ from amq_exporter.findings import catalogue
 from amq_exporter.metrics.catalogue import CATALOGUE
 from amq_exporter.metrics.reference import own_metrics
 from amq_exporter.settings.model import Thresholds
-from tests.alerts.pack import ALERTS, CHECKS, INCIDENTS, RULES, TEST_FILES, promtool, replay
+from tests.alerts.pack import (
+    ALERTS,
+    CHECKS,
+    INCIDENTS,
+    RULES,
+    TEST_FILES,
+    groups_for,
+    promtool,
+    replay,
+)
 from tests.lab.processes import ROOT
 from tests.lab.prometheus import rule_files
 from tests.settings.pages import page
@@ -74,9 +83,9 @@ def test_the_manual_lists_the_alerts_that_no_staged_incident_names():
 @each_alert
 def test_its_description_renders(name, tmp_path):
     incident = INCIDENTS[name]
-    expect_nothing = {"alertname": name, "eval_time": incident.eval_time}
+    expect_nothing = {"alert_rule_test": [{"alertname": name, "eval_time": incident.eval_time}]}
 
-    _, output = replay(tmp_path, incident, [{"alert_rule_test": [expect_nothing]}])
+    _, output = replay(tmp_path, incident, [expect_nothing], groups_for(name))
 
     description = re.search(r'description="(.*?)", runbook_url', output)[1]
     assert description.endswith(".")
