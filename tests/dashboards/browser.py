@@ -14,6 +14,7 @@ from tests.lab.processes import ROOT
 
 SOURCES = Path(__file__).parent / "renderer"
 ICONS = "node_modules/@grafana/ui/dist/public/img/icons"
+BLANK_ICON = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"/>'
 SCREEN = {"width": 1440, "height": 900}
 BUNDLING = (
     "--bundle --minify --jsx=automatic --log-level=error --loader:.woff=empty "
@@ -93,7 +94,10 @@ class Viewer:
         _, kind, *rest = path.split("/")
         # Icons take room from titles and headings.
         if icon := path.partition("/img/icons/")[2]:
-            route.fulfill(path=self._bundle.parent / ICONS / icon)
+            file = self._bundle.parent / ICONS / icon
+            # The package lacks some, such as the one that shows while a variable loads slowly.
+            shape = file.read_text() if file.exists() else BLANK_ICON
+            route.fulfill(body=shape, content_type="image/svg+xml")
         elif kind == "d":
             route.fulfill(path=SOURCES / "index.html")
         elif kind in ("dashboards", "renderer"):
