@@ -12,6 +12,8 @@ from tests.lab.processes import wait_until
 
 DEPTH = {"classic": "QueueSize", "artemis": "MessageCount"}
 ENQUEUED = {"classic": "EnqueueCount", "artemis": "MessagesAdded"}
+# Slows a link and lengthens its deadline alike, so that a busy processor decides nothing.
+STRETCH = 3
 
 
 async def scrape(exporter, seconds=30):
@@ -36,31 +38,28 @@ def ours(snapshot):
 async def test_behind_a_slow_link_every_queue_gets_its_turn(
     flavor, fake, server, reader, speed, monkeypatch
 ):
-    monkeypatch.setattr(paced_reads, "_SLOW_SECONDS", 0.1)
-    queues = many(fake, 1000 if speed > 100_000 else 400, messages=1)
-    seen, flagged, down = set(), 0, 0
-    server.bytes_per_second = speed
+    monkeypatch.setattr(paced_reads, "_SLOW_SECONDS", 0.1 * STRETCH)
+    queues, seen, flagged = many(fake, 1000 if speed > 100_000 else 400, messages=1), set(), 0
+    server.bytes_per_second = speed / STRETCH
     exporter = reader(server.address, critical=r"app\.orders\.399")
     for depth in range(2, 60):
         for queue in queues.values():
             queue[DEPTH[flavor]] = queue[ENQUEUED[flavor]] = depth
-        snapshot = await scrape(exporter, 0.8)
+        snapshot = await scrape(exporter, 0.8 * STRETCH)
 
         found = ours(snapshot)
         assert all(q.messages == depth and q.enqueued in (depth, None) for q in found.values())
         whole = {name for name, queue in found.items() if queue.enqueued}
-        # A busy machine can make any one scrape miss so short a deadline.
-        down += not snapshot.up
+        assert snapshot.up or depth < 5
         if snapshot.up and len(whole) < len(queues):
             assert snapshot.collectors["queues"]
             assert snapshot.omitted["deadline"] == len(fake_queues(fake)) - len(snapshot.queues)
-            assert "app.orders.399" in whole or not whole
+            assert "app.orders.399" in whole
             flagged += 1
         seen |= whole
-        if len(seen) == len(queues) and flagged > down:
+        if len(seen) == len(queues):
             break
-    assert len(seen) == len(queues)
-    assert flagged > down
+    assert (len(seen), flagged > 0) == (len(queues), True)
 
 
 @both_flavors
@@ -82,15 +81,15 @@ async def test_idle_queues_behind_a_slow_link_end_up_whole_at_every_scrape(
     classic, server, exporter
 ):
     many(classic, 1500)
-    server.bytes_per_second = 600_000
+    server.bytes_per_second = 600_000 / STRETCH
 
-    results, whole = [], (1500, None)
-    while results[-2:] != [whole, whole] and len(results) < 30:
-        snapshot = await scrape(exporter, 1)
-        results.append((len(snapshot.queues), snapshot.collectors.get("queues")))
+    counts = []
+    while counts[-2:] != [1500, 1500] and len(counts) < 30:
+        snapshot = await scrape(exporter, STRETCH)
+        counts.append(len(snapshot.queues))
 
-    assert results[-2:] == [whole, whole]
-    assert any(0 < count < 1500 for count, _ in results)
+    assert 0 < counts[0] < counts[-1] == 1500
+    assert snapshot.collectors["queues"] is None
 
 
 @both_flavors
