@@ -35,7 +35,11 @@ _CLASSIC = """
     RemoteExceptionCount MaxConnectionExceededCount Transactions NextScheduleTime
     ScheduledMessageCount
 
-    Destinations Errors
+    Topics TemporaryQueues TemporaryTopics DurableTopicSubscribers InactiveDurableTopicSubscribers
+    QueueProducers TopicProducers TemporaryQueueProducers TemporaryTopicProducers
+    DynamicDestinationProducers
+
+    Destinations Errors Queues
 """
 _ARTEMIS = """
     Started Active Version HAPolicy UptimeMillis PersistenceEnabled ConnectionCount

@@ -134,5 +134,6 @@ COLLECTOR = Collector(
     "the entries of custom_metrics",
     collect,
     budget=0.8,
+    shares_requests=False,
     applies=lambda settings: settings.custom_metrics,
 )

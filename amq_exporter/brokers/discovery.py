@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from amq_exporter.brokers.failures import NO_BROKER, BrokerError
+from amq_exporter.brokers.reuse import Reuse
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.client import Client
 from amq_exporter.jolokia.errors import JolokiaError, Reason
@@ -41,13 +42,27 @@ class Discovery:
         self.url: str | None = None
         self._path: str | None = None
         self._origin: str | None = None
+        self._chosen: list[BrokerBean] = []
+        self._reuse = Reuse()
 
-    async def brokers(self) -> list[BrokerBean]:
-        """One request, unless the path or the Origin has yet to be found or has changed."""
+    def forget(self) -> None:
+        """The broker did not answer, so the next scrape looks for it."""
+        self._reuse.end()
+
+    async def brokers(self, reuse: bool = False) -> list[BrokerBean]:
+        """One request, unless the path or the Origin has yet to be found or has changed.
+
+        With `reuse`, a broker that is alone in its JVM is mostly taken to be where it was.
+        """
+        if reuse and len(self._chosen) == 1 and self._reuse.take():
+            return self._chosen
+        self.forget()
         found = await self._search_paths()
         wanted = self._settings.broker_name
         if chosen := [bean for bean in found if wanted in (None, bean.name)]:
-            return sorted(chosen)
+            self._chosen = sorted(chosen)
+            self._reuse.begin()
+            return self._chosen
         if found:
             names = ", ".join(bean.name for bean in found)
             raise BrokerError(NO_BROKER, f"no broker is called {wanted}; found {names}")

@@ -6,6 +6,8 @@ Part = TypeVar("Part")
 
 # A start time is worked out from the uptime, which is read at no exact moment.
 _START_SLACK = 1.0
+# From about here, going through all of a broker's beans costs it more than a request does.
+LARGE_QUEUES = 1000
 
 
 class Memory:
@@ -17,10 +19,16 @@ class Memory:
     def __init__(self) -> None:
         # Scrapes begun, failed ones included.
         self.attempts = 0
+        # When they were last read, the unread ones included.
+        self.queue_count = 0
         self._parts: dict[type, Any] = {}
         self._started_between: tuple[float, float] | None = None
         # Classic drops a queue's DLQ flag when it restarts, so these outlive that too.
         self.dlqs: set[str] = set()
+
+    @property
+    def is_large(self) -> bool:
+        return self.queue_count >= LARGE_QUEUES
 
     def recall(self, kind: type[Part]) -> Part:
         if kind not in self._parts:

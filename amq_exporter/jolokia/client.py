@@ -6,10 +6,11 @@ import json
 import os
 import ssl
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import aiohttp
@@ -28,6 +29,17 @@ OPTIONS = "?" + urlencode(
 ABANDON_AFTER = 60.0
 _CONNECT_TIMEOUT = 10.0
 _DEFAULT_RETRY_AFTER = 1.0
+_DISTANT_SECONDS = 0.1
+# The quickest of so many requests is taken for the round trip. The first few meet a cold agent.
+_TIMED_REQUESTS = 50
+_COLD_REQUESTS = 4
+
+
+class Reply(NamedTuple):
+    items: list[Item]
+    size: int
+    # Without the wait for a slot.
+    seconds: float
 
 
 @dataclass
@@ -62,24 +74,41 @@ class Client:
         self._tls = RenewedContext(tls, tls_files) if tls else None
         self._server_name = server_name
         self._slots = asyncio.Semaphore(limits.max_requests)
-        self._running: dict[asyncio.Task[bytearray], bytes] = {}
+        self._running: dict[asyncio.Task[tuple[bytearray, float]], bytes] = {}
+        self._timings: deque[float] = deque(maxlen=_TIMED_REQUESTS)
         self._connections = shared_connections(asyncio.get_running_loop())
         self._closed = False
 
+    @property
+    def round_trip(self) -> float:
+        return min(self._timings, default=0)
+
+    @property
+    def is_distant(self) -> bool:
+        return len(self._timings) > _COLD_REQUESTS and self.round_trip >= _DISTANT_SECONDS
+
+    async def until_free(self) -> None:
+        async with self._slots:
+            pass
+
     async def post(self, payload: list[dict[str, Any]]) -> list[Item]:
+        return (await self.exchange(payload)).items
+
+    async def exchange(self, payload: list[dict[str, Any]]) -> Reply:
         """Cancelling this leaves the request running in its slot.
 
         Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
         """
         try:
-            reply = await self._fetch(json.dumps(payload).encode())
+            reply, seconds = await self._fetch(json.dumps(payload).encode())
         except JolokiaError as error:
             if descriptors.ran_out(error):
                 detail = f"the exporter is out of file descriptors (limit {descriptors.limit()})"
                 raise JolokiaError(Reason.OUT_OF_DESCRIPTORS, detail) from None
             raise
+        self._timings.append(seconds)
         try:
-            return decode(reply, len(payload))
+            return Reply(decode(reply, len(payload)), len(reply), seconds)
         finally:
             reply.clear()  # See _read.
 
@@ -91,7 +120,7 @@ class Client:
             await asyncio.wait(self._running)
         await self._connections.close(self)
 
-    async def _fetch(self, body: bytes) -> bytearray:
+    async def _fetch(self, body: bytes) -> tuple[bytearray, float]:
         # Before taking a slot, so that a file that hangs holds up no other broker.
         await self._login.renew()
         tls = await self._tls.current() if self._tls else None
@@ -104,7 +133,7 @@ class Client:
         except asyncio.CancelledError:
             self._slots.release()
             raise
-        task = asyncio.create_task(self._exchange(body, tls))
+        task = asyncio.create_task(self._timed(body, tls))
         self._running[task] = body
         self.traffic.in_flight += 1
         task.add_done_callback(self._finished)
@@ -114,7 +143,7 @@ class Client:
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
         return task.result()
 
-    def _finished(self, task: asyncio.Task[bytearray]) -> None:
+    def _finished(self, task: asyncio.Task[tuple[bytearray, float]]) -> None:
         del self._running[task]
         self.traffic.in_flight -= 1
         self._slots.release()
@@ -122,7 +151,11 @@ class Client:
         if not task.cancelled():
             task.exception()  # Marks it as seen, for a request that nobody awaits.
 
-    async def _exchange(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
+    async def _timed(self, body: bytes, tls: ssl.SSLContext | None) -> tuple[bytearray, float]:
+        began = time.monotonic()
+        return await self._deliver(body, tls), time.monotonic() - began
+
+    async def _deliver(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
         if self._closed:
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
         try:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+from amq_exporter.jolokia.client import ABANDON_AFTER
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.pacing import SMALL_BYTES, Listing, Pacing
 from amq_exporter.jolokia.reads import (
@@ -163,6 +164,15 @@ class PacedReads(Bulk):
     def has_time_for(self, request: ReadAll) -> bool:
         by_name = self._pacing.seconds(self._pacing.size(request, by_name=True), by_name=True)
         return self.fits(request) or by_name <= self._time_for_one() / 2
+
+    def has_room_for(self, size: int) -> bool:
+        """Whether to try for a reply of this size, which cannot be split."""
+        in_time = self._pacing.seconds(size, by_name=False) <= self.time_for_a_try()
+        return in_time and size <= self.most_bytes
+
+    def time_for_a_try(self) -> float:
+        """It leaves as much again for another way."""
+        return min(self._time_for_one() / 2, ABANDON_AFTER)
 
     def _left(self) -> float:
         return self._until - time.monotonic()

@@ -108,6 +108,10 @@ class Bulk:
     async def one(self, request: Request) -> Any:
         return (await self.bulk(request))[0]
 
+    async def attempt(self, *requests: Read) -> list[Any]:
+        """For a shortcut that the caller can do without, so what is refused is no problem."""
+        return await Bulk(self._transport).bulk(*requests)
+
     def _results(self, requests: Sequence[Request], items: list[Item]) -> list[Any]:
         return [self._result(*pair) for pair in zip(requests, items, strict=True)]
 

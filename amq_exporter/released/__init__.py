@@ -47,7 +47,12 @@ RENAMED = {
         "message_bytes": "brokers.browse_guard:message_bytes",
         "room_to_browse": "released.stages:room_to_browse",
     },
-    "brokers.classic.scan": {"Scan": "brokers.classic.scan:TwoPassRead"},
+    "brokers.classic.scan": {
+        "BUSY_SHARE": "brokers.two_passes:BUSY_SHARE",
+        "FEW_QUEUES": "brokers.two_passes:FEW_BEANS",
+        "RENEWED_SHARE": "brokers.two_passes:RENEWED_SHARE",
+        "Scan": "brokers.classic.scan:TwoPassRead",
+    },
     "brokers.selection": {"alert_settings": "brokers.alert_settings:alert_settings"},
     "brokers.inspection": {"InspectedSource": "scrape.inspected_endpoint:InspectedEndpoint"},
     "cli.check_triage": {"Visit": "cli.check_triage:CheckedBroker"},

@@ -14,6 +14,7 @@ from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.registry import ENTRANCES
+from amq_exporter.jolokia.batching import Batching
 from amq_exporter.jolokia.client import Client, Limits, Traffic
 from amq_exporter.jolokia.login import Login
 from amq_exporter.scrape.endpoint_memory import EndpointMemory
@@ -54,6 +55,7 @@ class Endpoint:
             settings.tls.files,
         )
         self._discovery = Discovery(self._client, settings, self.memory.flavors_at)
+        self._batching = Batching(self._client)
         self._faults = FaultLog()
         if not jvm.COLLECTOR.is_on(settings):
             self.memory.heap = HeapGuard()
@@ -74,11 +76,13 @@ class Endpoint:
                 async with asyncio.timeout(seconds):
                     await held.enter_async_context(self.memory.in_use)
                     self.memory.count_attempt()
-                    beans = await self._discovery.brokers()
+                    beans = await self._discovery.brokers(reuse=self._searching_is_dear())
             except Exception as error:
                 snapshots[0].failure = failure_of(error)
             else:
                 snapshots += await self._read_brokers(beans, snapshots[0], started + seconds)
+        if snapshots[0].failure:
+            self._discovery.forget()
         for snapshot in snapshots:
             snapshot.url = self._discovery.url
             snapshot.duration_seconds = round(time.monotonic() - started, 4)
@@ -101,6 +105,9 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.close()
 
+    def _searching_is_dear(self) -> bool:
+        return self._client.is_distant or any(each.is_large for each in self.memories.values())
+
     async def _read_brokers(
         self, beans: list[BrokerBean], own: Snapshot, deadline: float
     ) -> list[Snapshot]:
@@ -112,7 +119,7 @@ class Endpoint:
         memories = self.memory.of_brokers(beans)
         self.memories = {s.label: memory for s, memory in zip(snapshots, memories, strict=True)}
         process = BrokerContext(beans[0] if alone else beans[0]._replace(name=""), self.settings)
-        runner = CollectorRunner(self._client, self.memory.pacing, deadline)
+        runner = CollectorRunner(self._client, self.memory.pacing, deadline, self._batching)
         async with asyncio.TaskGroup() as running:
             tasks = {
                 collector: running.create_task(runner.run(collector, process, own))

@@ -32,8 +32,15 @@ def chosen(context: BrokerContext, *subjects: Subject) -> list[Collector]:
 class CollectorRunner:
     """For one scrape."""
 
-    def __init__(self, transport: Transport, pacing: Pacing, deadline: float) -> None:
+    def __init__(
+        self,
+        transport: Transport,
+        pacing: Pacing,
+        deadline: float,
+        batching: Transport | None = None,
+    ) -> None:
         self._transport = transport
+        self._batching = batching or transport
         self._pacing = pacing
         self._deadline = deadline
 
@@ -61,8 +68,12 @@ class CollectorRunner:
         share = collector.budget * (self._deadline - began)
         # What is essential may overrun its share rather than get nothing.
         limit = self._deadline - began if collector.essential else share
+        alone = collector.essential or not collector.shares_requests
         reads = PacedReads(
-            self._transport, self._pacing, began + min(share, _READING_SHARE * limit), began + limit
+            self._transport if alone else self._batching,
+            self._pacing,
+            began + min(share, _READING_SHARE * limit),
+            began + limit,
         )
         try:
             async with asyncio.timeout(limit):
@@ -101,6 +112,8 @@ class CollectorRunner:
                     start(collector)
             # One that hangs need not hold up the choice of destinations unless it adds to them.
             await asyncio.gather(*(task for each, task in tasks.items() if _is_linked(each)))
+            if snapshot.queues_read:
+                context.memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
             for collector in collectors:
                 collector.before_selection(context, snapshot)
             Selection(context.settings, context.memory).choose(snapshot)

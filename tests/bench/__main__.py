@@ -1,3 +1,5 @@
+"""`make bench`. docs/performance.md has the method and the figures."""
+
 import argparse
 import contextlib
 import tempfile
@@ -11,10 +13,13 @@ def print_row(cells):
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def print_heading(columns):
-    print()
-    print_row(columns)
-    print_row(["---"] * len(columns))
+def print_table(columns, rows):
+    for number, row in enumerate(rows):
+        if number == 0:
+            print()
+            print_row(columns)
+            print_row(["---"] * len(columns))
+        print_row(row)
 
 
 @contextlib.contextmanager
@@ -26,32 +31,53 @@ def new_lab(release):
         yield lab
 
 
-def main():
+def queue_rows(options):
+    for release, sizes, with_plugin in (
+        (options.release, options.queues, False),
+        (options.release, options.plugin_queues, True),
+        (options.artemis, options.artemis_queues, False),
+    ):
+        for size in sizes:
+            with new_lab(release) as lab:
+                yield from queues.QueueBench(lab, size, options.rounds, with_plugin).rows()
+
+
+def fleet_rows(options):
+    for release, sizes in (
+        (options.release, options.brokers),
+        (options.artemis, options.brokers[:1]),
+    ):
+        if sizes:
+            with new_lab(release) as lab:
+                yield from fleet.rows(lab, sizes, options.rounds)
+
+
+def parse_arguments():
     classic = [name for name in RELEASES if name.startswith("classic")]
+    artemis = [name for name in RELEASES if name.startswith("artemis")]
     parser = argparse.ArgumentParser(prog="make bench BENCH_ARGS=")
     parser.add_argument("--release", choices=classic, default=classic[0])
-    parser.add_argument("--queues", type=int, nargs="*", default=[100, 1000, 10_000, 25_000])
-    parser.add_argument("--brokers", type=int, nargs="*", default=[1, 30, 200])
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--artemis", choices=artemis, default=artemis[-1])
+    for flag, default, meaning in (
+        ("--queues", [100, 1000, 10_000], "on Classic"),
+        ("--plugin-queues", [10_000], "on Classic with the plugin"),
+        ("--artemis-queues", [5000], "on Artemis"),
+        ("--brokers", [1, 30, 200], "in a distant fleet"),
+    ):
+        help_text = f"numbers {meaning}; none skips that part"
+        parser.add_argument(flag, type=int, nargs="*", default=default, help=help_text)
+    # Some searches are made at every tenth scrape.
+    parser.add_argument("--rounds", type=int, default=10)
     parser.add_argument("--plugin", type=int, default=10, help="pairs of brokers to compare")
-    options = parser.parse_args()
+    return parser.parse_args()
 
-    print(options.release)
-    if options.queues:
-        print_heading(queues.COLUMNS)
-    for size in options.queues:
-        with new_lab(options.release) as lab:
-            for row in queues.QueueBench(lab, size, options.rounds).rows():
-                print_row(row)
-    if options.brokers:
-        print_heading(fleet.COLUMNS)
-        with new_lab(options.release) as lab:
-            for row in fleet.rows(lab, options.brokers, options.rounds):
-                print_row(row)
+
+def main():
+    options = parse_arguments()
+    print_table(queues.COLUMNS, queue_rows(options))
+    print_table(fleet.COLUMNS, fleet_rows(options))
     if options.plugin:
-        print_heading(plugin.COLUMNS)
-        for row in plugin.rows(lambda: new_lab(options.release), options.plugin):
-            print_row(row)
+        print_table(plugin.COLUMNS, plugin.rows(lambda: new_lab(options.release), options.plugin))
 
 
 main()

@@ -1,16 +1,24 @@
 """Many distant brokers: one real broker under many names, behind a proxy that delays requests."""
 
 import asyncio
-import gzip
 import re
 import threading
 
-from tests.bench.measure import Meter, fetch, peak_megabytes
+from tests.bench.measure import Meter, fetch, peak_megabytes, whole_scrape
 from tests.lab.processes import free_port
 
 DELAY = 0.3
 QUEUES = 20
-COLUMNS = ("Brokers", "Scrape ms", "Against one", "Exporter CPU ms", "Peak MB")
+WARM_UP_ROUNDS = 5
+COLUMNS = (
+    "Broker",
+    "Brokers",
+    "Scrape ms",
+    "Slowest ms",
+    "Against one",
+    "Exporter CPU ms",
+    "Peak MB",
+)
 
 
 class DelayingProxy:
@@ -39,10 +47,18 @@ class DelayingProxy:
             self._loop.call_later(delay, writer.close)
 
 
-def rows(lab, sizes, rounds):
+def small_broker(lab):
+    """With something for each of the collectors that an ordinary application keeps busy."""
     broker = lab.new_broker(java_options=["-Xmx1g", "-Dsun.net.httpserver.maxIdleConnections=1000"])
-    broker.configure().start().create_queues(f"app.{number}" for number in range(QUEUES))
-    proxy = DelayingProxy(broker.http_port)
+    broker.configure().start().producer().send(QUEUES, each="app.%d")
+    broker.dead_letter("refunds")
+    broker.consumer("payments")
+    broker.consumer("prices", "topic", durable="ticker", client_id="shop")
+    return broker
+
+
+def rows(lab, sizes, rounds):
+    proxy = DelayingProxy(small_broker(lab).http_port)
     one_ms = None
     for size in sizes:
         targets = [{"name": f"b{n}", "url": f"127.0.0.1:{proxy.port}"} for n in range(size)]
@@ -50,19 +66,19 @@ def rows(lab, sizes, rounds):
         meter = Meter(
             lambda url=exporter.url: fetch(f"{url}/metrics"), {"own": exporter.process.pid}
         )
-        meter.run()
+        for _ in range(WARM_UP_ROUNDS):
+            meter.run()
         meter.forget()
         for _ in range(rounds):
             meter.run()
-            if (
-                len(re.findall(rb"^activemq_up\{.*\} 1$", gzip.decompress(meter.body), re.M))
-                != size
-            ):
+            if len(re.findall(r"^activemq_up\{", whole_scrape(meter.body), re.M)) != size:
                 raise RuntimeError("a broker was not read")
         one_ms = one_ms or meter.wall_ms
         yield (
+            lab.release,
             str(size),
             f"{meter.wall_ms:,.0f}",
+            f"{max(meter.walls) * 1000:,.0f}",
             f"{meter.wall_ms / one_ms:.2f}",
             f"{meter.cpu_ms('own'):,.0f}",
             f"{peak_megabytes(exporter.process.pid):.0f}",

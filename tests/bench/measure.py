@@ -1,5 +1,6 @@
 """Times a read and what it costs each process."""
 
+import gzip
 import re
 import statistics
 import threading
@@ -21,6 +22,14 @@ def fetch(url):
         urllib.request.Request(url, None, AS_PROMETHEUS), None, 300
     ) as reply:
         return reply.read()
+
+
+def whole_scrape(body):
+    """Its text. Refuses to time a scrape in which anything failed."""
+    text = gzip.decompress(body).decode()
+    if failed := re.search(r"^activemq_(up|scrape_collector_success)\{.*\} 0$", text, re.M):
+        raise RuntimeError(f"incomplete scrape: {failed[0]}")
+    return text
 
 
 def cpu_seconds(pid):

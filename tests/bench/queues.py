@@ -1,24 +1,30 @@
 """One broker with many queues, read in turn by the exporter, a plain wildcard and jmx_exporter."""
 
 import gzip
+import json
 import re
 
 import yaml
 
-from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms
-from tests.lab.classic import NO_SWEEP
+from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms, whole_scrape
+from tests.lab.artemis import anycast_queues
+from tests.lab.classic import WITH_COUNTERS
 from tests.lab.jars import jars
 from tests.lab.processes import free_port
 
-WARM_UP_ROUNDS = 3
+# A broker that is scraped all day has long since compiled what a scrape runs. A new one needs many
+# rounds to get there, and a new case on it a few.
+NEW_BROKER_ROUNDS, NEW_CASE_ROUNDS = 12, 3
 COLUMNS = (
+    "Broker",
     "Queues",
     "Case",
-    "Exporter ms",
-    "Plain ms",
-    "jmx_exporter ms",
-    "Broker CPU ms: exporter / plain / jmx_exporter",
-    "MB from the broker: exporter / plain / jmx_exporter",
+    "Time against plain",
+    "Broker CPU against plain",
+    "Broker CPU against jmx_exporter",
+    "ms: exporter / plain / jmx_exporter",
+    "Broker CPU ms: the same",
+    "MB from the broker: the same",
     "Exporter CPU ms",
     "Peak MB",
     "First scrape ms",
@@ -38,22 +44,47 @@ JMX_EXPORTER = {
         }
     ],
 }
+# The attribute that each metric must equal, at every scrape.
+EXACT = {
+    "classic": {
+        "messages": "QueueSize",
+        "inflight_messages": "InFlightCount",
+        "consumers": "ConsumerCount",
+        "enqueued_total": "EnqueueCount",
+        "dispatched_total": "DispatchCount",
+        "dequeued_total": "DequeueCount",
+    },
+    "artemis": {
+        "messages": "MessageCount",
+        "inflight_messages": "DeliveringCount",
+        "consumers": "ConsumerCount",
+        "enqueued_total": "MessagesAdded",
+        "acknowledged_total": "MessagesAcknowledged",
+    },
+}
 
 
 class QueueBench:
-    def __init__(self, lab, queues, rounds):
+    def __init__(self, lab, queues, rounds, plugin=False):
         self._lab, self._queues, self._rounds = lab, queues, rounds
+        self._title = lab.release + (" with the plugin" if plugin else "")
+        self._warm_up_rounds, self._jmx_address = NEW_BROKER_ROUNDS, None
+        names, java = [f"app.{number}" for number in range(queues)], ["-Xms4g", "-Xmx4g"]
+        if lab.flavor == "artemis":
+            self._broker = lab.new_broker(java_options=java)
+            self._broker.configure(memory="2G", scans="", addresses=anycast_queues(names)).start()
+        else:
+            self._broker = lab.new_broker(java_options=[*java, self._jmx_exporter_option()])
+            self._broker.configure(memory="2 gb", plugins=WITH_COUNTERS if plugin else "").start()
+            self._broker.create_queues(names)
+        self._producer = self._broker.producer()
+
+    def _jmx_exporter_option(self):
         self._jmx_address = f"127.0.0.1:{free_port()}"
-        config = lab.folder / "jmx-exporter.yml"
+        config = self._lab.folder / "jmx-exporter.yml"
         config.write_text(yaml.safe_dump(JMX_EXPORTER))
         [agent] = jars("jmx-exporter").glob("*.jar")
-        java = ["-Xms4g", "-Xmx4g", f"-javaagent:{agent}={self._jmx_address}:{config}"]
-        # The expiry sweep would charge its CPU to whichever read it overlapped.
-        self._broker = lab.new_broker(java_options=java).configure(memory="2 gb", policies=NO_SWEEP)
-        self._broker.start()
-        for first in range(0, queues, 1000):
-            self._broker.create_queues(f"app.{n}" for n in range(first, min(first + 1000, queues)))
-        self._producer = self._broker.producer()
+        return f"-javaagent:{agent}={self._jmx_address}:{config}"
 
     def rows(self):
         yield self._case("5% busy", self._queues // 20)
@@ -68,35 +99,43 @@ class QueueBench:
     def _case(self, name, busy):
         broker, exporter = self._broker, self._lab.exporter(self._broker)
         pids = {"broker": broker.process.pid}
-        everything = {"type": "read", "mbean": broker.queue_mbean("*")}
+        everything = {"type": "read", "mbean": broker.queue_mbean("*").replace('"*"', "*")}
         ours = Meter(
             lambda: fetch(f"{exporter.url}/metrics"), {**pids, "own": exporter.process.pid}
         )
         plain = Meter(lambda: broker.post(everything), pids)
         peer = Meter(lambda: fetch(f"http://{self._jmx_address}/metrics"), pids)
+        others = [plain, peer] if self._jmx_address else [plain]
 
         first_ms, received = None, []
-        for round_number in range(WARM_UP_ROUNDS + self._rounds):
+        for round_number in range(-self._warm_up_rounds, self._rounds):
             self._producer.send(busy, persistent=False, each="app.%d")
-            for meter in (ours, plain, peer):
-                if round_number == WARM_UP_ROUNDS:
+            # So that an idle queue's counters move while its depth is 0 at every scrape.
+            if busy < self._queues - 1:
+                broker.send(f"app.{busy}", persistent=False)
+                broker.purge(f"app.{busy}")
+            for meter in (ours, *others):
+                if round_number == 0:
                     meter.forget()
                 meter.run()
             first_ms = first_ms or ours.wall_ms
-            received.append(self._checked(ours.body))
-        if (
-            len(re.findall(rb"^queue_QueueSize\{", gzip.decompress(peer.body), re.M))
-            != self._queues
-        ):
+            received.append(self._checked(ours.body, plain.body))
+        self._warm_up_rounds = NEW_CASE_ROUNDS
+        if peer.body and gzip.decompress(peer.body).count(b"\nqueue_QueueSize{") != self._queues:
             raise RuntimeError("jmx_exporter did not export every queue")
 
         health_ms = slowest_health_check_ms(exporter, scrapes=3)
-        sizes = (received[-1] - received[-2], len(plain.body), len(peer.body))
+        sizes = (received[-1] - received[-2], *(len(meter.body) for meter in others))
+        cpu = [meter.cpu_ms("broker") for meter in (ours, *others)]
         row = (
+            self._title,
             f"{self._queues:,}",
             name,
-            *(f"{meter.wall_ms:,.0f}" for meter in (ours, plain, peer)),
-            " / ".join(f"{meter.cpu_ms('broker'):,.0f}" for meter in (ours, plain, peer)),
+            f"{ours.wall_ms / plain.wall_ms:.2f}",
+            f"{cpu[0] / cpu[1]:.3f}",
+            f"{cpu[0] / cpu[2]:.3f}" if peer.body else "",
+            " / ".join(f"{meter.wall_ms:,.0f}" for meter in (ours, *others)),
+            " / ".join(f"{each:,.0f}" for each in cpu),
             " / ".join(f"{size / 1e6:.2f}" for size in sizes),
             f"{ours.cpu_ms('own'):,.0f}",
             f"{peak_megabytes(exporter.process.pid):.0f}",
@@ -106,10 +145,13 @@ class QueueBench:
         exporter.kill()
         return row
 
-    def _checked(self, body):
-        """Refuse to time a scrape that is incomplete. Returns the bytes received so far."""
-        text = gzip.decompress(body)
-        failed = re.search(rb"^activemq_(up|scrape_collector_success)\{.*\} 0$", text, re.M)
-        if failed or text.count(b"\nactivemq_queue_messages{") != self._queues:
-            raise RuntimeError(f"incomplete scrape: {failed}")
-        return float(re.search(rb"^amq_exporter_broker_reply_bytes_total\S+ (\S+)", text, re.M)[1])
+    def _checked(self, body, plain_body):
+        """Refuse to time a scrape that the plain read contradicts. Gives the bytes so far."""
+        text, beans = whole_scrape(body), json.loads(plain_body)["value"].values()
+        for metric, attribute in EXACT[self._lab.flavor].items():
+            series = rf'^activemq_queue_{metric}\{{.*destination="(app\.\d+)"\}} (\d+)$'
+            found = {name: int(value) for name, value in re.findall(series, text, re.M)}
+            truth = {bean["Name"]: bean[attribute] for bean in beans if "app." in bean["Name"]}
+            if found != truth or len(found) != self._queues:
+                raise RuntimeError(f"{metric} is not the broker's {attribute} on every queue")
+        return float(re.search(r"^amq_exporter_broker_reply_bytes_total\S+ (\S+)", text, re.M)[1])

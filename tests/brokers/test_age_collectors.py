@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from amq_exporter.brokers.classic import scan
+from amq_exporter.brokers import two_passes
 from tests.fake.brokers import MB
 from tests.fake.fixtures import both_flavors
 from tests.reviewed import unreviewed
@@ -69,7 +69,7 @@ async def test_what_a_selector_left_stays_partial_when_its_consumer_has_gone(cla
 async def test_a_queue_that_fails_to_answer_once_keeps_its_age(
     flavor, way, fake, server, reader, monkeypatch
 ):
-    monkeypatch.setattr(scan, "FEW_QUEUES", 5 if way == "two passes" else 1000)
+    monkeypatch.setattr(two_passes, "FEW_BEANS", 5 if way == "two passes" else 1000)
     exporter = reader(server.address, max_reply_bytes=MB if way == "two passes" else 40_000)
     for number in range(100):
         fake.queue(f"idle.{number}")

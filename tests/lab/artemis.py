@@ -18,8 +18,7 @@ TEMPLATE = """<configuration xmlns="urn:activemq">
     <paging-directory>{store}/paging</paging-directory>
     <large-messages-directory>{store}/large-messages</large-messages-directory>
     <max-disk-usage>{max_disk_usage}</max-disk-usage>
-    <disk-scan-period>200</disk-scan-period>
-    <message-expiry-scan-period>200</message-expiry-scan-period>
+    {scans}
     <global-max-size>{memory}</global-max-size>
     <acceptors><acceptor name="artemis">tcp://127.0.0.1:{port}</acceptor>{acceptors}</acceptors>
     {elements}
@@ -41,6 +40,16 @@ TEMPLATE = """<configuration xmlns="urn:activemq">
   </core>
 </configuration>
 """
+QUICK_SCANS = """<disk-scan-period>200</disk-scan-period>
+    <message-expiry-scan-period>200</message-expiry-scan-period>"""
+
+
+def anycast_queues(names):
+    """For `addresses`."""
+    return "".join(
+        f'<address name="{name}"><anycast><queue name="{name}"/></anycast></address>'
+        for name in names
+    )
 
 
 class Artemis(Broker):
@@ -59,6 +68,7 @@ class Artemis(Broker):
             # Off, or the state of this disk would decide what fires.
             "max_disk_usage": -1,
             "store": self.data,
+            "scans": QUICK_SCANS,
             **dict.fromkeys(["elements", "address_settings", "addresses", "acceptors"], ""),
             **xml,
         }

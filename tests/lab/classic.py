@@ -99,7 +99,9 @@ class Classic(Broker):
 
     def create_queues(self, names):
         add = {"type": "exec", "mbean": self.mbean, "operation": "addQueue"}
-        self.post([{**add, "arguments": [name]} for name in names])
+        requests = [{**add, "arguments": [name]} for name in names]
+        for first in range(0, len(requests), 1000):
+            self.post(requests[first : first + 1000])
 
     def purge(self, name):
         self.execute(self.queue_mbean(name), "purge()")

@@ -16,8 +16,7 @@ FOUR_MEGABITS = 500_000
 
 def with_queues(broker, count):
     names = [f"app.orders.{number}" for number in range(count)]
-    for first in range(0, count, 1000):
-        broker.create_queues(names[first : first + 1000])
+    broker.create_queues(names)
     return names
 
 

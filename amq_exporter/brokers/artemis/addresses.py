@@ -5,6 +5,7 @@ import asyncio
 from amq_exporter.brokers.artemis import queues
 from amq_exporter.brokers.artemis.context import Context, is_internal
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.two_passes import Cache, TwoPasses
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
@@ -12,23 +13,57 @@ from amq_exporter.jolokia.values import count, number
 from amq_exporter.snapshot import Address, Queue, Snapshot
 
 ATTRIBUTES = (
+    # First, so that a message that arrives in mid-read makes the next scrape read the rest again.
+    "RoutedMessageCount",
+    "UnRoutedMessageCount",
     "RoutingTypes",
     "AddressSize",
     "AddressLimitPercent",
     "Paging",
     "NumberOfPages",
     "NumberOfBytesPerPage",
-    "RoutedMessageCount",
-    "UnRoutedMessageCount",
     "Temporary",
 )
+_NARROW = ("RoutedMessageCount", "UnRoutedMessageCount")
+# An answer without this is still whole: older brokers lack it.
+_EXPECTED = set(ATTRIBUTES) - {"AddressLimitPercent"}
+
+
+class _Cache(Cache[Attributes]):
+    pass
+
+
+class _Passes(TwoPasses[Attributes]):
+    """An address that holds nothing, and that nothing is sent to, stays as it is."""
+
+    def __init__(self, context: Context, snapshot: Snapshot) -> None:
+        full = ReadAll(context.addresses, ATTRIBUTES)
+        super().__init__(context, context.memory.recall(_Cache), full, _NARROW)
+        self._in_use = context.queues_by_address(snapshot)
+
+    def build(self, name: str, bean: Attributes) -> Attributes:
+        return bean
+
+    def is_at_rest(self, built: Attributes, bean: Attributes, before: Attributes | None) -> bool:
+        return bean.keys() >= _EXPECTED and bean["AddressSize"] == bean["NumberOfPages"] == 0
+
+    def identity(self, built: Attributes) -> Attributes:
+        return {name: built[name] for name in ("RoutingTypes", "Temporary") if name in built}
+
+    def is_stirred(self, name: str, built: Attributes) -> bool:
+        """A message can reach a queue without being routed, and a queue can add a routing type."""
+        types = str(built.get("RoutingTypes")).lower()
+        return any(
+            queue.messages or str(queue.routing_type) not in types
+            for queue in self._in_use.get(objectname.key(name, "address"), ())
+        )
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    sweep = await reads.sweep(ReadAll(context.addresses, ATTRIBUTES))
-    if sweep.unread:
-        reads.note(f"no time to read {len(sweep.unread):,} addresses; they come first next time")
-    await record(context, snapshot, sweep.beans)
+    found = await _Passes(context, snapshot).find(reads)
+    if late := len(found.unread) + found.partly_read:
+        reads.note(f"no time to read {late:,} addresses in full; they come first next time")
+    await record(context, snapshot, found.built)
 
 
 async def record(context: Context, snapshot: Snapshot, beans: Beans) -> None:

@@ -6,6 +6,7 @@ import json
 from amq_exporter.brokers.artemis import queues as all_queues
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.reuse import NoLinks
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, Exec, Read, ReadAll, Search
@@ -18,13 +19,18 @@ _QUEUE = ("ConsumerCount", "MessageCount", "MessagesAcknowledged")
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    clusters, bridges, queues = await reads.at_once(
+    no_links = context.memory.recall(NoLinks)
+    if context.memory.is_large and not context.mirrors and no_links.take():
+        return
+    clusters, connections, bridges, queues = await reads.at_once(
         Search(context.components("cluster-connections")),
+        Search(context.components("broker-connections")),
         ReadAll(context.components("bridges"), _BRIDGE),
         ReadAll(context.queues(f'"{_FORWARDING}*"'), _QUEUE),
     )
     if reads.problem:
         return
+    no_links.note(not (clusters or connections or bridges))
     # A cluster connection's Nodes keeps a dead peer. Its forwarding queue loses its consumer.
     forwarding = {objectname.key(mbean, "queue"): bean for mbean, bean in queues.items()}
     for mbean in clusters:
@@ -41,10 +47,9 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     for mbean, bridge in bridges.items():
         _add_bridge(snapshot, objectname.key(mbean, "name"), bridge)
     with reads.optional("mirrors and federations"):
-        [found] = await reads.at_once(
-            ReadAll(context.components("broker-connections"), ("Connected", "Started"))
-        )
-        _add_amqp_connections(context, snapshot, found)
+        found = await reads.at_once(*(Read(name, ("Connected", "Started")) for name in connections))
+        beans = {name: bean for name, bean in zip(connections, found, strict=True) if bean}
+        _add_amqp_connections(context, snapshot, beans)
 
 
 async def _cluster_without_queues(context: Context, reads: PacedReads, mbean: str) -> Link:

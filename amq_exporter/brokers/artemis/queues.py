@@ -5,8 +5,9 @@ import time
 
 from amq_exporter.brokers.artemis.context import MIRROR_PREFIX, Context, is_internal
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.two_passes import Cache, Found, TwoPasses
 from amq_exporter.jolokia import objectname
-from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
+from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
 from amq_exporter.jolokia.values import count, text, total
 from amq_exporter.snapshot import Period, Queue, Snapshot, TemporaryDestinations
@@ -30,6 +31,39 @@ _ATTRIBUTES = (
     "ExpiryAddress",
 )
 _DEPARTURES = ("MessagesAcknowledged", "MessagesExpired", "MessagesKilled")
+_HOLDINGS = ("MessageCount", "DeliveringCount", "ScheduledCount", "PersistentSize")
+_NARROW = ("ID", "MessageCount", "ConsumerCount", "MessagesAdded")
+_SETTINGS = ("Temporary", "InternalQueue", "DeadLetterAddress", "ExpiryAddress")
+# An answer without this is still whole: older brokers lack it.
+_EXPECTED = set(_ATTRIBUTES) - {"InternalQueue"}
+
+
+class _Cache(Cache[Attributes]):
+    pass
+
+
+class _Passes(TwoPasses[Attributes]):
+    """An empty queue that no message has entered has the counters that it had before."""
+
+    def __init__(self, context: Context) -> None:
+        full = ReadAll(context.queues(), _ATTRIBUTES)
+        super().__init__(context, context.memory.recall(_Cache), full, _NARROW)
+        self._context = context
+
+    def build(self, name: str, bean: Attributes) -> Attributes:
+        return bean
+
+    def is_at_rest(self, built: Attributes, bean: Attributes, before: Attributes | None) -> bool:
+        if not bean.keys() >= _EXPECTED or any(bean[name] != 0 for name in _HOLDINGS):
+            return False
+        # A message leaves the depth before it is counted as gone. On a ring queue it never is.
+        return total(map(bean.get, _DEPARTURES)) == bean["MessagesAdded"] or bean == before
+
+    def identity(self, built: Attributes) -> Attributes:
+        return {name: built[name] for name in _SETTINGS if name in built}
+
+    def is_urgent(self, name: str, built: Attributes | None) -> bool:
+        return self._context.is_urgent(objectname.key(name, "queue"))
 
 
 class _Ends:
@@ -39,32 +73,27 @@ class _Ends:
         self.dead_letter: set[str | None] = set()
         self.expiry: set[str | None] = set()
 
-    def update(self, sweep: Sweep) -> None:
-        if not sweep.unread:
+    def update(self, found: Found[Attributes]) -> None:
+        if not found.unread:
             self.dead_letter, self.expiry = set(), set()
-        self.dead_letter |= {text(bean.get("DeadLetterAddress")) for bean in sweep.beans.values()}
-        self.expiry |= {text(bean.get("ExpiryAddress")) for bean in sweep.beans.values()}
+        self.dead_letter |= {text(bean.get("DeadLetterAddress")) for bean in found.built.values()}
+        self.expiry |= {text(bean.get("ExpiryAddress")) for bean in found.built.values()}
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     asked_at = time.monotonic()
-    census = Read(context.bean.mbean, ("QueueCount",))
-    sweep = await reads.sweep(
-        ReadAll(context.queues(), _ATTRIBUTES),
-        census,
-        lambda mbean: context.is_urgent(objectname.key(mbean, "queue")),
-    )
+    found = await _Passes(context).find(reads, Read(context.bean.mbean, ("QueueCount",)))
     answered_at = time.monotonic()
-    stated = count((sweep.census or {}).get("QueueCount"))
-    if stated and not sweep.beans:
+    stated = count(found.census.get("QueueCount"))
+    if stated and not found.listed:
         reads.note(f"the broker has {stated} queues and shows none to this login")
     # Brokers without InternalQueue count internal queues that they never show.
-    if stated is not None and all("InternalQueue" in bean for bean in sweep.beans.values()):
-        snapshot.omitted["hidden"] = max(stated - len(sweep.beans) - len(sweep.unread), 0)
-    snapshot.omitted["deadline"] = len(sweep.unread)
-    if sweep.unread:
-        reads.note(f"no time to read {len(sweep.unread):,} queues; they come first next time")
-    snapshot.queues = await asyncio.to_thread(_sort_out, context, sweep)
+    if stated is not None and all("InternalQueue" in bean for bean in found.built.values()):
+        snapshot.omitted["hidden"] = max(stated - found.listed, 0)
+    snapshot.omitted["deadline"] = len(found.unread)
+    if late := len(found.unread) + found.partly_read:
+        reads.note(f"no time to read {late:,} queues in full; they come first next time")
+    snapshot.queues = await asyncio.to_thread(_sort_out, context, found)
     snapshot.queues_read = Period(asked_at, answered_at)
 
 
@@ -75,25 +104,20 @@ async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snap
         snapshot.temporary = [TemporaryDestinations("queue", len(replies), messages)]
 
 
-def _sort_out(context: Context, sweep: Sweep) -> list[Queue]:
+def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
     """Gives the lasting queues, and leaves in the context what other collectors need."""
-    keys = {mbean: objectname.properties(mbean) for mbean in (*sweep.beans, *sweep.unread)}
+    keys = {mbean: objectname.properties(mbean) for mbean in (*found.built, *found.unread)}
     bound = {objectname.unquote(key.get("address", "")) for key in keys.values()}
-    context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in sweep.unread}
-    context.queues_missed = sweep.missed or not all(sweep.beans.values())
+    context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in found.unread}
+    context.queues_missed = found.missed
     ends = context.memory.recall(_Ends)
-    ends.update(sweep)
+    ends.update(found)
     lasting = {}
-    for mbean, bean in sweep.beans.items():
+    for mbean, bean in found.built.items():
         queue = _queue(keys[mbean], bean)
         if queue.name.startswith(MIRROR_PREFIX):
             context.mirrors[queue.name.removeprefix(MIRROR_PREFIX)] = queue
-        if (
-            not bean
-            or not queue.name
-            or bean.get("InternalQueue")
-            or is_internal(queue.address or "")
-        ):
+        if not queue.name or bean.get("InternalQueue") or is_internal(queue.address or ""):
             continue
         if bean.get("Temporary") is True:
             context.temporary_queues.append(queue)

@@ -1,7 +1,10 @@
 """The broker bean."""
 
+from collections.abc import Sequence
+
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.failures import NOT_STARTED, BrokerError
+from amq_exporter.brokers.reuse import Reuse
 from amq_exporter.jolokia.errors import Reason
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read, Search
@@ -25,12 +28,22 @@ _ATTRIBUTES = (
 _ADVISORIES = ("MasterBroker", "Connection", "Queue")
 
 
+class _Stores(Reuse):
+    names: Sequence[str] = ()
+
+
 async def read_broker(context: Context, reads: PacedReads) -> Broker:
-    bean, stores, *advisories = await reads.bulk(
+    stores = context.memory.recall(_Stores)
+    # mKahaDB, which has several, may add one with each destination.
+    known = context.memory.is_large and len(stores.names) == 1 and stores.take()
+    bean, *advisories = await reads.bulk(
         Read(context.bean.mbean, _ATTRIBUTES),
-        Search(context.having("service=PersistenceAdapter")),
         *(Read(context.destinations("Topic", ADVISORY_PREFIX + a), ("Name",)) for a in _ADVISORIES),
+        *([] if known else [Search(context.having("service=PersistenceAdapter"))]),
     )
+    if not known:
+        stores.names = advisories.pop()
+        stores.begin()
     standby = flag((bean or {}).get("Slave"))
     if standby is None:
         if reads.problem:
@@ -57,7 +70,7 @@ async def read_broker(context: Context, reads: PacedReads) -> Broker:
     if broker.statistics_enabled is not False:
         broker.uncommitted_exceeded = count(bean.get("TotalMaxUncommittedExceededCount"))
     # mKahaDB has a bean of its own, whose size is the sum of the others.
-    context.kahadb = tuple(s for s in stores if "instanceName=KahaDB" in s)
+    context.kahadb = tuple(s for s in stores.names if "instanceName=KahaDB" in s)
     context.statistics = broker.statistics_enabled is not False
     context.persistent = broker.persistent is not False
     context.has_scheduler = bool(bean.get("JMSJobScheduler"))

@@ -1,6 +1,6 @@
 """Dead letters by source: from the plugin, or from the advisory topic named after each source."""
 
-from amq_exporter.brokers.classic import plugin, queues, topics
+from amq_exporter.brokers.classic import plugin, queues, rare_beans, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
@@ -42,7 +42,11 @@ async def _from_advisories(context: Context, reads: PacedReads, snapshot: Snapsh
     if not context.statistics:
         return
     pattern = context.having(f"destinationType=Topic,destinationName={_PREFIX}*")
-    beans = await reads.one(ReadAll(pattern, ("Name", "EnqueueCount")))
+    listed = context.topic_mbeans and [
+        name for name in context.topic_mbeans if f"destinationName={_PREFIX}" in name
+    ]
+    request = ReadAll(pattern, ("Name", "EnqueueCount"))
+    beans = await rare_beans.read_matching(context, reads, request, listed)
     counts = {
         text(bean.get("Name")): count(bean.get("EnqueueCount"))
         for mbean, bean in beans.items()

@@ -1,19 +1,20 @@
 """Durable subscriptions. Offline ones report Durable=false, so they are found by consumer id."""
 
-from amq_exporter.brokers.classic import topics
+from amq_exporter.brokers.classic import rare_beans, topics
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import ReadAll
 from amq_exporter.jolokia.values import count, flag, text, total
 from amq_exporter.snapshot import DurableSubscription, Snapshot
 
 _NAMES = ("DestinationName", "ClientId", "SubscriptionName")
 _ATTRIBUTES = (*_NAMES, "Active", "PendingQueueSize", "DispatchedQueueSize")
+_LISTS = ("DurableTopicSubscribers", "InactiveDurableTopicSubscribers")
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    beans = await reads.one(ReadAll(context.having("consumerId=Durable(*"), _ATTRIBUTES))
+    kind = rare_beans.Kind(context.having("consumerId=Durable(*"), _LISTS)
+    beans = await rare_beans.read(context, reads, kind, _ATTRIBUTES)
     found = {}
     for bean in beans.values():
         topic, client_id, name = (text(bean.get(key)) for key in _NAMES)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.reuse import NoLinks
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read, Search
@@ -17,7 +18,11 @@ _ERRORS = ("LocalExceptionCount", "RemoteExceptionCount")
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    no_links = context.memory.recall(NoLinks)
+    if context.memory.is_large and no_links.take():
+        return
     names = await reads.one(Search(context.having("networkConnectorName=*")))
+    no_links.note(not names)
     # Bridges also have a bean for each destination that they carry.
     names = [name for name in names if "destinationName=" not in name]
     bridge_names = [name for name in names if "networkBridge=" in name]

@@ -1,36 +1,26 @@
 """What the optional broker plugin counts. docs/plugin.md has the format."""
 
 import time
-from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
 from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import Context
+from amq_exporter.brokers.classic.plugin_queues import ASK_AGAIN_SECONDS, Presence, mbean
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Read
 from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import LOSS_REASONS, Destination, Plugin, Queue, Snapshot
 
-_ASK_AGAIN_SECONDS = 300
-
 Figures = dict[str, int]
 
 
-@dataclass
-class _Presence:
-    """A plugin comes only with a restart, which empties this."""
-
-    found: bool = False
-    absent_until: float = 0
-
-
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    presence = context.memory.recall(_Presence)
+    presence = context.memory.recall(Presence)
     context.has_plugin = presence.found
     if time.monotonic() < presence.absent_until:
         return
-    request = Read(context.mbean("service=AmqExporter"), ("Destinations", "Errors"))
+    request = Read(mbean(context), ("Destinations", "Errors"))
     if presence.found:
         bean = await reads.one(request)
     else:
@@ -38,7 +28,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         with reads.optional("the plugin's counts"):
             bean = await reads.one(request)
         if bean is None and not reads.missing:
-            presence.absent_until = time.monotonic() + _ASK_AGAIN_SECONDS
+            presence.absent_until = time.monotonic() + ASK_AGAIN_SECONDS
     report = (bean or {}).get("Destinations")
     if not bean or not isinstance(report, str):
         if presence.found:

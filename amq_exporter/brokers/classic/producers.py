@@ -2,19 +2,25 @@
 
 from collections import Counter
 
-from amq_exporter.brokers.classic import queues, topics
+from amq_exporter.brokers.classic import queues, rare_beans, topics
 from amq_exporter.brokers.classic.context import Context, encode
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import Read, ReadAll
+from amq_exporter.jolokia.reads import Read
 from amq_exporter.jolokia.values import text
 from amq_exporter.snapshot import Snapshot
+
+_LISTS = tuple(
+    f"{kind}Producers"
+    for kind in ("Queue", "Topic", "TemporaryQueue", "TemporaryTopic", "DynamicDestination")
+)
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     # The pattern covers anonymous producers too, whose endpoint is dynamicProducer.
-    beans = await reads.one(ReadAll(context.having("endpoint=*Producer"), ("ProducerBlocked",)))
+    producers = rare_beans.Kind(context.having("endpoint=*Producer"), _LISTS)
+    beans = await rare_beans.read(context, reads, producers, ("ProducerBlocked",))
     blocked = await reads.bulk(
         *(
             Read(name, ("DestinationName", "DestinationQueue"))

@@ -1,5 +1,8 @@
 """Topics without the advisory ones, and temporary destinations in sum."""
 
+import asyncio
+
+from amq_exporter.brokers.classic import rare_beans
 from amq_exporter.brokers.classic.context import (
     ADVISORY_PREFIX,
     DESTINATION_ATTRIBUTES,
@@ -9,17 +12,28 @@ from amq_exporter.brokers.classic.context import (
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import ReadAll
+from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
 from amq_exporter.jolokia.values import text, total
 from amq_exporter.snapshot import Snapshot, TemporaryDestinations, Topic
+
+# The topics of the last scrape are read beside the listing, which saves a round trip, if so few.
+_FEW_TOPICS = 25
+
+
+class _LastTopics(list[str]):
+    pass
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     # Every queue in use has advisory topics, and a pattern cannot leave them out.
     every = ReadAll(context.destinations("Topic"), DESTINATION_ATTRIBUTES)
-    names = await reads.names(every.pattern)
+    last = context.memory.recall(_LastTopics)
+    names, early = await _list_and_read(context, reads, last)
+    context.topic_mbeans = None if reads.problem else names
     real = [name for name in names if f"destinationName={ADVISORY_PREFIX}" not in name]
-    beans = await reads.in_turn(every, real)
+    last[:] = sorted(real) if len(real) <= _FEW_TOPICS else ()
+    beans: dict[str, Attributes | None] = {name: early[name] for name in real if name in early}
+    beans |= await reads.in_turn(every, [name for name in real if name not in beans])
     if late := len(real) - len(beans):
         reads.note(f"no time to read {late:,} topics; they come first next time")
     topics = (
@@ -33,8 +47,21 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     snapshot.topics = list({topic.name: topic for topic in topics}.values())
 
 
+async def _list_and_read(
+    context: Context, reads: PacedReads, expected: list[str]
+) -> tuple[list[str], Beans]:
+    kind = rare_beans.Kind(context.destinations("Topic"), ("Topics",))
+    names, beans = await asyncio.gather(
+        rare_beans.names(context, reads, kind),
+        reads.at_once(*(Read(name, DESTINATION_ATTRIBUTES) for name in expected)),
+    )
+    return names, {name: bean for name, bean in zip(expected, beans, strict=True) if bean}
+
+
 async def collect_temporary(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    beans = await reads.one(ReadAll(context.having("destinationType=Temp*"), ("QueueSize",)))
+    lists = ("TemporaryQueues", "TemporaryTopics")
+    temporary = rare_beans.Kind(context.having("destinationType=Temp*"), lists)
+    beans = await rare_beans.read(context, reads, temporary, ("QueueSize",))
     # The pattern also matches their consumers and producers, which have no QueueSize.
     sizes = {name: bean["QueueSize"] for name, bean in beans.items() if "QueueSize" in bean}
     if reads.problem:

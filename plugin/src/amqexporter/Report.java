@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.DestinationFilter;
 import org.apache.activemq.broker.region.Queue;
@@ -36,6 +37,13 @@ public final class Report implements ReportMBean {
   @Override
   public long getErrors() {
     return ledger.errors.get();
+  }
+
+  @Override
+  public String getQueues() throws Exception {
+    BrokerService service = broker.getBrokerService();
+    return QueueTable.of(
+        service.getManagementContext().getMBeanServer(), service.getAdminView().getQueues());
   }
 
   @Override

@@ -4,6 +4,8 @@ package amqexporter;
 public interface ReportMBean {
   String getDestinations();
 
+  String getQueues() throws Exception;
+
   /** Exceptions that the plugin's own code has thrown and swallowed. Each may have cost a count. */
   long getErrors();
 }

@@ -1,0 +1,66 @@
+"""Beans of which a large broker has few.
+
+A pattern makes the broker go through all its beans. The broker's own bean lists each kind apart,
+which is cheaper while the list is short.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amq_exporter.brokers.classic.context import Context
+from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.jolokia.reads import Beans, Read, ReadAll
+
+# To list a bean and read it by name costs as much as to pass over about this many.
+_PASSED_OVER = 50
+
+
+class Kind(NamedTuple):
+    pattern: str
+    # The broker's attributes that together list what the pattern matches.
+    lists: tuple[str, ...]
+
+
+class _Counts(dict[Kind, int]):
+    """At the last scrape."""
+
+
+def are_few(context: Context, number: int) -> bool:
+    return context.memory.is_large and number * _PASSED_OVER <= context.memory.queue_count
+
+
+async def names(context: Context, reads: PacedReads, kind: Kind) -> list[str]:
+    found = await _listed(context, reads, kind)
+    if found is None:
+        found = await reads.names(kind.pattern)
+    context.memory.recall(_Counts)[kind] = len(found)
+    return found
+
+
+async def read(context: Context, reads: PacedReads, kind: Kind, attributes: Sequence[str]) -> Beans:
+    listed = await _listed(context, reads, kind)
+    beans = await read_matching(context, reads, ReadAll(kind.pattern, attributes), listed)
+    context.memory.recall(_Counts)[kind] = len(beans)
+    return beans
+
+
+async def read_matching(
+    context: Context, reads: PacedReads, request: ReadAll, matching: list[str] | None
+) -> Beans:
+    """By name, if the names are known and few."""
+    if matching is None or not are_few(context, len(matching)):
+        beans: Beans = await reads.one(request)
+        return beans
+    found = await reads.bulk(*(Read(name, request.attributes) for name in matching))
+    return {name: bean for name, bean in zip(matching, found, strict=True) if bean}
+
+
+async def _listed(context: Context, reads: PacedReads, kind: Kind) -> list[str] | None:
+    before = context.memory.recall(_Counts).get(kind)
+    if before is None or not are_few(context, before):
+        return None
+    [bean] = await reads.attempt(Read(context.bean.mbean, kind.lists))
+    try:
+        return sorted({str(each["objectName"]) for name in kind.lists for each in bean[name]})
+    except (KeyError, TypeError):
+        return None

@@ -1,0 +1,190 @@
+"""Reads all beans of a kind for less than the cost of reading all of each.
+
+A read costs beans times attributes. So a narrow pass covers every bean, and a full read follows for
+those that changed or are not at rest. One that is at rest, and whose narrow attributes stand still,
+has the counters that it had before; only its settings can be out of date.
+"""
+
+import asyncio
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from amq_exporter.brokers.collector import BrokerContext
+from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
+from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
+
+# Below this many beans, or above this share of busy ones, one full read is cheaper.
+FEW_BEANS = 200
+BUSY_SHARE = 0.5
+# Each scrape also renews at least this share of the idle beans: what the default age needs at
+# a 30 s interval.
+RENEWED_SHARE = 1 / 60
+# The narrow pass cannot name a bean that was never read in full, so such beans come first.
+_MOST_STRANGERS_SHARE = 0.1
+
+Built = TypeVar("Built")
+
+
+class _Known(Struct, Generic[Built], gc=False):
+    built: Built
+    # The narrow attributes, or None if the bean must be read again whatever they say.
+    signature: object
+    read_at: float
+    excluded: bool
+
+
+@dataclass
+class Cache(Generic[Built]):
+    """One entry for each bean that the broker listed at the last scrape."""
+
+    known: dict[str, _Known[Built]] = field(default_factory=dict)
+    # All besides the broker's answers that went into the entries.
+    built_with: object = None
+    scanned_at: float = 0
+    busy: int = 0
+    strangers: int = 0
+    # The last scrape had no time to read all that it should have.
+    behind: bool = False
+
+
+class Found(NamedTuple, Generic[Built]):
+    # By the bean's name. The cache holds the same objects.
+    built: dict[str, Built]
+    # For lack of time: those left out, and how many have only the narrow attributes.
+    unread: list[str]
+    partly_read: int
+    # What the census bean said, and the number of beans that it can be compared with.
+    census: Attributes
+    listed: int
+    # Whether beans may exist that are neither built nor unread.
+    missed: bool
+
+
+class TwoPasses(ABC, Generic[Built]):
+    def __init__(
+        self, context: BrokerContext, cache: Cache[Built], full: ReadAll, narrow: tuple[str, ...]
+    ) -> None:
+        self._cache, self._full, self._narrow = cache, full, full._replace(attributes=narrow)
+        self._narrow_values = itemgetter(*narrow)
+        self._max_age = context.settings.settings_max_age
+
+    @abstractmethod
+    def build(self, name: str, bean: Attributes) -> Built: ...
+
+    @abstractmethod
+    def is_at_rest(self, built: Built, bean: Attributes, before: Built | None) -> bool:
+        """Whether nothing but a setting can change without a change in a narrow attribute."""
+
+    @abstractmethod
+    def identity(self, built: Built) -> Attributes:
+        """What still holds of a bean that has changed, when there is no time to read it."""
+
+    def is_excluded(self, built: Built, bean: Attributes) -> bool:
+        """Whether it need never be read in full again."""
+        return False
+
+    def is_urgent(self, name: str, built: Built | None) -> bool:
+        """Whether it goes first when there is no time for all."""
+        return False
+
+    def is_stirred(self, name: str, built: Built) -> bool:
+        """Whether something else shows that it is not at rest."""
+        return False
+
+    async def find(self, reads: PacedReads, census: Read | None = None) -> Found[Built]:
+        now = time.monotonic()
+        two_passes = self._cache_helps(now) and reads.has_time_for(self._narrow)
+        sweep = await reads.sweep(self._narrow if two_passes else self._full, census, self._first)
+        full: Mapping[str, Attributes | None] = sweep.beans
+        due: list[str] = []
+        if two_passes:
+            due, renewals = await asyncio.to_thread(self._due, sweep.beans, now)
+            if len(due) > BUSY_SHARE * len(sweep.beans) and reads.fits(self._full):
+                sweep = await reads.sweep(self._full, census)
+                full = sweep.beans
+            else:
+                full = await reads.in_turn(self._full, due, renewals, self._first)
+        return await asyncio.to_thread(self._merge, sweep, full, set(due), now)
+
+    def _first(self, name: str) -> bool:
+        known = self._cache.known.get(name)
+        return self.is_urgent(name, known.built if known else None)
+
+    def _signature(self, bean: Attributes) -> object:
+        try:
+            return self._narrow_values(bean)
+        except KeyError:
+            return None
+
+    def _cache_helps(self, now: float) -> bool:
+        cache = self._cache
+        return (
+            len(cache.known) >= FEW_BEANS
+            # When there is no time for everything, the narrow pass at least gives every depth.
+            and (cache.busy <= BUSY_SHARE * len(cache.known) or cache.behind)
+            and cache.strangers <= _MOST_STRANGERS_SHARE * len(cache.known)
+            and now - cache.scanned_at < BUSY_SHARE * self._max_age
+        )
+
+    def _due(self, beans: Beans, now: float) -> tuple[list[str], list[str]]:
+        """The beans that must be read in full, and idle ones that it is time to renew."""
+        due, idle = [], []
+        for name, bean in beans.items():
+            known = self._cache.known.get(name)
+            if known and known.excluded:
+                continue
+            unchanged = known and known.signature and known.signature == self._signature(bean)
+            fresh = known and known.read_at > now - self._max_age
+            if known and unchanged and fresh and not self.is_stirred(name, known.built):
+                idle.append((known.read_at, name))
+            else:
+                due.append(name)
+        # Renewing a share each time spreads the cost that expiry alone would put in one scrape.
+        share = max(RENEWED_SHARE, (now - self._cache.scanned_at) / self._max_age)
+        return due, [name for _, name in sorted(idle)[: math.ceil(share * len(idle))]]
+
+    def _merge(
+        self, sweep: Sweep, full: Mapping[str, Attributes | None], due: set[str], now: float
+    ) -> Found[Built]:
+        cache, missed = self._cache, sweep.missed
+        merged = {name: cache.known[name] for name in sweep.unread if name in cache.known}
+        strangers, unread = len(sweep.unread) - len(merged), list(sweep.unread)
+        built, busy, partly_read = {}, 0, 0
+        for name, narrow in sweep.beans.items():
+            known = before = cache.known.get(name)
+            if name in full:
+                if not (bean := full[name]):
+                    missed = True
+                    continue
+                known = self._entry(name, bean, before, now)
+                changed = not known.signature or (before and before.signature != known.signature)
+                busy += bool(changed) and not known.excluded
+            elif not known:
+                strangers += 1
+                unread.append(name)
+                continue
+            elif name in due:
+                partial = self.build(name, self.identity(known.built) | narrow)
+                known = _Known(partial, None, now, known.excluded)
+                busy += 1
+                partly_read += 1
+            merged[name], built[name] = known, known.built
+        cache.known, cache.busy, cache.strangers, cache.scanned_at = merged, busy, strangers, now
+        cache.behind = bool(unread or partly_read)
+        listed = len(sweep.beans) + len(sweep.unread)
+        return Found(built, unread, partly_read, sweep.census or {}, listed, missed)
+
+    def _entry(
+        self, name: str, bean: Attributes, before: _Known[Built] | None, now: float
+    ) -> _Known[Built]:
+        built = self.build(name, bean)
+        at_rest = self.is_at_rest(built, bean, before.built if before else None)
+        signature = self._signature(bean) if at_rest else None
+        return _Known(built, signature, now, self.is_excluded(built, bean))
