@@ -14,8 +14,10 @@ def cause_of_wait(queue: Queue, stuck: Sequence[StuckConsumer], memory_ratio: fl
     progress = queue.progress
     assert progress
 
+    long_enough = min((queue.wait_seconds or 0) / 2, _LONG_ENOUGH)
+
     def lasting(seconds: float | None) -> bool:
-        return bool(seconds and seconds >= min((queue.wait_seconds or 0) / 2, _LONG_ENOUGH))
+        return bool(seconds and seconds >= long_enough)
 
     if queue.paused:
         return Cause.PAUSED

@@ -7,6 +7,8 @@ from functools import partial
 from statistics import median_high
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from amq_exporter.brokers.arrivals import Arrivals, is_coarse
 from amq_exporter.brokers.artemis import queues as artemis_queues
 from amq_exporter.brokers.classic import queues as classic_queues
@@ -24,7 +26,7 @@ _YOUNG_INTERVALS = 2
 _UNREAD_KEPT_SECONDS = 3600
 
 
-class _Counters(NamedTuple):
+class _Counters(Struct, frozen=True, gc=False):
     messages: int
     enqueued: int
     dequeued: int

@@ -1,6 +1,6 @@
 """Writes snapshots as text. prometheus-client's own writer takes seconds at 10,000 queues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, repeat
 from operator import attrgetter, is_not
 from typing import Any
@@ -56,16 +56,19 @@ def _rows_and_labels(scope: Scope, snapshots: Sequence[Snapshot]) -> tuple[list[
     all_labels: list[str] = []
     for snapshot in snapshots:
         rows = scope.rows(snapshot)
-        labels = [f'{{broker="{escape(snapshot.label)}"'] * len(rows)
+        parts: list[Iterable[str]] = [[f'{{broker="{escape(snapshot.label)}'] * len(rows)]
         for label, source in scope.labels.items():
-            values = map(attrgetter(source), rows)
-            labels = [
-                f'{start},{label}="{escape(value or "")}"'
-                for start, value in zip(labels, values, strict=True)
-            ]
+            parts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
         all_rows += rows
-        all_labels += [start + "} " for start in labels]
+        all_labels += map("".join, zip(*parts, repeat('"} ')))
     return all_rows, all_labels
+
+
+def _escaped(values: Iterable[str | None]) -> list[str]:
+    """Hardly any name needs it, so all are looked at in one go."""
+    texts = [value or "" for value in values]
+    joined = "".join(texts)
+    return texts if escape(joined) == joined else list(map(escape, texts))
 
 
 def _header(metric: Metric, openmetrics: bool) -> str:

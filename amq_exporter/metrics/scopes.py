@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from amq_exporter.snapshot import Destination, Snapshot
 
 _NAMED_AFTER_SECONDS = 30
@@ -45,10 +47,25 @@ def _xa_messages(snapshot: Snapshot) -> Iterable[tuple[str, int, str]]:
             yield from ((name, number, direction) for name, number in counts.items())
 
 
-def _losses(destinations: Iterable[Destination]) -> Iterable[tuple[str, int, str]]:
-    for each in destinations:
-        if each.lost:
-            yield from ((each.name, number, reason) for reason, number in each.lost.items())
+class _Loss(Struct, gc=False):
+    """Every destination has several, and a tuple with names is slow to make."""
+
+    name: str
+    reason: str
+    value: int
+
+
+def _losses(part: str) -> Scope:
+    def rows(snapshot: Snapshot) -> list[_Loss]:
+        destinations: list[Destination] = getattr(snapshot, part)
+        return [
+            _Loss(each.name, reason, number)
+            for each in destinations
+            if each.lost
+            for reason, number in each.lost.items()
+        ]
+
+    return Scope(rows, {"destination": "name", "reason": "reason"})
 
 
 SCRAPE = Scope(lambda snapshot: [snapshot], {})
@@ -87,8 +104,8 @@ STUCK_CONSUMER = Scope(
     ),
     {"destination": "queue", "client_id": "client_id", "remote_address": "remote_address"},
 )
-QUEUE_LOSS = _entries(lambda s: _losses(s.queues), destination="key", reason="detail")
-TOPIC_LOSS = _entries(lambda s: _losses(s.topics), destination="key", reason="detail")
+QUEUE_LOSS = _losses("queues")
+TOPIC_LOSS = _losses("topics")
 DEAD_LETTER_TARGET = _entries(
     lambda s: (
         (queue.name, number, dlq)

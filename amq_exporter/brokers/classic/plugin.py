@@ -14,6 +14,8 @@ from amq_exporter.snapshot import LOSS_REASONS, Destination, Plugin, Queue, Snap
 
 Figures = dict[str, int]
 
+_LOSS_KEYS = [(reason, f"lost.{reason}") for reason in LOSS_REASONS]
+
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     presence = context.memory.recall(Presence)
@@ -65,7 +67,7 @@ def _targets(figures: Figures) -> Figures:
 def _fill(destination: Destination, figures: Figures) -> None:
     get = figures.get
     destination.redelivered, destination.refused = get("redelivered", 0), get("refused", 0)
-    destination.lost = {reason: get(f"lost.{reason}", 0) for reason in LOSS_REASONS}
+    destination.lost = {reason: get(key, 0) for reason, key in _LOSS_KEYS}
     if isinstance(destination, Queue):
         destination.acknowledged = None if get("wildcard") else get("completed", 0)
         destination.retry_age_seconds = get("retry_ms", 0) / 1000 or None

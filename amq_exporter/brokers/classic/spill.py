@@ -4,7 +4,7 @@ Spilled messages are those that are neither in memory nor in the persistent stor
 uses a lower bound on what the queue holds, so a persistent backlog cannot pass for a spill.
 """
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from amq_exporter.snapshot import Queue
 
@@ -17,7 +17,7 @@ MARGIN = 1.1
 _IN_TRANSIT = 2
 
 
-class _Mark(NamedTuple):
+class _Mark(Struct, frozen=True, gc=False):
     """A queue's totals at some earlier read."""
 
     enqueued: int
@@ -26,6 +26,13 @@ class _Mark(NamedTuple):
 
 
 _BIRTH = _Mark(0, 0, 0)
+
+
+def _payload_left(earlier: _Mark, now: _Mark, largest_payload: int) -> float:
+    """The least that remains of what has arrived between the two."""
+    arrived = now.enqueued_bytes - earlier.enqueued_bytes
+    arrived -= OVERHEAD * (now.enqueued - earlier.enqueued)
+    return arrived - (now.dequeued - earlier.dequeued) * largest_payload
 
 
 class Spill:
@@ -77,16 +84,14 @@ class Spill:
         now = _Mark(enqueued, dequeued, enqueued * (queue.average_message_bytes or 0))
         mark = self._marks.get(queue.name, now)
 
-        def since(earlier: _Mark) -> float:
-            arrived = now.enqueued_bytes - earlier.enqueued_bytes
-            arrived -= OVERHEAD * (enqueued - earlier.enqueued)
-            return arrived - (dequeued - earlier.dequeued) * max(largest - OVERHEAD, 0)
-
         if not queue.messages or enqueued < mark.enqueued or dequeued < mark.dequeued:
             mark = now
-        self._marks[queue.name] = mark if since(mark) > 0 else now
+        largest_payload = max(largest - OVERHEAD, 0)
+        since_mark = _payload_left(mark, now, largest_payload)
+        self._marks[queue.name] = mark if since_mark > 0 else now
         held = max(min(queue.messages or 0, enqueued - dequeued), 0)
         smallest = max((queue.smallest_message_bytes or 0) - OVERHEAD, 0)
         # The average is cut to a whole number, which can hide a byte for each message.
-        bound = max(held * smallest, since(_BIRTH), since(mark) - mark.enqueued)
+        since_birth = _payload_left(_BIRTH, now, largest_payload)
+        bound = max(held * smallest, since_birth, since_mark - mark.enqueued)
         return min(bound, (queue.messages or 0) * largest)

@@ -1,61 +1,86 @@
 package amqexporter;
 
-import java.util.List;
-import javax.management.Attribute;
-import javax.management.InstanceNotFoundException;
+import java.util.Map;
 import javax.management.JMException;
-import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.jmx.DestinationView;
+import org.apache.activemq.broker.jmx.ManagedRegionBroker;
+import org.apache.activemq.broker.jmx.ManagementContext;
+import org.apache.activemq.broker.jmx.QueueView;
 
 /**
  * Every queue's attributes as one JSON text, for a small part of what Jolokia would spend on them.
- * They come from the queues' own MBeans, so they are what Jolokia would have given.
+ * They come from the objects behind the queues' MBeans, so they are what Jolokia would have given.
  */
 final class QueueTable {
   // QueueSize comes before EnqueueCount, so that a message between the two cannot pass for old.
-  private static final String[] ATTRIBUTES = {
-    "Name", "QueueSize", "InFlightCount", "ConsumerCount", "ProducerCount", "EnqueueCount",
-    "DispatchCount", "DequeueCount", "ExpiredCount", "ForwardCount", "MemoryUsageByteCount",
-    "MemoryLimit", "StoreMessageSize", "ProducerFlowControl", "TotalBlockedTime", "MinMessageSize",
-    "AverageMessageSize", "AverageEnqueueTime", "MaxEnqueueTime", "DLQ", "Paused", "CacheEnabled",
-    "CursorFull", "MaxMessageSize", "PrioritizedMessages", "DuplicateFromStoreCount",
-  };
+  private static final String ATTRIBUTES =
+      "Name QueueSize InFlightCount ConsumerCount ProducerCount EnqueueCount DispatchCount "
+          + "DequeueCount ExpiredCount ForwardCount DuplicateFromStoreCount MemoryUsageByteCount "
+          + "MemoryLimit StoreMessageSize TotalBlockedTime MinMessageSize AverageMessageSize "
+          + "MaxMessageSize MaxEnqueueTime AverageEnqueueTime ProducerFlowControl DLQ Paused "
+          + "CacheEnabled CursorFull PrioritizedMessages";
 
   private final StringBuilder text = new StringBuilder();
 
-  static String of(MBeanServer server, ObjectName[] queues) throws JMException {
+  /** Null if an MBean shows another queue than the table would. */
+  static String of(BrokerService service) throws Exception {
+    ManagedRegionBroker broker = (ManagedRegionBroker) service.getRegionBroker();
+    Map<ObjectName, DestinationView> views = broker.getQueueViews();
+    // Names such as a:b and a_b share one MBean, which keeps the first while this map has the last.
+    boolean shared = views.size() != broker.getQueueRegion().getDestinationMap().size();
     QueueTable table = new QueueTable();
-    table.text.append("[[\"").append(String.join("\",\"", ATTRIBUTES)).append("\"]");
-    for (ObjectName queue : queues) {
-      try {
-        table.addRow(server.getAttributes(queue, ATTRIBUTES).asList());
-      } catch (InstanceNotFoundException deleted) {
-        continue;
+    table.text.append("[[\"").append(ATTRIBUTES.replace(" ", "\",\"")).append("\"]");
+    for (ObjectName name : service.getAdminView().getQueues()) {
+      QueueView view = (QueueView) views.get(name);
+      if (view != null) {
+        if (shared && showsAnother(service.getManagementContext(), name, view)) {
+          return null;
+        }
+        table.addRow(view);
       }
     }
     return table.text.append(']').toString();
   }
 
-  /** A getter that threw is missing from the list. */
-  private void addRow(List<Attribute> found) {
-    int next = 0;
-    text.append(",[");
-    for (String name : ATTRIBUTES) {
-      boolean given = next < found.size() && found.get(next).getName().equals(name);
-      addValue(given ? found.get(next++).getValue() : null);
-      text.append(',');
+  private static boolean showsAnother(ManagementContext beans, ObjectName name, QueueView view) {
+    try {
+      return !view.getName().equals(beans.getMBeanServer().getAttribute(name, "Name"));
+    } catch (JMException comingOrGoing) {
+      return false;
     }
-    text.setCharAt(text.length() - 1, ']');
   }
 
-  private void addValue(Object value) {
-    if (value instanceof Long) {
-      text.append((long) value);
-    } else if (value instanceof String) {
-      addText((String) value);
-    } else {
-      text.append(value instanceof Double && !Double.isFinite((double) value) ? null : value);
+  private void addRow(QueueView queue) {
+    text.append(",[");
+    addText(queue.getName());
+    for (long number : numbers(queue)) {
+      text.append(',').append(number);
     }
+    text.append(',').append(queue.getAverageEnqueueTime());
+    for (boolean flag : flags(queue)) {
+      text.append(',').append(flag);
+    }
+    text.append(']');
+  }
+
+  private static long[] numbers(QueueView queue) {
+    return new long[] {
+      queue.getQueueSize(), queue.getInFlightCount(), queue.getConsumerCount(),
+      queue.getProducerCount(), queue.getEnqueueCount(), queue.getDispatchCount(),
+      queue.getDequeueCount(), queue.getExpiredCount(), queue.getForwardCount(),
+      queue.getDuplicateFromStoreCount(), queue.getMemoryUsageByteCount(), queue.getMemoryLimit(),
+      queue.getStoreMessageSize(), queue.getTotalBlockedTime(), queue.getMinMessageSize(),
+      queue.getAverageMessageSize(), queue.getMaxMessageSize(), queue.getMaxEnqueueTime(),
+    };
+  }
+
+  private static boolean[] flags(QueueView queue) {
+    return new boolean[] {
+      queue.isProducerFlowControl(), queue.isDLQ(), queue.isPaused(), queue.isCacheEnabled(),
+      queue.isCursorFull(), queue.isPrioritizedMessages(),
+    };
   }
 
   private void addText(String value) {

@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.Broker;
-import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.DestinationFilter;
 import org.apache.activemq.broker.region.Queue;
@@ -41,9 +40,7 @@ public final class Report implements ReportMBean {
 
   @Override
   public String getQueues() throws Exception {
-    BrokerService service = broker.getBrokerService();
-    return QueueTable.of(
-        service.getManagementContext().getMBeanServer(), service.getAdminView().getQueues());
+    return QueueTable.of(broker.getBrokerService());
   }
 
   @Override
