@@ -1,5 +1,6 @@
 import random
 
+from amq_exporter.jolokia import objectname
 from tests.faults.fixtures import depths
 
 
@@ -46,3 +47,47 @@ async def test_when_most_are_busy_one_full_read_replaces_both(classic, exporter)
     read_by_name(classic)
     assert len(depths(await exporter.scrape())) == 200
     assert [name[-2:] for name in read_by_name(classic)] == ["=*"]
+
+
+def artemis_read_by_name(artemis):
+    """The queues, and the addresses, that were read in full since the last call."""
+    requests, artemis.requests = artemis.requests, []
+    return [
+        {objectname.key(r["mbean"], key) for r in requests if marker in r.get("attribute", ())}
+        for key, marker in (("queue", "MessagesKilled"), ("address", "AddressSize"))
+    ]
+
+
+async def test_artemis_is_exact_and_reads_only_what_changed(artemis, exporter):
+    queues = {f"q{number}": artemis.queue(f"q{number}") for number in range(300)}
+    await exporter.scrape()
+    artemis_read_by_name(artemis)
+    queues["q100"].update(MessagesAdded=2, MessagesKilled=2)
+    queues["q101"].update(MessagesAdded=1, MessageCount=1)
+    queues["q102"].update(ConsumerCount=1)
+    # The message was moved there, so it was not routed.
+    artemis.address("q101", AddressSize=500)
+    artemis.address("q103", UnRoutedMessageCount=7)
+
+    metrics = await exporter.scrape()
+
+    assert metrics.get("activemq_queue_dequeued_total", "q100") == 2
+    assert metrics.get("activemq_queue_consumers", "q102") == 1
+    assert metrics.get("activemq_address_memory_bytes", "q101") == 500
+    assert metrics.get("activemq_address_unrouted_total", "q103") == 7
+    assert len(depths(metrics)) == 301
+    assert [3 < len(names) < 10 for names in artemis_read_by_name(artemis)] == [True, True]
+
+
+async def test_an_artemis_queue_is_read_until_its_counters_have_caught_up(artemis, exporter):
+    for number in range(300):
+        artemis.queue(f"q{number}")
+    # Its message has left the depth and is not yet counted as gone. A ring queue's never are.
+    late, _ = (artemis.queue(name, MessagesAdded=1) for name in ("z-late", "z-ring"))
+    await exporter.scrape()
+    late["MessagesAcknowledged"] = 1
+
+    assert (await exporter.scrape()).get("activemq_queue_dequeued_total", "z-late") == 1
+    artemis_read_by_name(artemis)
+    await exporter.scrape()
+    assert not artemis_read_by_name(artemis)[0] & {"z-late", "z-ring", "*"}

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.diagnosis.commands import Check
+from tests.faults.fixtures import reader  # noqa: F401
 
 
 @pytest.fixture

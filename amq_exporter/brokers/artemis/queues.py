@@ -32,7 +32,7 @@ _ATTRIBUTES = (
 )
 _DEPARTURES = ("MessagesAcknowledged", "MessagesExpired", "MessagesKilled")
 _HOLDINGS = ("MessageCount", "DeliveringCount", "ScheduledCount", "PersistentSize")
-_NARROW = ("ID", "MessageCount", "ConsumerCount", "MessagesAdded")
+_NARROW = ("MessageCount", "ConsumerCount", "MessagesAdded")
 _SETTINGS = ("Temporary", "InternalQueue", "DeadLetterAddress", "ExpiryAddress")
 # An answer without this is still whole: older brokers lack it.
 _EXPECTED = set(_ATTRIBUTES) - {"InternalQueue"}
