@@ -49,8 +49,6 @@ def run(arguments: Sequence[str]) -> int:
     descriptors.raise_soft_limit()
     # What start-up has loaded stays for good, so collections need not walk it.
     gc.freeze()
-    # A scrape makes objects by the hundred thousand, and hardly any cycles.
-    gc.set_threshold(20_000)
     asyncio.run(_serve(settings, load))
     return 0
 

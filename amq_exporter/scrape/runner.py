@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
 from amq_exporter.brokers.failures import failure_of
@@ -97,14 +97,17 @@ class CollectorRunner:
             await asyncio.gather(*needed)
             await self.run(collector, context, snapshot)
 
-        def start(collector: Collector) -> asyncio.Task[None]:
-            if collector not in tasks:
-                needed = [start(each) for each in collector.needs if each in collectors]
-                # A first scrape has patterns to measure, and on a slow broker that takes the time.
-                if first_scrape and not collector.essential:
-                    needed += [start(each) for each in collectors if each.essential]
-                tasks[collector] = running.create_task(run_after(needed, collector))
-            return tasks[collector]
+        def needs(collector: Collector) -> list[Collector]:
+            # A first scrape has patterns to measure, and on a slow broker that takes the time.
+            waits = first_scrape and not collector.essential
+            wanted = [*collector.needs, *(each for each in collectors if waits and each.essential)]
+            return [each for each in wanted if each in collectors]
+
+        def start(wanted: Collector) -> None:
+            for collector in _after_its_needs(wanted, needs):
+                if collector not in tasks:
+                    needed = [tasks[each] for each in needs(collector)]
+                    tasks[collector] = running.create_task(run_after(needed, collector))
 
         async with asyncio.TaskGroup() as running:
             for collector in collectors:
@@ -120,6 +123,15 @@ class CollectorRunner:
             for collector in collectors:
                 start(collector)
         settle(snapshot)
+
+
+def _after_its_needs(
+    collector: Collector, needs: Callable[[Collector], list[Collector]]
+) -> Iterator[Collector]:
+    """Not a closure: one that calls itself is a cycle, which would keep the whole snapshot."""
+    for each in needs(collector):
+        yield from _after_its_needs(each, needs)
+    yield collector
 
 
 def _is_linked(collector: Collector) -> bool:

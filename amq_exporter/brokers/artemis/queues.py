@@ -106,15 +106,15 @@ async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snap
 
 def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
     """Gives the lasting queues, and leaves in the context what other collectors need."""
-    keys = {mbean: objectname.properties(mbean) for mbean in (*found.built, *found.unread)}
-    bound = {objectname.unquote(key.get("address", "")) for key in keys.values()}
+    queues = {mbean: _queue(mbean, bean) for mbean, bean in found.built.items()}
     context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in found.unread}
+    bound = {queue.address for queue in queues.values()} | context.partly_read_addresses
     context.queues_missed = found.missed
     ends = context.memory.recall(_Ends)
     ends.update(found)
     lasting = {}
     for mbean, bean in found.built.items():
-        queue = _queue(keys[mbean], bean)
+        queue = queues[mbean]
         if queue.name.startswith(MIRROR_PREFIX):
             context.mirrors[queue.name.removeprefix(MIRROR_PREFIX)] = queue
         if not queue.name or bean.get("InternalQueue") or is_internal(queue.address or ""):
@@ -134,8 +134,8 @@ def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
     return list(lasting.values())
 
 
-def _queue(keys: dict[str, str], bean: Attributes) -> Queue:
-    get = bean.get
+def _queue(mbean: str, bean: Attributes) -> Queue:
+    keys, get = objectname.properties(mbean), bean.get
     return Queue(
         objectname.unquote(keys.get("queue", "")),
         address=objectname.unquote(keys.get("address", "")),
