@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
 from amq_exporter.brokers.failures import failure_of
@@ -91,22 +91,16 @@ class CollectorRunner:
         self, collectors: Sequence[Collector], context: BrokerContext, snapshot: Snapshot
     ) -> None:
         tasks: dict[Collector, asyncio.Task[None]] = {}
-        first_scrape = self._pacing.is_new
+        needs = _needs(collectors, first_scrape=self._pacing.is_new)
 
         async def run_after(needed: list[asyncio.Task[None]], collector: Collector) -> None:
             await asyncio.gather(*needed)
             await self.run(collector, context, snapshot)
 
-        def needs(collector: Collector) -> list[Collector]:
-            # A first scrape has patterns to measure, and on a slow broker that takes the time.
-            waits = first_scrape and not collector.essential
-            wanted = [*collector.needs, *(each for each in collectors if waits and each.essential)]
-            return [each for each in wanted if each in collectors]
-
         def start(wanted: Collector) -> None:
             for collector in _after_its_needs(wanted, needs):
                 if collector not in tasks:
-                    needed = [tasks[each] for each in needs(collector)]
+                    needed = [tasks[each] for each in needs[collector]]
                     tasks[collector] = running.create_task(run_after(needed, collector))
 
         async with asyncio.TaskGroup() as running:
@@ -125,11 +119,21 @@ class CollectorRunner:
         settle(snapshot)
 
 
+def _needs(collectors: Sequence[Collector], first_scrape: bool) -> dict[Collector, list[Collector]]:
+    # A first scrape has patterns to measure, and on a slow broker that takes the time.
+    first = [each for each in collectors if each.essential and first_scrape]
+    return {
+        collector: [each for each in collector.needs if each in collectors]
+        + ([] if collector.essential else first)
+        for collector in collectors
+    }
+
+
 def _after_its_needs(
-    collector: Collector, needs: Callable[[Collector], list[Collector]]
+    collector: Collector, needs: dict[Collector, list[Collector]]
 ) -> Iterator[Collector]:
     """Not a closure: one that calls itself is a cycle, which would keep the whole snapshot."""
-    for each in needs(collector):
+    for each in needs[collector]:
         yield from _after_its_needs(each, needs)
     yield collector
 
