@@ -76,7 +76,7 @@ class Collector:
     essential: bool = False
     # Its share of the time that is left when it starts, so that those after it get some.
     budget: float = 1.0
-    # False if its requests may hang, and so must never travel with those of others.
+    # False if its requests may hang or must not wait, and so never travel with those of others.
     shares_requests: bool = True
     subject: Subject = Subject.BROKER
     on_by_default: bool = True

@@ -25,10 +25,14 @@ class Reuse:
 
 
 class NoLinks(Reuse):
-    """The answer that a broker has no links to others. Links that exist are read every time."""
+    """The answer that a broker has never had a link to another."""
+
+    # The accepting end of a link shows nothing while the link is down.
+    _has_had_one = False
 
     def note(self, holds: bool) -> None:
-        if holds:
-            self.begin()
-        else:
+        self._has_had_one |= not holds
+        if self._has_had_one:
             self.end()
+        else:
+            self.begin()

@@ -37,6 +37,9 @@ class Selection:
 
     def mark_stuck(self, queues: list[Queue]) -> None:
         for queue in queues:
+            # Only its depth was read.
+            if queue.dequeued is None and queue.name in self._dequeued:
+                continue
             if queue.messages:
                 queue.stuck = self._dequeued.get(queue.name, queue.dequeued) == queue.dequeued
             self._dequeued[queue.name] = queue.dequeued

@@ -52,6 +52,8 @@ class Cache(Generic[Built]):
     strangers: int = 0
     # The last scrape had no time to read all that it should have.
     behind: bool = False
+    # The beans have come from another source since, so the entries only tell which is which.
+    set_aside: bool = False
 
 
 class Found(NamedTuple, Generic[Built]):
@@ -60,9 +62,9 @@ class Found(NamedTuple, Generic[Built]):
     # For lack of time: those left out, and how many have only the narrow attributes.
     unread: list[str]
     partly_read: int
-    # What the census bean said, and the number of beans that it can be compared with.
+    # What the census bean said, and every name, also of beans that then gave no answer.
     census: Attributes
-    listed: int
+    listed: list[str]
     # Whether beans may exist that are neither built nor unread.
     missed: bool
 
@@ -83,8 +85,8 @@ class TwoPasses(ABC, Generic[Built]):
         """Whether nothing but a setting can change without a change in a narrow attribute."""
 
     @abstractmethod
-    def identity(self, built: Built) -> Attributes:
-        """What still holds of a bean that has changed, when there is no time to read it."""
+    def partly(self, built: Built, narrow: Attributes) -> Attributes | None:
+        """What to give of a bean that has changed when there is no time to read it, if anything."""
 
     def is_excluded(self, built: Built, bean: Attributes) -> bool:
         """Whether it need never be read in full again."""
@@ -98,6 +100,17 @@ class TwoPasses(ABC, Generic[Built]):
         """Whether something else shows that it is not at rest."""
         return False
 
+    def set_aside(self) -> None:
+        """Another source has given the beans. If it fails, the next read goes by name.
+
+        It may have hung on an excluded bean, and a pattern would then hang as well.
+        """
+        cache = self._cache
+        if not cache.set_aside:
+            for known in cache.known.values():
+                known.signature = None
+        cache.set_aside, cache.behind, cache.scanned_at = True, True, time.monotonic()
+
     async def find(self, reads: PacedReads, census: Read | None = None) -> Found[Built]:
         now = time.monotonic()
         two_passes = self._cache_helps(now) and reads.has_time_for(self._narrow)
@@ -106,7 +119,8 @@ class TwoPasses(ABC, Generic[Built]):
         due: list[str] = []
         if two_passes:
             due, renewals = await asyncio.to_thread(self._due, sweep.beans, now)
-            if len(due) > BUSY_SHARE * len(sweep.beans) and reads.fits(self._full):
+            most = len(due) > BUSY_SHARE * len(sweep.beans) and not self._cache.set_aside
+            if most and reads.fits(self._full):
                 sweep = await reads.sweep(self._full, census)
                 full = sweep.beans
             else:
@@ -164,21 +178,24 @@ class TwoPasses(ABC, Generic[Built]):
                     missed = True
                     continue
                 known = self._entry(name, bean, before, now)
-                changed = not known.signature or (before and before.signature != known.signature)
-                busy += bool(changed) and not known.excluded
+                changed = before and not cache.set_aside and before.signature != known.signature
+                busy += bool(changed or not known.signature) and not known.excluded
             elif not known:
                 strangers += 1
                 unread.append(name)
                 continue
             elif name in due:
-                partial = self.build(name, self.identity(known.built) | narrow)
-                known = _Known(partial, None, now, known.excluded)
                 busy += 1
+                if not (bean := self.partly(known.built, narrow)):
+                    merged[name] = _Known(known.built, None, now, known.excluded)
+                    unread.append(name)
+                    continue
+                known = _Known(self.build(name, bean), None, now, known.excluded)
                 partly_read += 1
             merged[name], built[name] = known, known.built
         cache.known, cache.busy, cache.strangers, cache.scanned_at = merged, busy, strangers, now
-        cache.behind = bool(unread or partly_read)
-        listed = len(sweep.beans) + len(sweep.unread)
+        cache.behind, cache.set_aside = bool(unread or partly_read), False
+        listed = [*sweep.beans, *sweep.unread]
         return Found(built, unread, partly_read, sweep.census or {}, listed, missed)
 
     def _entry(

@@ -4,8 +4,10 @@ Requests in one bulk share their fate, so only those that were small and prompt 
 """
 
 import asyncio
+import contextlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from amq_exporter.jolokia.client import Client
@@ -19,11 +21,15 @@ _GATHERING_SECONDS = 0.01
 _PROMPT_ROUND_TRIPS = 5
 _MOST_REMEMBERED = 100
 
+Payload = list[dict[str, Any]]
 
-@dataclass
-class _Batch:
-    keys: list[str] = field(default_factory=list)
-    payload: list[dict[str, Any]] = field(default_factory=list)
+
+@dataclass(eq=False)
+class _Part:
+    key: str
+    payload: Payload
+    # None if the bulk failed. Each part then finds out alone whether it was the cause.
+    items: list[Item] | None = None
 
 
 class Batching:
@@ -31,44 +37,47 @@ class Batching:
         self._client = client
         # By their text, the least recently answered first.
         self._harmless: dict[str, None] = {}
-        self._gathering: tuple[_Batch, asyncio.Task[list[Item] | None]] | None = None
-        self._under_way: dict[str, asyncio.Task[list[Item] | None]] = {}
+        self._waiting: list[_Part] = []
+        self._next: asyncio.Task[None] | None = None
+        self._under_way: dict[str, asyncio.Task[None]] = {}
 
-    async def post(self, payload: list[dict[str, Any]]) -> list[Item]:
+    async def post(self, payload: Payload) -> list[Item]:
         if not self._client.is_distant and not self._under_way:
             return await self._client.post(payload)
-        key = json.dumps(payload)
+        part = _Part(json.dumps(payload), payload)
         # It may be what hangs, and must not take another connection.
-        while earlier := self._under_way.get(key):
+        while earlier := self._under_way.get(part.key):
             await asyncio.wait([earlier])
-        if key in self._harmless:
-            if not self._gathering:
-                batch = _Batch()
-                self._gathering = batch, asyncio.create_task(self._send_together(batch))
-            batch, sending = self._gathering
-            start, self._under_way[key] = len(batch.payload), sending
-            batch.keys.append(key)
-            batch.payload += payload
-            # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
-            await asyncio.wait([sending])
-            if (items := sending.result()) is not None:
-                return items[start : start + len(payload)]
-        return await self._send([key], payload)
+        if part.key in self._harmless:
+            self._waiting.append(part)
+            self._next = self._next or asyncio.create_task(self._send_together())
+            try:
+                # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
+                await asyncio.wait([self._next])
+            finally:
+                if part in self._waiting:
+                    self._waiting.remove(part)
+        return await self._send([part.key], payload) if part.items is None else part.items
 
-    async def _send_together(self, batch: _Batch) -> list[Item] | None:
-        """None if it failed. Each request then finds out alone whether it was the cause."""
+    async def _send_together(self) -> None:
+        await asyncio.sleep(_GATHERING_SECONDS)
+        await self._client.until_free()
+        parts, sending = self._waiting, self._next
+        self._waiting, self._next = [], None
+        if not (parts and sending):
+            return
+        keys = [part.key for part in parts]
+        self._under_way |= dict.fromkeys(keys, sending)
         try:
-            await asyncio.sleep(_GATHERING_SECONDS)
-            await self._client.until_free()
-            self._gathering = None
-            return await self._send(batch.keys, batch.payload)
-        except JolokiaError:
-            return None
+            with contextlib.suppress(JolokiaError):
+                items = iter(await self._send(keys, [r for part in parts for r in part.payload]))
+                for part in parts:
+                    part.items = list(islice(items, len(part.payload)))
         finally:
-            for key in batch.keys:
-                del self._under_way[key]
+            for key in keys:
+                self._under_way.pop(key, None)
 
-    async def _send(self, keys: list[str], payload: list[dict[str, Any]]) -> list[Item]:
+    async def _send(self, keys: list[str], payload: Payload) -> list[Item]:
         for key in keys:
             self._harmless.pop(key, None)
         reply = await self._client.exchange(payload)

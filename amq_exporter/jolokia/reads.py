@@ -35,6 +35,10 @@ class Read(NamedTuple):
     attributes: Sequence[str]
 
 
+class ReadLists(Read):
+    """For attributes that are long lists, which an agent's own limits would cut."""
+
+
 class ReadAll(NamedTuple):
     """Gives the attributes of every bean that matches, by name."""
 
@@ -182,7 +186,7 @@ def _is_marker(attribute: str, value: object) -> bool:
 
 def _payload(request: Request) -> dict[str, Any]:
     # The URL has these options too, but some proxies drop its query.
-    options = _SHORT_REPLIES if isinstance(request, Read) else COMPLETE_REPLIES
+    options = _SHORT_REPLIES if type(request) is Read else COMPLETE_REPLIES
     common = {"mbean": request[0], "config": options}
     match request:
         case Search():

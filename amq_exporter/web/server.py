@@ -18,7 +18,7 @@ from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings, SettingsError
 from amq_exporter.settings.doubts import doubts
 from amq_exporter.web.gate import Gate
-from amq_exporter.web.heap import keep_trimmed
+from amq_exporter.web.heap import keep_trimmed, share_one_arena
 from amq_exporter.web.listener import Listener
 from amq_exporter.web.routes import Routes
 
@@ -70,6 +70,7 @@ class Server:
         reloading = asyncio.create_task(self._reload_when(reload))
         try:
             await self._listen(runner)
+            share_one_arena()
             keep_trimmed()
             await stop.wait()
             log.info("stopping")

@@ -90,10 +90,12 @@ class QueueBench:
         yield self._case("5% busy", self._queues // 20)
         if self._queues >= 1000:
             with self._broker.consumer(f"app.{self._queues - 1}") as client:
-                idle = range(self._queues // 20, self._queues)
+                for number in range(self._queues // 20):
+                    client.command("produce", name=f"app.{number}", kind="queue")
+                idle = range(self._queues // 20 + 1, self._queues)
                 for number in range(999):
                     client.command("subscribe", name=f"app.{idle[number % len(idle)]}")
-                yield self._case("5% busy, 1,000 consumers", self._queues // 20)
+                yield self._case("5% busy, with clients", self._queues // 20)
         yield self._case("all busy", self._queues)
 
     def _case(self, name, busy):

@@ -74,3 +74,19 @@ async def test_switching_the_collector_off_stops_the_table_too(plugin, server, e
     reloaded.source.memory = exporter.source.memory
 
     assert depths(await reloaded.scrape()) == IN_BEAN
+
+
+async def test_after_a_table_that_hangs_excluded_queues_stay_unread(
+    plugin, classic, server, reader
+):
+    for number in range(300):
+        classic.queue(f"q{number}")
+    classic.queue("locked")
+    exporter = reader(server.address, exclude="locked")
+    assert [depths(await exporter.scrape())["orders"] for _ in range(2)] == [3, 7]
+    server.fail("hang", only='"Queues"')
+    classic.requests.clear()
+
+    assert [len(depths(await exporter.scrape(6))) for _ in range(2)] == [301, 301]
+    in_full = [r["mbean"] for r in classic.requests if "CacheEnabled" in r.get("attribute", ())]
+    assert not any("*" in name or "locked" in name for name in in_full)

@@ -91,3 +91,33 @@ async def test_an_artemis_queue_is_read_until_its_counters_have_caught_up(artemi
     artemis_read_by_name(artemis)
     await exporter.scrape()
     assert not artemis_read_by_name(artemis)[0] & {"z-late", "z-ring", "*"}
+
+
+async def test_with_time_only_for_the_narrow_pass_artemis_gives_only_depths(
+    artemis, server, exporter
+):
+    queues = [artemis.queue(f"q{number}", int(number < 100)) for number in range(300)]
+    await exporter.scrape()
+    queues[0].update(MessageCount=5, MessagesAdded=9, MessagesAcknowledged=4)
+    artemis.requests.clear()
+    server.fail("hang", only="MessagesKilled")
+
+    metrics = await exporter.scrape(3)
+
+    assert depths(metrics)["q0"] == 5
+    # The rules hold a queue's alerts while this is absent.
+    assert metrics.get("activemq_queue_enqueued_total", "q0") is None
+    assert not any(queue.stuck for queue in exporter.snapshot.queues)
+    assert not any("RingSize" in request.get("attribute", ()) for request in artemis.requests)
+
+
+async def test_an_artemis_dlq_that_gives_no_answer_still_takes_dead_letters(artemis, exporter):
+    queues = [artemis.queue(f"q{number}") for number in range(300)]
+    dlq = artemis.queue("DLQ", 7)
+    await exporter.scrape()
+    queues[0].update(MessagesAdded=7, MessagesKilled=7)
+    dlq.update(MessageCount=14, MessagesAdded=14)
+    read = artemis._read
+    artemis._read = lambda request: {} if 'queue="DLQ"' in request["mbean"] else read(request)
+
+    assert (await exporter.scrape()).get("activemq_queue_dead_lettered_total", "q0") == 7

@@ -79,6 +79,24 @@ async def test_one_that_fails_fails_alone(agent, ask):
     assert agent.sent == ["b", "ac"]
 
 
+async def test_one_that_is_given_up_while_it_waits_is_not_sent(agent, ask):
+    await ask("a", "b")
+    waiting = asyncio.Event()
+
+    async def until_free():
+        waiting.set()
+        await agent.freed.wait()
+
+    agent.until_free = until_free
+    given_up, kept = asyncio.create_task(ask("a")), asyncio.create_task(ask("b"))
+    await waiting.wait()
+    given_up.cancel()
+    await asyncio.wait([given_up])
+    agent.freed.set()
+
+    assert (await kept, agent.sent) == ([["B"]], ["b"])
+
+
 async def test_one_that_hangs_holds_one_connection_and_then_goes_alone(agent, ask):
     await ask("a", "b")
     agent.hanging = agent.slow = "b"

@@ -1,5 +1,7 @@
 """On a large broker, searches whose answer hardly ever changes are made now and then."""
 
+import time
+
 import pytest
 
 from amq_exporter.brokers import memory
@@ -60,3 +62,28 @@ async def test_lists_that_the_broker_refuses_are_replaced_by_patterns(
     assert metrics.get("activemq_durable_subscription_active", "prices") == 1
     assert metrics.get("activemq_topic_consumers", "prices") == 0
     assert not any(exporter.snapshot.collectors.values())
+
+
+async def test_a_list_is_asked_for_whole_and_not_again_once_it_was_late(
+    classic, server, exporter, monkeypatch
+):
+    monkeypatch.setattr("amq_exporter.brokers.classic.rare_beans._PASSED_OVER", 0)
+    classic.topic("prices")
+    classic.bean["Topics"] = [{"objectName": name} for name in classic.beans if "=Topic" in name]
+    for _ in range(2):
+        assert (await exporter.scrape()).get("activemq_topic_consumers", "prices") == 0
+    [listing] = [r for r in classic.requests if "Topics" in r.get("attribute", ())]
+    assert listing["config"]["maxCollectionSize"] == "0"
+
+    server.fail(500, only='"Topics"')
+    found = [(await exporter.scrape()).get("activemq_topic_consumers", "prices") for _ in range(2)]
+    assert found == [None, 0]
+
+
+async def test_a_restart_with_another_store_is_noticed_at_once(classic, exporter):
+    for _ in range(2):
+        assert (await exporter.scrape()).get("activemq_broker_store_usage_ratio") == 0
+    classic.remove(classic.store)
+    classic.started_at = time.monotonic()
+
+    assert (await exporter.scrape()).get("activemq_broker_store_usage_ratio") is None

@@ -47,8 +47,8 @@ class _Passes(TwoPasses[Attributes]):
     def is_at_rest(self, built: Attributes, bean: Attributes, before: Attributes | None) -> bool:
         return bean.keys() >= _EXPECTED and bean["AddressSize"] == bean["NumberOfPages"] == 0
 
-    def identity(self, built: Attributes) -> Attributes:
-        return {name: built[name] for name in ("RoutingTypes", "Temporary") if name in built}
+    def partly(self, built: Attributes, narrow: Attributes) -> None:
+        """Without its size it would pass for an address that is no longer full."""
 
     def is_stirred(self, name: str, built: Attributes) -> bool:
         """A message can reach a queue without being routed, and a queue can add a routing type."""
@@ -61,8 +61,8 @@ class _Passes(TwoPasses[Attributes]):
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     found = await _Passes(context, snapshot).find(reads)
-    if late := len(found.unread) + found.partly_read:
-        reads.note(f"no time to read {late:,} addresses in full; they come first next time")
+    if found.unread:
+        reads.note(f"no time to read {len(found.unread):,} addresses; they come first next time")
     await record(context, snapshot, found.built)
 
 

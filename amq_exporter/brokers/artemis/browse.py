@@ -26,6 +26,7 @@ COLLECTOR = Collector(
     "broker converts a message under the queue's lock",
     collect,
     "artemis",
+    shares_requests=False,
     subject=Subject.KEPT_DESTINATIONS,
     on_by_default=False,
     before_selection=observe,

@@ -21,6 +21,7 @@ COLLECTOR = Collector(
     "whether a queue that has consumers and is not moving is paused; goes off with consumers",
     collect,
     "artemis",
+    shares_requests=False,
     subject=Subject.KEPT_DESTINATIONS,
     applies=consumers.COLLECTOR.is_on,
 )

@@ -59,8 +59,10 @@ class _Passes(TwoPasses[Attributes]):
         # A message leaves the depth before it is counted as gone. On a ring queue it never is.
         return total(map(bean.get, _DEPARTURES)) == bean["MessagesAdded"] or bean == before
 
-    def identity(self, built: Attributes) -> Attributes:
-        return {name: built[name] for name in _SETTINGS if name in built}
+    def partly(self, built: Attributes, narrow: Attributes) -> Attributes:
+        settings = {name: built[name] for name in _SETTINGS if name in built}
+        # The rules take the count of enqueues for the sign that a queue was read in full.
+        return settings | narrow | {"MessagesAdded": None}
 
     def is_urgent(self, name: str, built: Attributes | None) -> bool:
         return self._context.is_urgent(objectname.key(name, "queue"))
@@ -89,7 +91,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         reads.note(f"the broker has {stated} queues and shows none to this login")
     # Brokers without InternalQueue count internal queues that they never show.
     if stated is not None and all("InternalQueue" in bean for bean in found.built.values()):
-        snapshot.omitted["hidden"] = max(stated - found.listed, 0)
+        snapshot.omitted["hidden"] = max(stated - len(found.listed), 0)
     snapshot.omitted["deadline"] = len(found.unread)
     if late := len(found.unread) + found.partly_read:
         reads.note(f"no time to read {late:,} queues in full; they come first next time")
@@ -108,7 +110,8 @@ def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
     """Gives the lasting queues, and leaves in the context what other collectors need."""
     queues = {mbean: _queue(mbean, bean) for mbean, bean in found.built.items()}
     context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in found.unread}
-    bound = {queue.address for queue in queues.values()} | context.partly_read_addresses
+    bound = {queue.address for queue in queues.values()}
+    bound |= {objectname.key(mbean, "address") for mbean in found.listed if mbean not in queues}
     context.queues_missed = found.missed
     ends = context.memory.recall(_Ends)
     ends.update(found)

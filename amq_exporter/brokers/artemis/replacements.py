@@ -34,13 +34,15 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         for name in kinds.keys() - context.queue_mbeans.keys():
             del kinds[name]
 
+    def is_due(queue: Queue) -> bool:
+        # Without an id, only its depth was read.
+        return bool(queue.messages) and queue.broker_id is not None and not is_known(queue)
+
     def is_known(queue: Queue) -> bool:
         kind = kinds.get(queue.name)
         return kind is not None and kind.broker_id == queue.broker_id and kind.read_at > oldest
 
-    due = {
-        context.queue_mbeans[q.name]: q for q in snapshot.queues if q.messages and not is_known(q)
-    }
+    due = {context.queue_mbeans[q.name]: q for q in snapshot.queues if is_due(q)}
     beans = await reads.in_turn(ReadAll(context.queues(), _ATTRIBUTES), list(due))
     for mbean, bean in beans.items():
         if bean:

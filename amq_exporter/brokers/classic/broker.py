@@ -1,5 +1,6 @@
 """The broker bean."""
 
+import time
 from collections.abc import Sequence
 
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
@@ -30,20 +31,25 @@ _ADVISORIES = ("MasterBroker", "Connection", "Queue")
 
 class _Stores(Reuse):
     names: Sequence[str] = ()
+    found_at = 0.0
+
+    def note(self, names: list[str]) -> None:
+        self.names, self.found_at = names, time.monotonic()
+        self.begin()
 
 
 async def read_broker(context: Context, reads: PacedReads) -> Broker:
     stores = context.memory.recall(_Stores)
     # mKahaDB, which has several, may add one with each destination.
     known = context.memory.is_large and len(stores.names) == 1 and stores.take()
+    search = Search(context.having("service=PersistenceAdapter"))
     bean, *advisories = await reads.bulk(
         Read(context.bean.mbean, _ATTRIBUTES),
         *(Read(context.destinations("Topic", ADVISORY_PREFIX + a), ("Name",)) for a in _ADVISORIES),
-        *([] if known else [Search(context.having("service=PersistenceAdapter"))]),
+        *([] if known else [search]),
     )
     if not known:
-        stores.names = advisories.pop()
-        stores.begin()
+        stores.note(advisories.pop())
     standby = flag((bean or {}).get("Slave"))
     if standby is None:
         if reads.problem:
@@ -58,6 +64,8 @@ async def read_broker(context: Context, reads: PacedReads) -> Broker:
     )
     if standby:
         return broker
+    if known and (broker.uptime_seconds or 0) < time.monotonic() - stores.found_at:
+        stores.note(await reads.one(search))  # It has restarted, perhaps with another store.
     broker.connections = count(bean.get("CurrentConnectionsCount"))
     broker.connections_opened = count(bean.get("TotalConnectionsCount"))
     broker.memory, broker.store, broker.temp, broker.scheduler = (

@@ -56,6 +56,7 @@ COLLECTOR = Collector(
     "delivery to a consumer that connects at that moment",
     collect,
     "classic",
+    shares_requests=False,
     subject=Subject.KEPT_DESTINATIONS,
     on_by_default=False,
     before_selection=observe,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.reads import Beans, Read, ReadAll
+from amq_exporter.jolokia.reads import Beans, Read, ReadAll, ReadLists
 
 # To list a bean and read it by name costs as much as to pass over about this many.
 _PASSED_OVER = 50
@@ -56,10 +56,11 @@ async def read_matching(
 
 
 async def _listed(context: Context, reads: PacedReads, kind: Kind) -> list[str] | None:
-    before = context.memory.recall(_Counts).get(kind)
+    # A list that has grown too long to arrive in time is then not asked for again.
+    before = context.memory.recall(_Counts).pop(kind, None)
     if before is None or not are_few(context, before):
         return None
-    [bean] = await reads.attempt(Read(context.bean.mbean, kind.lists))
+    [bean] = await reads.attempt(ReadLists(context.bean.mbean, kind.lists))
     try:
         return sorted({str(each["objectName"]) for name in kind.lists for each in bean[name]})
     except (KeyError, TypeError):

@@ -50,7 +50,7 @@ class TwoPassRead(TwoPasses[Queue]):
         """The queues, and how many the broker has that show no MBean, where it says."""
         census = Read(self._context.bean.mbean, ("TotalQueuesCount",))
         if table := await plugin_queues.read(self._context, reads, self._expected, census):
-            self._cache.known = {}
+            self.set_aside()
             queues = await asyncio.to_thread(lambda: [self._build("", b) for b in table.beans()])
             said, listed = table.census, len(queues)
         else:
@@ -59,7 +59,7 @@ class TwoPassRead(TwoPasses[Queue]):
             self.unread, self.partly_read = len(found.unread), found.partly_read
             # Copies, because later collectors write to them.
             queues = [structs.replace(queue) for queue in found.built.values()]
-            said, listed = found.census, found.listed
+            said, listed = found.census, len(found.listed)
         stated = count(said.get("TotalQueuesCount"))
         return queues, None if stated is None else max(stated - listed, 0)
 
@@ -70,8 +70,8 @@ class TwoPassRead(TwoPasses[Queue]):
         holds = bean.get("QueueSize") != 0 or built.inflight or built.memory_bytes
         return not (holds or built.stored_bytes) and bean.keys() >= self._expected
 
-    def identity(self, built: Queue) -> Attributes:
-        return {"Name": built.name, "DLQ": built.dlq}
+    def partly(self, built: Queue, narrow: Attributes) -> Attributes:
+        return {"Name": built.name, "DLQ": built.dlq} | narrow
 
     def is_excluded(self, built: Queue, bean: Attributes) -> bool:
         return "Name" in bean and not wanted(self._context.settings, built.name)

@@ -51,10 +51,15 @@ async def _list_and_read(
     context: Context, reads: PacedReads, expected: list[str]
 ) -> tuple[list[str], Beans]:
     kind = rare_beans.Kind(context.destinations("Topic"), ("Topics",))
-    names, beans = await asyncio.gather(
-        rare_beans.names(context, reads, kind),
-        reads.at_once(*(Read(name, DESTINATION_ATTRIBUTES) for name in expected)),
-    )
+    listing = asyncio.create_task(rare_beans.names(context, reads, kind))
+    requests = (Read(name, DESTINATION_ATTRIBUTES) for name in expected)
+    reading = asyncio.create_task(reads.at_once(*requests))
+    try:
+        names, beans = await asyncio.gather(listing, reading)
+    finally:
+        # When one fails, gather leaves the other running.
+        listing.cancel()
+        reading.cancel()
     return names, {name: bean for name, bean in zip(expected, beans, strict=True) if bean}
 
 
