@@ -37,6 +37,17 @@ def cpu_seconds(pid):
     return times.user + times.system
 
 
+def settled_cpu_seconds(pid):
+    """The same, once the JVM has finished compiling and collecting for what it has just done."""
+    busy_until = cpu_seconds(pid)
+    for _ in range(30):
+        time.sleep(0.1)
+        if (now := cpu_seconds(pid)) - busy_until <= 0.025:
+            break
+        busy_until = now
+    return busy_until
+
+
 def peak_megabytes(pid):
     return (
         int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024 / 1e6
@@ -54,12 +65,14 @@ class Meter:
     body: bytes = b""
 
     def run(self):
+        for pid in self.pids.values():
+            settled_cpu_seconds(pid)
         before = {name: cpu_seconds(pid) for name, pid in self.pids.items()}
         started = time.perf_counter()
         self.body = self.read()
         self.walls.append(time.perf_counter() - started)
         for name, pid in self.pids.items():
-            self.cpu.setdefault(name, []).append(cpu_seconds(pid) - before[name])
+            self.cpu.setdefault(name, []).append(settled_cpu_seconds(pid) - before[name])
 
     def forget(self):
         self.walls.clear()

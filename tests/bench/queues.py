@@ -12,9 +12,9 @@ from tests.lab.classic import WITH_COUNTERS
 from tests.lab.jars import jars
 from tests.lab.processes import free_port
 
-# A broker that is scraped all day has long since compiled what a scrape runs. A new one needs many
-# rounds to get there, and a new case on it a few.
-NEW_BROKER_ROUNDS, NEW_CASE_ROUNDS = 12, 3
+# A broker that is scraped all day has long since compiled what a scrape runs. The other readers run
+# one hot loop and get there in a few rounds. The exporter's many small requests take longer.
+NEW_BROKER_ROUNDS, NEW_CASE_ROUNDS, NEW_BROKER_SCRAPES = 6, 2, 40
 COLUMNS = (
     "Broker",
     "Queues",
@@ -121,6 +121,9 @@ class QueueBench:
                     meter.forget()
                 meter.run()
             first_ms = first_ms or ours.wall_ms
+            if round_number == 1 - NEW_BROKER_ROUNDS:
+                for _ in range(NEW_BROKER_SCRAPES):
+                    ours.read()
             received.append(self._checked(ours.body, plain.body))
         self._warm_up_rounds = NEW_CASE_ROUNDS
         if peer.body and gzip.decompress(peer.body).count(b"\nqueue_QueueSize{") != self._queues:

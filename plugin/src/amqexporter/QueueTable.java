@@ -21,8 +21,13 @@ final class QueueTable {
           + "MemoryLimit StoreMessageSize TotalBlockedTime MinMessageSize AverageMessageSize "
           + "MaxMessageSize MaxEnqueueTime AverageEnqueueTime ProducerFlowControl DLQ Paused "
           + "CacheEnabled CursorFull PrioritizedMessages";
+  private static final int ROW_CHARACTERS = 128;
 
-  private final StringBuilder text = new StringBuilder();
+  private final StringBuilder text;
+
+  private QueueTable(int rows) {
+    text = new StringBuilder(rows * ROW_CHARACTERS);
+  }
 
   /** Null if an MBean shows another queue than the table would. */
   static String of(BrokerService service) throws Exception {
@@ -30,12 +35,14 @@ final class QueueTable {
     Map<ObjectName, DestinationView> views = broker.getQueueViews();
     // Names such as a:b and a_b share one MBean, which keeps the first while this map has the last.
     boolean shared = views.size() != broker.getQueueRegion().getDestinationMap().size();
-    QueueTable table = new QueueTable();
+    ManagementContext beans = service.getManagementContext();
+    boolean suppresses = beans.getSuppressMBean() != null;
+    QueueTable table = new QueueTable(views.size());
     table.text.append("[[\"").append(ATTRIBUTES.replace(" ", "\",\"")).append("\"]");
-    for (ObjectName name : service.getAdminView().getQueues()) {
-      QueueView view = (QueueView) views.get(name);
-      if (view != null) {
-        if (shared && showsAnother(service.getManagementContext(), name, view)) {
+    for (Map.Entry<ObjectName, DestinationView> each : views.entrySet()) {
+      if (!suppresses || beans.getMBeanServer().isRegistered(each.getKey())) {
+        QueueView view = (QueueView) each.getValue();
+        if (shared && showsAnother(beans, each.getKey(), view)) {
           return null;
         }
         table.addRow(view);
