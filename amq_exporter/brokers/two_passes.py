@@ -19,6 +19,7 @@ from msgspec import Struct
 from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
 from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
+from amq_exporter.jolokia.together import together
 
 # Below this many beans, or above this share of busy ones, one full read is cheaper.
 FEW_BEANS = 200
@@ -113,19 +114,37 @@ class TwoPasses(ABC, Generic[Built]):
 
     async def find(self, reads: PacedReads, census: Read | None = None) -> Found[Built]:
         now = time.monotonic()
-        two_passes = self._cache_helps(now) and reads.has_time_for(self._narrow)
-        sweep = await reads.sweep(self._narrow if two_passes else self._full, census, self._first)
-        full: Mapping[str, Attributes | None] = sweep.beans
-        due: list[str] = []
-        if two_passes:
-            due, renewals = await asyncio.to_thread(self._due, sweep.beans, now)
-            most = len(due) > BUSY_SHARE * len(sweep.beans) and not self._cache.set_aside
-            if most and reads.fits(self._full):
-                sweep = await reads.sweep(self._full, census)
-                full = sweep.beans
-            else:
-                full = await reads.in_turn(self._full, due, renewals, self._first)
+        full: Mapping[str, Attributes | None]
+        if self._cache_helps(now) and reads.has_time_for(self._narrow):
+            sweep, full, due = await self._in_two_passes(reads, census, now)
+        else:
+            sweep = await reads.sweep(self._full, census, self._first)
+            full, due = sweep.beans, []
         return await asyncio.to_thread(self._merge, sweep, full, set(due), now)
+
+    async def _in_two_passes(
+        self, reads: PacedReads, census: Read | None, now: float
+    ) -> tuple[Sweep, Mapping[str, Attributes | None], list[str]]:
+        """The narrow pass, the beans that were read in full, and those that had to be."""
+        cache, restless = self._cache, []
+        # They are due whatever the narrow pass says, so with time to spare they do not wait for it.
+        if not cache.behind and reads.is_quick(self._narrow):
+            restless = [
+                n for n, each in cache.known.items() if not (each.signature or each.excluded)
+            ]
+        sweep, early = await together(
+            reads.sweep(self._narrow, census, self._first),
+            reads.in_turn(self._full, restless, urgent=self._first),
+        )
+        due, renewals = await asyncio.to_thread(self._due, sweep.beans, now)
+        if len(early) < len(restless):  # The time is up, perhaps because one of them hangs.
+            return sweep, early, due
+        rest = [name for name in due if not early.get(name)]
+        most = len(rest) > BUSY_SHARE * len(sweep.beans) and not cache.set_aside
+        if most and reads.fits(self._full):
+            sweep = await reads.sweep(self._full, census)
+            return sweep, sweep.beans, due
+        return sweep, early | await reads.in_turn(self._full, rest, renewals, self._first), due
 
     def _first(self, name: str) -> bool:
         known = self._cache.known.get(name)

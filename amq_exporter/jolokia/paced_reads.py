@@ -127,6 +127,8 @@ class PacedReads(Bulk):
         urgent: Urgent | None = None,
     ) -> dict[str, Attributes | None]:
         """Of the beans that `request` matches, these and then the spare ones, while time lasts."""
+        if not names and not spare:
+            return {}
         stopped_at, groups = self._pacing.stopped_at, {}
         first = set(filter(urgent, names)) if urgent else set()
         for is_first, group in ((True, sorted(first)), (False, sorted(set(names) - first))):
@@ -164,6 +166,10 @@ class PacedReads(Bulk):
     def has_time_for(self, request: ReadAll) -> bool:
         by_name = self._pacing.seconds(self._pacing.size(request, by_name=True), by_name=True)
         return self.fits(request) or by_name <= self._time_for_one() / 2
+
+    def is_quick(self, request: ReadAll) -> bool:
+        """Whether it would end in ample time with another read beside it."""
+        return self._pacing.allows(request) and self.has_room_for(2 * self._pacing.size(request))
 
     def has_room_for(self, size: int) -> bool:
         """Whether to try for a reply of this size, which cannot be split."""

@@ -1,7 +1,5 @@
 """Topics without the advisory ones, and temporary destinations in sum."""
 
-import asyncio
-
 from amq_exporter.brokers.classic import rare_beans
 from amq_exporter.brokers.classic.context import (
     ADVISORY_PREFIX,
@@ -13,6 +11,7 @@ from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
+from amq_exporter.jolokia.together import together
 from amq_exporter.jolokia.values import text, total
 from amq_exporter.snapshot import Snapshot, TemporaryDestinations, Topic
 
@@ -51,15 +50,10 @@ async def _list_and_read(
     context: Context, reads: PacedReads, expected: list[str]
 ) -> tuple[list[str], Beans]:
     kind = rare_beans.Kind(context.destinations("Topic"), ("Topics",))
-    listing = asyncio.create_task(rare_beans.names(context, reads, kind))
-    requests = (Read(name, DESTINATION_ATTRIBUTES) for name in expected)
-    reading = asyncio.create_task(reads.at_once(*requests))
-    try:
-        names, beans = await asyncio.gather(listing, reading)
-    finally:
-        # When one fails, gather leaves the other running.
-        listing.cancel()
-        reading.cancel()
+    names, beans = await together(
+        rare_beans.names(context, reads, kind),
+        reads.at_once(*(Read(name, DESTINATION_ATTRIBUTES) for name in expected)),
+    )
     return names, {name: bean for name, bean in zip(expected, beans, strict=True) if bean}
 
 
