@@ -419,6 +419,8 @@ class Snapshot(Struct):
     plugin: Plugin | None = None
     custom_metrics: list[NamedMetric] = []
     compat_metrics: list[NamedMetric] = []
+    # In lean mode, the queues that get only a few series.
+    idle_queues: list[str] = []
 
     @property
     def named_metrics(self) -> list[NamedMetric]:

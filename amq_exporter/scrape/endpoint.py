@@ -12,6 +12,7 @@ from amq_exporter.brokers.alert_settings import alert_settings
 from amq_exporter.brokers.collector import BrokerContext, Subject
 from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.failures import failure_of
+from amq_exporter.brokers.idleness import Idleness
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.registry import ENTRANCES
 from amq_exporter.jolokia.client import Client, Limits, Traffic
@@ -159,6 +160,9 @@ class Endpoint:
                 snapshot.collectors |= {collector.name: pressure for collector in collectors}
             else:
                 await runner.run_all(collectors, context, snapshot)
+                if self.settings.lean:
+                    idleness = context.memory.recall(Idleness)
+                    snapshot.idle_queues = idleness.idle_queues(snapshot, time.monotonic())
         snapshot.alerts = alert_settings(self.settings, snapshot)
 
     def _password(self) -> str:

@@ -126,6 +126,7 @@ class BrokerOptions(Section):
     exclude: NamePatterns = Patterns()
     dlq_patterns: NamePatterns = DEFAULT_DLQ_PATTERNS
     max_destinations: NonNegativeInt = 0
+    lean: bool = False
     settings_max_age: Duration = 1800
     inspect_queues: NonNegativeInt = 10
     browse_max_bytes: Size = ByteSize(4 << 20)

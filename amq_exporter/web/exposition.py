@@ -10,6 +10,7 @@ from msgspec import structs
 from prometheus_client import CollectorRegistry, exposition
 from prometheus_client.openmetrics import exposition as openmetrics_exposition
 
+from amq_exporter.metrics.lean import thinned
 from amq_exporter.metrics.named import render_named
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Snapshot
@@ -38,6 +39,7 @@ async def respond(
     own: CollectorRegistry,
     sender: Sender | None = None,
 ) -> web.StreamResponse:
+    snapshots = [thinned(snapshot) for snapshot in snapshots]
     accept = request.headers.get(hdrs.ACCEPT, "")
     openmetrics = _quality(accept, "application/openmetrics-text") > _quality(accept, "text/plain")
     tail = (openmetrics_exposition if openmetrics else exposition).generate_latest(own)

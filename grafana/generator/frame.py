@@ -19,7 +19,7 @@ Sections = dict[str, list[list[Panel]]]
 
 _SOURCES = {
     "owner": of_broker("activemq_destination_owner"),
-    "destination": of_broker("", '__name__=~"activemq_(queue|topic)_consumers"'),
+    "destination": of_broker("", '__name__=~"activemq_(queue|topic)_(consumers|enqueued_total)"'),
 }
 
 

@@ -86,4 +86,5 @@ def count_alerts(*matchers: str) -> str:
 
 
 def count_destinations(expression: str) -> str:
-    return f"count({expression}) or max({zero_if_rules_see(both('consumers'))})"
+    seen = f"({both('consumers')} or {queue('messages')})"
+    return f"count({expression}) or max({zero_if_rules_see(seen)})"
