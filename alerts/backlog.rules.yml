@@ -1,5 +1,7 @@
+# Prometheus writes every active alert's text anew at each evaluation. Nothing here pages.
 groups:
   - name: activemq-backlog
+    interval: 1m
     rules:
       - alert: ActiveMQMessagesTooOld
         expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesTooOld"})
@@ -11,13 +13,13 @@ groups:
           description: >-
             A message in {{ $labels.destination }} on {{ $labels.broker }} has waited at least
             {{ printf "%.0f" $value | humanizeDuration }}.
-            {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-            {{- range printf "last_over_time(activemq_queue_messages%s[15m])" $queue | query }}
-            The queue holds {{ printf "%.0f" .Value }} message(s).{{ end }}
-            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-            Cause: {{ .Labels.cause }}.{{ end }}
-            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+            {{- if eq .Labels.detail "1 depth" }}
+            The queue holds {{ printf "%.0f" .Value }} message(s).
+            {{- else if eq .Labels.detail "6 cause" }}
+            Cause: {{ .Labels.cause }}.
+            {{- else if eq .Labels.detail "7 client" }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
           runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
 
       - alert: ActiveMQBacklogWithoutConsumers

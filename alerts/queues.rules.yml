@@ -10,7 +10,12 @@ groups:
           )
           and ignoring (owner) (
             activemq_destination_critical
-            or (last_over_time(activemq_destination_critical[15m]) unless activemq_queue_messages)
+            or (
+              last_over_time(activemq_destination_critical[15m])
+              unless ignoring (destination) min without (collector) (
+                activemq_scrape_collector_success{collector=~"queues|topics|addresses"}
+              ) == 1
+            )
           )
           unless ignoring (alert, owner)
             last_over_time(activemq_destination_exempt{alert="ActiveMQCriticalQueueFailing"}[15m])
@@ -21,24 +26,23 @@ groups:
           summary: A critical queue's messages wait, fail or are lost.
           description: >-
             {{ $labels.destination }} on {{ $labels.broker }} is failing.
-            {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-            {{- range printf "last_over_time(activemq_queue_messages%s[15m]) > 0" $queue | query }}
-            It holds {{ printf "%.0f" .Value }} message(s).{{ end }}
-            {{- range printf "last_over_time(activemq:queue_waiting:seconds%s[2m]) > 60" $queue | query }}
-            One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
-            {{- range printf "last_over_time(activemq:queue_dead_letter:ratio15m%s[2m])" $queue | query }}
-            At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.{{ end }}
-            {{- range printf "last_over_time(activemq:queue_expired:ratio15m%s[2m])" $queue | query }}
-            {{ .Value | humanizePercentage }} of those that left in the last 15 minutes had expired.{{ end }}
-            {{- range printf "activemq:symptom%s" $queue | query }}
-            {{- if eq .Labels.alert "ActiveMQMessagesExpiring" }}
+            {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+            {{- if eq .Labels.detail "1 depth" }}
+            It holds {{ printf "%.0f" .Value }} message(s).
+            {{- else if eq .Labels.detail "2 wait" }}
+            One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.
+            {{- else if eq .Labels.detail "3 dead letters" }}
+            At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.
+            {{- else if eq .Labels.detail "4 expired" }}
+            {{ .Value | humanizePercentage }} of those that left in the last 15 minutes had expired.
+            {{- else if eq .Labels.alert "ActiveMQMessagesExpiring" }}
             {{ printf "%.2f" .Value }} a second expire.
-            {{- else if match "Discarded|Lost|Dropped" .Labels.alert }}
-            About {{ printf "%.0f" .Value }} have been lost.{{ end }}{{ end }}
-            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-            Cause: {{ .Labels.cause }}.{{ end }}
-            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            {{- else if eq .Labels.detail "5 loss" }}
+            About {{ printf "%.0f" .Value }} have been lost.
+            {{- else if eq .Labels.detail "6 cause" }}
+            Cause: {{ .Labels.cause }}.
+            {{- else if eq .Labels.detail "7 client" }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
           runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
 
   - name: activemq-many-queues

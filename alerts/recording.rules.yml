@@ -3,25 +3,6 @@
 groups:
   - name: activemq-recording
     rules:
-      # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
-      # way in and two on its way out, and checkpoints add a few a minute.
-      - record: activemq:store_unexplained_writes:rate5m
-        expr: |
-          clamp_min(
-            rate(activemq_store_writes_total[5m])
-            - 2 * sum without (destination) (
-              rate(activemq_queue_enqueued_total[5m]) + rate(activemq_queue_dequeued_total[5m])
-            )
-            - 2 * (
-              sum without (destination) (
-                rate(activemq_topic_enqueued_total[5m]) + rate(activemq_topic_dequeued_total[5m])
-              )
-              or 0 * activemq_store_writes_total
-            )
-            - 0.5,
-            0
-          )
-
       - record: activemq:storage_usage:ratio
         expr: |
           label_replace(last_over_time(activemq_broker_temp_usage_ratio[3m]), "store", "temp", "", "")
@@ -50,4 +31,179 @@ groups:
               activemq_broker_ha_info
               * ignoring (ha_group, member) group_left () (activemq_broker_active or 0 * activemq_up)
             )
+          )
+
+  # Rates and trends of the few queues that hold or move messages; an absent rate stands for 0.
+  # They span 5 minutes or more, so once a minute is enough. Nothing here may need the latest
+  # scrape, and a message's age never passes through here on its way to an alert.
+  - name: activemq-rates
+    interval: 1m
+    rules:
+      - record: activemq:active:expired:rate5m
+        expr: rate(activemq_queue_expired_total[5m]) > 0
+
+      - record: activemq:active:expired:rate10m
+        expr: rate(activemq_queue_expired_total[10m]) > 0
+
+      - record: activemq:active:expired:delta15m
+        expr: delta(activemq_queue_expired_total[15m]) > 0
+
+      - record: activemq:active:dead_lettered:rate5m
+        expr: rate(activemq_queue_dead_lettered_total[5m]) > 0
+
+      - record: activemq:active:dead_lettered:delta15m
+        expr: delta(activemq_queue_dead_lettered_total[15m]) > 0
+
+      - record: activemq:active:dequeued:delta15m
+        expr: delta(activemq_queue_dequeued_total[15m]) > 0
+
+      - record: activemq:active:delivered:rate5m
+        expr: |
+          rate(activemq_queue_dispatched_total[5m]) > 0
+          or rate(activemq_queue_acknowledge_attempts_total[5m]) > 0
+
+      - record: activemq:active:redelivered:rate5m
+        expr: rate(activemq_queue_redelivered_total[5m]) > 0
+
+      # Artemis has counted attempts that failed.
+      - record: activemq:active:rolling_back
+        expr: |
+          delta(activemq_queue_acknowledge_attempts_total[15m]) > 0
+          unless delta(activemq_queue_acknowledge_attempts_total[15m]) <= activemq:active:dequeued:delta15m
+
+      # For these the next three rules keep a 0 too, which tells it from unknown.
+      - record: activemq:active:queue
+        expr: |
+          (
+            last_over_time(activemq:active:messages[5m])
+            or activemq:active:dequeued:delta15m
+            or activemq:active:delivered:rate5m
+            or activemq:active:redelivered:rate5m
+          ) > bool 0
+
+      - record: activemq:active:consumers
+        expr: last_over_time(activemq_queue_consumers[3m]) and activemq:active:queue
+
+      - record: activemq:active:dequeued:rate5m
+        expr: rate(activemq_queue_dequeued_total[5m]) and activemq:active:queue
+
+      # Classic counts an expired persistent message as a dead letter too, so only the larger of
+      # the two is taken off. Its purges count as completions.
+      - record: activemq:active:released:rate5m
+        expr: |
+          (rate(activemq_queue_acknowledged_total[5m]) and activemq:active:queue)
+          or clamp_min(
+            activemq:active:dequeued:rate5m - (
+              activemq:active:expired:rate5m > activemq:active:dead_lettered:rate5m
+              or activemq:active:dead_lettered:rate5m
+              or activemq:active:expired:rate5m
+            ),
+            0
+          )
+          or activemq:active:dequeued:rate5m
+
+      - record: activemq:active:reset
+        expr: resets(activemq_queue_dequeued_total[5m]) > 0
+
+      # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
+      # counts each message that a ring queue replaces as an attempt.
+      - record: activemq:active:redispatch:rate5m
+        expr: |
+          activemq:active:delivered:rate5m - activemq:active:dequeued:rate5m
+          - (
+            sum without (part) (
+              label_replace(rate(activemq_queue_replaced_total[5m]), "part", "replaced", "", "")
+              or (delta(activemq_queue_inflight_messages[5m]) > 0) / 300
+            )
+            or 0 * activemq:active:delivered:rate5m
+          ) > 0
+          unless activemq:active:reset
+
+      # Exact with the plugin.
+      - record: activemq:active:redelivery:rate5m
+        expr: |
+          activemq:active:redelivered:rate5m
+          or (activemq:active:redispatch:rate5m unless rate(activemq_queue_redelivered_total[5m]))
+
+      # For five minutes no message has left but by expiry.
+      - record: activemq:active:unconsumed
+        expr: |
+          activemq:active:dequeued:rate5m == 0
+          or (activemq:active:expired:rate5m and delta(activemq:active:departed[5m]) <= 0)
+
+      # Counts the evaluations, so that an average can include those at which a queue was idle.
+      - record: activemq:active:evaluated
+        expr: last_over_time(activemq_up[5m]) >= bool 0
+
+      - record: activemq:active:slowed
+        expr: |
+          activemq:active:released:rate5m < 0.001
+          or (
+            activemq:active:released:rate5m < 0.1 * (
+              sum_over_time(activemq:active:released:rate5m[30m] offset 5m)
+              / ignoring (destination) group_left sum_over_time(activemq:active:evaluated[30m] offset 5m)
+            )
+            unless (
+              delta(activemq:active:messages[5m]) <= 0
+              and last_over_time(activemq:active:messages[1m] offset 4m)
+            )
+          )
+
+  # The first five are for dashboards and users' queries, and have a series for every queue. The
+  # next three change seldom, and serve only alerts that wait for longer than this interval.
+  - name: activemq-every-queue
+    interval: 2m
+    rules:
+      - record: activemq:queue_released:rate5m
+        expr: activemq:active:released:rate5m or 0 * rate(activemq_queue_dequeued_total[5m])
+
+      # The broker counts each retry that it schedules as a dequeue.
+      - record: activemq:queue_completion:rate5m
+        expr: |
+          activemq:queue_released:rate5m
+          unless (max_over_time(activemq_queue_retried_by_broker[5m]) unless activemq_queue_acknowledged_total)
+
+      - record: activemq:queue_redispatch:rate5m
+        expr: |
+          activemq:active:redispatch:rate5m
+          or 0 * (activemq:queue_released:rate5m unless activemq:active:reset)
+
+      # Exact with the plugin.
+      - record: activemq:queue_redelivery:rate5m
+        expr: rate(activemq_queue_redelivered_total[5m]) or activemq:queue_redispatch:rate5m
+
+      - record: activemq:queue_age_override:seconds
+        expr: |
+          max without (threshold) (activemq_destination_threshold{threshold="max_age_seconds"})
+          or 0 * activemq_queue_messages + ignoring (destination, threshold) group_left ()
+            activemq_alert_threshold{threshold="max_age_seconds"}
+
+      - record: activemq:queue_uncached:bool
+        expr: (last_over_time(activemq_queue_cache_enabled[3m]) == 0) + 1
+
+      - record: activemq:queue_paused:bool
+        expr: last_over_time(activemq_queue_paused[3m]) == 1
+
+      # The broker does not show whether they are blocked.
+      - record: activemq:queue_producers_hidden:bool
+        expr: |
+          (last_over_time(activemq_queue_producers[3m]) > 0) > bool 0
+          unless last_over_time(activemq_queue_blocked_producers[3m])
+
+      # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
+      # way in and two on its way out, and checkpoints add a few a minute.
+      - record: activemq:store_unexplained_writes:rate5m
+        expr: |
+          clamp_min(
+            rate(activemq_store_writes_total[5m])
+            - 2 * sum without (destination) (rate(activemq_queue_enqueued_total[5m]))
+            - 2 * (sum without (destination) (activemq:active:dequeued:rate5m) or 0 * activemq_store_writes_total)
+            - 2 * (
+              sum without (destination) (
+                rate(activemq_topic_enqueued_total[5m]) + rate(activemq_topic_dequeued_total[5m])
+              )
+              or 0 * activemq_store_writes_total
+            )
+            - 0.5,
+            0
           )

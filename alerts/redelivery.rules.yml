@@ -1,5 +1,7 @@
+# Prometheus writes every active alert's text anew at each evaluation. Nothing here pages.
 groups:
   - name: activemq-redelivery
+    interval: 1m
     rules:
       - alert: ActiveMQRedeliveryDivergence
         expr: |
@@ -14,14 +16,15 @@ groups:
             {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
             {{ if printf "last_over_time(activemq_queue_redelivered_total%s[5m])" $queue | query -}}
             redelivers {{ $value | printf "%.2f" }} messages a second
-            {{- range printf "activemq:queue_released:rate5m%s" $queue | query }} and completes {{ printf "%.2f" .Value }}{{ end }}.
+            {{- range printf "activemq:active:released:rate5m%s" $queue | query }} and completes {{ printf "%.2f" .Value }}{{ end }}.
             {{- else -}}
             re-dispatches about {{ $value | printf "%.2f" }} messages a second, while completions
             have collapsed or dead letters rise.{{ end }}
-            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-            Cause: {{ .Labels.cause }}.{{ end }}
-            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            {{- range printf "activemq:symptom_detail%s" $queue | query | sortByLabel "detail" }}
+            {{- if eq .Labels.detail "6 cause" }}
+            Cause: {{ .Labels.cause }}.
+            {{- else if eq .Labels.detail "7 client" }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
           runbook_url: docs/runbooks/ActiveMQRedeliveryDivergence.md
 
       - alert: ActiveMQConsumersStalled
@@ -34,13 +37,14 @@ groups:
           description: >-
             Consumers of {{ $labels.destination }} on {{ $labels.broker }} hold
             {{ $value | printf "%.0f" }} message(s) and have acknowledged none
-            {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-            {{- range printf "last_over_time(activemq:queue_stalled:seconds%s[15m])" $queue | query }}
-            for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}.
-            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-            Cause: {{ .Labels.cause }}.{{ end }}
-            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            {{- $details := printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+            {{- range $details }}{{ if eq .Labels.detail "0 stall" }}
+            for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}{{ end }}.
+            {{- range $details }}
+            {{- if eq .Labels.detail "6 cause" }}
+            Cause: {{ .Labels.cause }}.
+            {{- else if eq .Labels.detail "7 client" }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
           runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
 
       - alert: ActiveMQConsumerStuck
@@ -53,11 +57,11 @@ groups:
           description: >-
             A consumer of {{ $labels.destination }} on {{ $labels.broker }} has held messages and
             completed none for {{ printf "%.0f" $value | humanizeDuration }}, while others work.
-            {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-            {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-            Cause: {{ .Labels.cause }}.{{ end }}
-            {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+            {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+            {{- if eq .Labels.detail "6 cause" }}
+            Cause: {{ .Labels.cause }}.
+            {{- else if eq .Labels.detail "7 client" }}
+            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
           runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
 
       - alert: ActiveMQDLQGrowing

@@ -1,5 +1,7 @@
 groups:
-  - name: activemq-storage
+  # Prometheus writes every active alert's text anew at each evaluation, and these can be many.
+  - name: activemq-spills
+    interval: 1m
     rules:
       - alert: ActiveMQSpillOnset
         expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpillOnset"})
@@ -10,10 +12,12 @@ groups:
           summary: A destination is overflowing to disk.
           description: >-
             {{ $labels.destination }} on {{ $labels.broker }} has more messages than fit in memory.
-            {{- range printf "topk(1, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q,destination=%q})" $labels.broker $labels.instance $labels.destination | query }}
+            {{- range printf "topk(1, {__name__=~'activemq_queue_spilled_bytes|activemq_topic_spilled_bytes',broker=%q,instance=%q,destination=%q})" $labels.broker $labels.instance $labels.destination | query }}
             About {{ .Value | humanize1024 }}B are on disk.{{ end }}
           runbook_url: docs/runbooks/ActiveMQSpillOnset.md
 
+  - name: activemq-storage
+    rules:
       - alert: ActiveMQTempStoreHigh
         expr: last_over_time(activemq_broker_temp_usage_ratio[3m]) > activemq:threshold:temp_high_ratio
         for: 5m

@@ -1,5 +1,6 @@
 rule_files: ["../*.rules.yml"]
 evaluation_interval: 1m
+group_eval_order: [activemq-rates, activemq-symptoms]
 tests:
   - name: a message cycles; a reconnecting consumer only churns
     interval: 1m

@@ -50,9 +50,19 @@ INCIDENTS = {check.alert: check for check in reversed(CHECKS) if check.fires}
 def groups_for(alert):
     """The groups cut down to one alert and the recording rules that it reads, at any remove."""
     needed = [ALERTS[alert]]
+    chosen = re.search(r'alert=~?"(.*?)"', ALERTS[alert]["expr"])
+    # Other alerts' symptoms share a name with its own, and would bring in every rule.
+    candidates = [
+        rule
+        for rule in RULES
+        if rule.get("record") != "activemq:symptom:seen"
+        or (chosen and re.fullmatch(chosen[1], rule["labels"]["alert"]))
+    ]
     for rule in needed:
         names = set(re.findall(r"activemq:[\w:]+", json.dumps(rule)))
-        needed += [other for other in RULES if other.get("record") in names and other not in needed]
+        needed += [
+            each for each in candidates if each.get("record") in names and each not in needed
+        ]
     return [
         {**group, "rules": rules}
         for group in GROUPS

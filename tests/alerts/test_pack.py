@@ -92,6 +92,35 @@ def test_its_description_renders(name, tmp_path):
     assert not re.search(r"<no value>|error expanding|\{\{|%!|NaN", description)
 
 
+def test_descriptions_give_the_details_in_order(tmp_path):
+    queue = 'broker="b",destination="orders"'
+    values = {
+        'activemq_up{broker="b"}': "1x9",
+        'activemq_alert_threshold{broker="b",threshold="stall_seconds"}': "60x9",
+        f"activemq_destination_critical{{{queue}}}": "1x9",
+        f"activemq_queue_messages{{{queue}}}": "7x9",
+        f"activemq_queue_inflight_messages{{{queue}}}": "5x9",
+        f"activemq_queue_dequeued_total{{{queue}}}": "9x9",
+        f"activemq_queue_oldest_message_age_seconds{{{queue}}}": "1200x9",
+        f'activemq_queue_cause_info{{{queue},cause="all consumers hung"}}': "1x9",
+        f'activemq_queue_stuck_consumer_info{{{queue},client_id="c",remote_address="h:1"}}': "1x9",
+    }
+    series = [{"series": name, "values": each} for name, each in values.items()]
+    names = "ActiveMQCriticalQueueFailing", "ActiveMQMessagesTooOld", "ActiveMQConsumersStalled"
+    expect_nothing = [{"alertname": name, "eval_time": "8m"} for name in names]
+    case = {"input_series": series, "alert_rule_test": expect_nothing}
+
+    _, output = replay(tmp_path, INCIDENTS[names[0]], [case])
+
+    blame = "Cause: all consumers hung. Client: c at h:1."
+    assert set(re.findall(r'description="(.*?)", runbook_url', output)) == {
+        f"orders on b is failing. It holds 7 message(s). One has waited at least 20m 0s. {blame}",
+        "A message in orders on b has waited at least 20m 0s. "
+        f"The queue holds 7 message(s). {blame}",
+        f"Consumers of orders on b hold 5 message(s) and have acknowledged none for 7m 0s. {blame}",
+    }
+
+
 def test_a_finding_has_the_severity_of_its_alerts():
     for name, alerts in catalogue.ALERTS.items():
         assert {ALERTS[alert]["labels"]["severity"] for alert in alerts} == {

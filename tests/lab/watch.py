@@ -84,6 +84,20 @@ class Watch:
         results = self.query(*(f"changes(({state}){window})" for state in states))
         return [(changes + 1) // 2 for [(_, changes)] in results]
 
+    def first_firings(self):
+        """For each exporter, the second at which each (alert, destination, owner) first fired."""
+        alerts = 'max by (instance, alertname, destination, owner) (ALERTS{alertstate="firing"})'
+        window = f"[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+        [found] = self.query(f"min_over_time(timestamp({alerts}){window})")
+        return [
+            {
+                (labels["alertname"], labels.get("destination"), labels.get("owner")): second
+                for labels, second in found
+                if labels.get("instance") == exporter.address
+            }
+            for exporter in self.exporters
+        ]
+
     def _spans(self):
         """The first and last second at which each alert fired."""
         if not self._evaluated or self._evaluated[0] != len(self._clock):

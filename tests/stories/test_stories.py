@@ -22,13 +22,14 @@ MINUTES = 22
 SHORT = {"stall_seconds": 2, "max_age_seconds": 2}
 
 
-def run(stage, steady, flaky):
+def run(stage, steady, flaky, lean):
     """The stories run by the clock, so the scrapes keep pace with it."""
     stage.begin()
     for step in range(2 * MINUTES):
         due = time.monotonic() + 30 / SPEED
         stage.tick()
         steady.minutes(0.5)
+        lean.minutes(0.5)
         flaky.miss() if step % 11 == 7 else flaky.minutes(0.5)
         time.sleep(max(due - time.monotonic(), 0))
 
@@ -97,13 +98,14 @@ def play(lab, stage):
     exporter = lab.exporter(broker, config=config)
     steady = lab.watch(exporter)
     flaky = lab.watch(lab.exporter(lab.own(FlakyProxy(broker)), config=config))
+    lean = lab.watch(lab.exporter(broker, config=config, flags=["--collector.lean"]))
 
-    run(stage, steady, flaky)
+    run(stage, steady, flaky, lean)
     clients = named_clients(stage, exporter)
     findings, page = look(lab, stage)
     broker.kill()  # The replays need the processor.
 
-    alerts, alerts_when_flaky = notified(steady), notified(flaky)
+    alerts, alerts_when_flaky, alerts_when_lean = map(notified, (steady, flaky, lean))
     [causes, sources] = steady.query(
         "activemq_queue_cause_info", "activemq:dead_letter_blame:increase10m"
     )
@@ -119,7 +121,8 @@ def play(lab, stage):
     for story in stage.stories:
         queue, expected = story.queue, story.expects("alerts", flavor)
         owned = {(name, story.owner) for name in expected}
-        for seen in (alerts.get(queue, set()), alerts_when_flaky.get(queue, set())):
+        for each in (alerts, alerts_when_flaky, alerts_when_lean):
+            seen = each.get(queue, set())
             expect(seen >= owned and bool(seen) == bool(owned), story, "alerts", seen)
             expect(((PAGE, story.owner) in seen) == (PAGE in expected), story, "page", seen)
         worst = {KINDS[name].severity for name in findings.about(queue)} - {"info"}
@@ -156,6 +159,8 @@ def play(lab, stage):
         assert alerts[dlq] == {
             ("ActiveMQDLQGrowing", owners[q]) for q in routes if routes[q] == dlq
         }
+        assert alerts_when_lean[dlq] == alerts[dlq]
+    assert alerts_when_lean.keys() == alerts.keys()
     assert alerts.keys() <= {*owners, broker.dlq, OWN_DLQ}
     assert {alert.name for alert in steady.fired() if not alert.destination} == {
         "ActiveMQManyQueuesFailing"

@@ -114,6 +114,7 @@ spec:
               The replica of {{ $labels.broker }} has been away or out of sync for 5 minutes.
             runbook_url: docs/runbooks/ActiveMQReplicaNotInSync.md
     - name: activemq-backlog
+      interval: 1m
       rules:
         - alert: ActiveMQMessagesTooOld
           expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesTooOld"})
@@ -125,13 +126,13 @@ spec:
             description: >-
               A message in {{ $labels.destination }} on {{ $labels.broker }} has waited at least
               {{ printf "%.0f" $value | humanizeDuration }}.
-              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-              {{- range printf "last_over_time(activemq_queue_messages%s[15m])" $queue | query }}
-              The queue holds {{ printf "%.0f" .Value }} message(s).{{ end }}
-              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-              Cause: {{ .Labels.cause }}.{{ end }}
-              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+              {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+              {{- if eq .Labels.detail "1 depth" }}
+              The queue holds {{ printf "%.0f" .Value }} message(s).
+              {{- else if eq .Labels.detail "6 cause" }}
+              Cause: {{ .Labels.cause }}.
+              {{- else if eq .Labels.detail "7 client" }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
             runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
 
         - alert: ActiveMQBacklogWithoutConsumers
@@ -447,7 +448,12 @@ spec:
             )
             and ignoring (owner) (
               activemq_destination_critical
-              or (last_over_time(activemq_destination_critical[15m]) unless activemq_queue_messages)
+              or (
+                last_over_time(activemq_destination_critical[15m])
+                unless ignoring (destination) min without (collector) (
+                  activemq_scrape_collector_success{collector=~"queues|topics|addresses"}
+                ) == 1
+              )
             )
             unless ignoring (alert, owner)
               last_over_time(activemq_destination_exempt{alert="ActiveMQCriticalQueueFailing"}[15m])
@@ -458,24 +464,23 @@ spec:
             summary: A critical queue's messages wait, fail or are lost.
             description: >-
               {{ $labels.destination }} on {{ $labels.broker }} is failing.
-              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-              {{- range printf "last_over_time(activemq_queue_messages%s[15m]) > 0" $queue | query }}
-              It holds {{ printf "%.0f" .Value }} message(s).{{ end }}
-              {{- range printf "last_over_time(activemq:queue_waiting:seconds%s[2m]) > 60" $queue | query }}
-              One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
-              {{- range printf "last_over_time(activemq:queue_dead_letter:ratio15m%s[2m])" $queue | query }}
-              At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.{{ end }}
-              {{- range printf "last_over_time(activemq:queue_expired:ratio15m%s[2m])" $queue | query }}
-              {{ .Value | humanizePercentage }} of those that left in the last 15 minutes had expired.{{ end }}
-              {{- range printf "activemq:symptom%s" $queue | query }}
-              {{- if eq .Labels.alert "ActiveMQMessagesExpiring" }}
+              {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+              {{- if eq .Labels.detail "1 depth" }}
+              It holds {{ printf "%.0f" .Value }} message(s).
+              {{- else if eq .Labels.detail "2 wait" }}
+              One has waited at least {{ printf "%.0f" .Value | humanizeDuration }}.
+              {{- else if eq .Labels.detail "3 dead letters" }}
+              At least {{ .Value | humanizePercentage }} of those that left in the last 15 minutes were dead letters.
+              {{- else if eq .Labels.detail "4 expired" }}
+              {{ .Value | humanizePercentage }} of those that left in the last 15 minutes had expired.
+              {{- else if eq .Labels.alert "ActiveMQMessagesExpiring" }}
               {{ printf "%.2f" .Value }} a second expire.
-              {{- else if match "Discarded|Lost|Dropped" .Labels.alert }}
-              About {{ printf "%.0f" .Value }} have been lost.{{ end }}{{ end }}
-              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-              Cause: {{ .Labels.cause }}.{{ end }}
-              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+              {{- else if eq .Labels.detail "5 loss" }}
+              About {{ printf "%.0f" .Value }} have been lost.
+              {{- else if eq .Labels.detail "6 cause" }}
+              Cause: {{ .Labels.cause }}.
+              {{- else if eq .Labels.detail "7 client" }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
             runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
 
     - name: activemq-many-queues
@@ -502,25 +507,6 @@ spec:
             runbook_url: docs/runbooks/ActiveMQManyQueuesFailing.md
     - name: activemq-recording
       rules:
-        # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
-        # way in and two on its way out, and checkpoints add a few a minute.
-        - record: activemq:store_unexplained_writes:rate5m
-          expr: |
-            clamp_min(
-              rate(activemq_store_writes_total[5m])
-              - 2 * sum without (destination) (
-                rate(activemq_queue_enqueued_total[5m]) + rate(activemq_queue_dequeued_total[5m])
-              )
-              - 2 * (
-                sum without (destination) (
-                  rate(activemq_topic_enqueued_total[5m]) + rate(activemq_topic_dequeued_total[5m])
-                )
-                or 0 * activemq_store_writes_total
-              )
-              - 0.5,
-              0
-            )
-
         - record: activemq:storage_usage:ratio
           expr: |
             label_replace(last_over_time(activemq_broker_temp_usage_ratio[3m]), "store", "temp", "", "")
@@ -550,7 +536,183 @@ spec:
                 * ignoring (ha_group, member) group_left () (activemq_broker_active or 0 * activemq_up)
               )
             )
+
+    # Rates and trends of the few queues that hold or move messages; an absent rate stands for 0.
+    # They span 5 minutes or more, so once a minute is enough. Nothing here may need the latest
+    # scrape, and a message's age never passes through here on its way to an alert.
+    - name: activemq-rates
+      interval: 1m
+      rules:
+        - record: activemq:active:expired:rate5m
+          expr: rate(activemq_queue_expired_total[5m]) > 0
+
+        - record: activemq:active:expired:rate10m
+          expr: rate(activemq_queue_expired_total[10m]) > 0
+
+        - record: activemq:active:expired:delta15m
+          expr: delta(activemq_queue_expired_total[15m]) > 0
+
+        - record: activemq:active:dead_lettered:rate5m
+          expr: rate(activemq_queue_dead_lettered_total[5m]) > 0
+
+        - record: activemq:active:dead_lettered:delta15m
+          expr: delta(activemq_queue_dead_lettered_total[15m]) > 0
+
+        - record: activemq:active:dequeued:delta15m
+          expr: delta(activemq_queue_dequeued_total[15m]) > 0
+
+        - record: activemq:active:delivered:rate5m
+          expr: |
+            rate(activemq_queue_dispatched_total[5m]) > 0
+            or rate(activemq_queue_acknowledge_attempts_total[5m]) > 0
+
+        - record: activemq:active:redelivered:rate5m
+          expr: rate(activemq_queue_redelivered_total[5m]) > 0
+
+        # Artemis has counted attempts that failed.
+        - record: activemq:active:rolling_back
+          expr: |
+            delta(activemq_queue_acknowledge_attempts_total[15m]) > 0
+            unless delta(activemq_queue_acknowledge_attempts_total[15m]) <= activemq:active:dequeued:delta15m
+
+        # For these the next three rules keep a 0 too, which tells it from unknown.
+        - record: activemq:active:queue
+          expr: |
+            (
+              last_over_time(activemq:active:messages[5m])
+              or activemq:active:dequeued:delta15m
+              or activemq:active:delivered:rate5m
+              or activemq:active:redelivered:rate5m
+            ) > bool 0
+
+        - record: activemq:active:consumers
+          expr: last_over_time(activemq_queue_consumers[3m]) and activemq:active:queue
+
+        - record: activemq:active:dequeued:rate5m
+          expr: rate(activemq_queue_dequeued_total[5m]) and activemq:active:queue
+
+        # Classic counts an expired persistent message as a dead letter too, so only the larger of
+        # the two is taken off. Its purges count as completions.
+        - record: activemq:active:released:rate5m
+          expr: |
+            (rate(activemq_queue_acknowledged_total[5m]) and activemq:active:queue)
+            or clamp_min(
+              activemq:active:dequeued:rate5m - (
+                activemq:active:expired:rate5m > activemq:active:dead_lettered:rate5m
+                or activemq:active:dead_lettered:rate5m
+                or activemq:active:expired:rate5m
+              ),
+              0
+            )
+            or activemq:active:dequeued:rate5m
+
+        - record: activemq:active:reset
+          expr: resets(activemq_queue_dequeued_total[5m]) > 0
+
+        # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
+        # counts each message that a ring queue replaces as an attempt.
+        - record: activemq:active:redispatch:rate5m
+          expr: |
+            activemq:active:delivered:rate5m - activemq:active:dequeued:rate5m
+            - (
+              sum without (part) (
+                label_replace(rate(activemq_queue_replaced_total[5m]), "part", "replaced", "", "")
+                or (delta(activemq_queue_inflight_messages[5m]) > 0) / 300
+              )
+              or 0 * activemq:active:delivered:rate5m
+            ) > 0
+            unless activemq:active:reset
+
+        # Exact with the plugin.
+        - record: activemq:active:redelivery:rate5m
+          expr: |
+            activemq:active:redelivered:rate5m
+            or (activemq:active:redispatch:rate5m unless rate(activemq_queue_redelivered_total[5m]))
+
+        # For five minutes no message has left but by expiry.
+        - record: activemq:active:unconsumed
+          expr: |
+            activemq:active:dequeued:rate5m == 0
+            or (activemq:active:expired:rate5m and delta(activemq:active:departed[5m]) <= 0)
+
+        # Counts the evaluations, so that an average can include those at which a queue was idle.
+        - record: activemq:active:evaluated
+          expr: last_over_time(activemq_up[5m]) >= bool 0
+
+        - record: activemq:active:slowed
+          expr: |
+            activemq:active:released:rate5m < 0.001
+            or (
+              activemq:active:released:rate5m < 0.1 * (
+                sum_over_time(activemq:active:released:rate5m[30m] offset 5m)
+                / ignoring (destination) group_left sum_over_time(activemq:active:evaluated[30m] offset 5m)
+              )
+              unless (
+                delta(activemq:active:messages[5m]) <= 0
+                and last_over_time(activemq:active:messages[1m] offset 4m)
+              )
+            )
+
+    # The first five are for dashboards and users' queries, and have a series for every queue. The
+    # next three change seldom, and serve only alerts that wait for longer than this interval.
+    - name: activemq-every-queue
+      interval: 2m
+      rules:
+        - record: activemq:queue_released:rate5m
+          expr: activemq:active:released:rate5m or 0 * rate(activemq_queue_dequeued_total[5m])
+
+        # The broker counts each retry that it schedules as a dequeue.
+        - record: activemq:queue_completion:rate5m
+          expr: |
+            activemq:queue_released:rate5m
+            unless (max_over_time(activemq_queue_retried_by_broker[5m]) unless activemq_queue_acknowledged_total)
+
+        - record: activemq:queue_redispatch:rate5m
+          expr: |
+            activemq:active:redispatch:rate5m
+            or 0 * (activemq:queue_released:rate5m unless activemq:active:reset)
+
+        # Exact with the plugin.
+        - record: activemq:queue_redelivery:rate5m
+          expr: rate(activemq_queue_redelivered_total[5m]) or activemq:queue_redispatch:rate5m
+
+        - record: activemq:queue_age_override:seconds
+          expr: |
+            max without (threshold) (activemq_destination_threshold{threshold="max_age_seconds"})
+            or 0 * activemq_queue_messages + ignoring (destination, threshold) group_left ()
+              activemq_alert_threshold{threshold="max_age_seconds"}
+
+        - record: activemq:queue_uncached:bool
+          expr: (last_over_time(activemq_queue_cache_enabled[3m]) == 0) + 1
+
+        - record: activemq:queue_paused:bool
+          expr: last_over_time(activemq_queue_paused[3m]) == 1
+
+        # The broker does not show whether they are blocked.
+        - record: activemq:queue_producers_hidden:bool
+          expr: |
+            (last_over_time(activemq_queue_producers[3m]) > 0) > bool 0
+            unless last_over_time(activemq_queue_blocked_producers[3m])
+
+        # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
+        # way in and two on its way out, and checkpoints add a few a minute.
+        - record: activemq:store_unexplained_writes:rate5m
+          expr: |
+            clamp_min(
+              rate(activemq_store_writes_total[5m])
+              - 2 * sum without (destination) (rate(activemq_queue_enqueued_total[5m]))
+              - 2 * (sum without (destination) (activemq:active:dequeued:rate5m) or 0 * activemq_store_writes_total)
+              - 2 * (
+                sum without (destination) (
+                  rate(activemq_topic_enqueued_total[5m]) + rate(activemq_topic_dequeued_total[5m])
+                )
+                or 0 * activemq_store_writes_total
+              )
+              - 0.5,
+              0
+            )
     - name: activemq-redelivery
+      interval: 1m
       rules:
         - alert: ActiveMQRedeliveryDivergence
           expr: |
@@ -565,14 +727,15 @@ spec:
               {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
               {{ if printf "last_over_time(activemq_queue_redelivered_total%s[5m])" $queue | query -}}
               redelivers {{ $value | printf "%.2f" }} messages a second
-              {{- range printf "activemq:queue_released:rate5m%s" $queue | query }} and completes {{ printf "%.2f" .Value }}{{ end }}.
+              {{- range printf "activemq:active:released:rate5m%s" $queue | query }} and completes {{ printf "%.2f" .Value }}{{ end }}.
               {{- else -}}
               re-dispatches about {{ $value | printf "%.2f" }} messages a second, while completions
               have collapsed or dead letters rise.{{ end }}
-              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-              Cause: {{ .Labels.cause }}.{{ end }}
-              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+              {{- range printf "activemq:symptom_detail%s" $queue | query | sortByLabel "detail" }}
+              {{- if eq .Labels.detail "6 cause" }}
+              Cause: {{ .Labels.cause }}.
+              {{- else if eq .Labels.detail "7 client" }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
             runbook_url: docs/runbooks/ActiveMQRedeliveryDivergence.md
 
         - alert: ActiveMQConsumersStalled
@@ -585,13 +748,14 @@ spec:
             description: >-
               Consumers of {{ $labels.destination }} on {{ $labels.broker }} hold
               {{ $value | printf "%.0f" }} message(s) and have acknowledged none
-              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-              {{- range printf "last_over_time(activemq:queue_stalled:seconds%s[15m])" $queue | query }}
-              for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}.
-              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-              Cause: {{ .Labels.cause }}.{{ end }}
-              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+              {{- $details := printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+              {{- range $details }}{{ if eq .Labels.detail "0 stall" }}
+              for {{ printf "%.0f" .Value | humanizeDuration }}{{ end }}{{ end }}.
+              {{- range $details }}
+              {{- if eq .Labels.detail "6 cause" }}
+              Cause: {{ .Labels.cause }}.
+              {{- else if eq .Labels.detail "7 client" }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
             runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
 
         - alert: ActiveMQConsumerStuck
@@ -604,11 +768,11 @@ spec:
             description: >-
               A consumer of {{ $labels.destination }} on {{ $labels.broker }} has held messages and
               completed none for {{ printf "%.0f" $value | humanizeDuration }}, while others work.
-              {{- $queue := printf "{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination }}
-              {{- range printf "activemq:symptom_cause:info%s" $queue | query }}
-              Cause: {{ .Labels.cause }}.{{ end }}
-              {{- range printf "last_over_time(activemq_queue_stuck_consumer_info%s[2m])" $queue | query }}
-              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}
+              {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
+              {{- if eq .Labels.detail "6 cause" }}
+              Cause: {{ .Labels.cause }}.
+              {{- else if eq .Labels.detail "7 client" }}
+              Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
             runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
 
         - alert: ActiveMQDLQGrowing
@@ -717,7 +881,9 @@ spec:
               The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
               its limit: delayed sends and broker-side retries block or fail.
             runbook_url: docs/runbooks/ActiveMQSchedulerStoreFull.md
-    - name: activemq-storage
+    # Prometheus writes every active alert's text anew at each evaluation, and these can be many.
+    - name: activemq-spills
+      interval: 1m
       rules:
         - alert: ActiveMQSpillOnset
           expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpillOnset"})
@@ -728,10 +894,12 @@ spec:
             summary: A destination is overflowing to disk.
             description: >-
               {{ $labels.destination }} on {{ $labels.broker }} has more messages than fit in memory.
-              {{- range printf "topk(1, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q,destination=%q})" $labels.broker $labels.instance $labels.destination | query }}
+              {{- range printf "topk(1, {__name__=~'activemq_queue_spilled_bytes|activemq_topic_spilled_bytes',broker=%q,instance=%q,destination=%q})" $labels.broker $labels.instance $labels.destination | query }}
               About {{ .Value | humanize1024 }}B are on disk.{{ end }}
             runbook_url: docs/runbooks/ActiveMQSpillOnset.md
 
+    - name: activemq-storage
+      rules:
         - alert: ActiveMQTempStoreHigh
           expr: last_over_time(activemq_broker_temp_usage_ratio[3m]) > activemq:threshold:temp_high_ratio
           for: 5m
@@ -919,22 +1087,92 @@ spec:
               activemq_scrape_collector_success{collector=~"topics|consumers"} offset 2m == 0
             unless resets(activemq_broker_uptime_seconds[3m]) > 0
 
+        - record: activemq:active:dlq
+          expr: activemq_queue_dlq == 1
+
+        - record: activemq:active:blocked_producers
+          expr: activemq_queue_blocked_producers > 0
+
+        - record: activemq:active:producers_without_room
+          expr: activemq_queue_producers > 0 and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+
+        - record: activemq:active:messages
+          expr: activemq_queue_messages > 0
+
+        # It also tells that a queue which was in trouble at the last evaluation can still be read.
+        - record: activemq:active:enqueued
+          expr: |
+            activemq_queue_enqueued_total and (
+              activemq:active:dlq
+              or activemq:active:blocked_producers
+              or activemq:active:producers_without_room
+              or activemq:queue_stalled_since:timestamp
+              or group without (alert, collector, owner, policy, client_id, subscription) (activemq:symptom)
+            )
+
+        # It bridges scrapes that cannot tell, while the queue is seen to hold messages.
+        - record: activemq:active:spilling
+          expr: |
+            last_over_time(activemq_queue_spilling[3m]) == 1
+            unless (last_over_time(activemq:active:messages[4m]) unless activemq:active:messages)
+
+        - record: activemq:active:enqueued:delta3m
+          expr: delta(activemq_queue_enqueued_total[3m]) != 0
+
+        - record: activemq:active:killed:increase10m
+          expr: increase(activemq_queue_killed_total[10m]) > 0
+
+        - record: activemq:active:dead_lettered
+          expr: activemq_queue_dead_lettered_total > 0
+
+        - record: activemq:active:dead_lettered:min10m
+          expr: |
+            min_over_time(activemq_queue_dead_lettered_total[10m])
+            and (activemq:active:dead_lettered or activemq:active:killed:increase10m)
+
+        - record: activemq:active:lost
+          expr: activemq_queue_lost_total > 0
+
+        - record: activemq:active:scheduled
+          expr: activemq_queue_scheduled_messages > 0
+
+        - record: activemq:active:unrouted
+          expr: activemq_address_unrouted_total > 0
+
+        - record: activemq:active:newborn
+          expr: |
+            group without (reason) (activemq:active:dlq or activemq:active:dead_lettered or activemq:active:lost)
+            unless activemq_queue_enqueued_total offset 2m
+            and ignoring (destination) activemq:broker_steady:bool
+
+        # The age from counters cannot see a few messages that stay while others flow.
+        - record: activemq:queue_held_back:seconds
+          expr: |
+            max without (evidence) (
+              label_replace(activemq_queue_stuck_consumer_age_seconds, "evidence", "consumer", "", "")
+              or label_replace(activemq_queue_left_behind_age_seconds, "evidence", "residue", "", "")
+              or label_replace(activemq_queue_retry_age_seconds, "evidence", "retries", "", "")
+            )
+
+        - record: activemq:active:dequeued
+          expr: activemq_queue_dequeued_total and (activemq:active:messages or activemq:active:redispatch:rate5m)
+
+        - record: activemq:active:expired
+          expr: activemq_queue_expired_total > 0 and (activemq:active:messages or activemq:active:expired:rate10m)
+
+        - record: activemq:active:departed
+          expr: activemq:active:dequeued - activemq:active:expired or activemq:active:dequeued
+
         # A DLQ is born holding its first message, which increase() would miss.
         - record: activemq:queue_dlq_born:bool
-          expr: |
-            activemq_queue_dlq == 1
-            unless activemq_queue_dlq offset 2m
-            and ignoring (destination) activemq:broker_steady:bool
+          expr: activemq:active:dlq and activemq:active:newborn and activemq:active:enqueued
 
         # The rise over the window's lowest value, because increase() would take Artemis's restart
         # at the reloaded depth for new messages.
         - record: activemq:queue_dlq_received:increase10m
           expr: |
-            (activemq_queue_enqueued_total and max_over_time(activemq:queue_dlq_born:bool[10m]))
-            or (
-              activemq_queue_enqueued_total - min_over_time(activemq_queue_enqueued_total[10m])
-              and activemq_queue_dlq == 1
-            )
+            (activemq:active:enqueued and max_over_time(activemq:queue_dlq_born:bool[10m]))
+            or (activemq:active:enqueued and activemq:active:dlq) - min_over_time(activemq_queue_enqueued_total[10m])
 
         - record: activemq:queue_dlq_growth:rate10m
           expr: activemq:queue_dlq_received:increase10m / 600
@@ -957,80 +1195,39 @@ spec:
         # A destination may be first seen with its losses.
         - record: activemq:losing_from_birth:bool
           expr: |
-            ((activemq_queue_lost_total > 0 or activemq_topic_lost_total > 0) > bool 0)
-            unless ignoring (reason) (activemq_queue_enqueued_total offset 2m or activemq_topic_enqueued_total offset 2m)
-            and ignoring (destination, reason) activemq:broker_steady:bool
+            (activemq:active:lost > bool 0 and ignoring (reason) activemq:active:newborn)
+            or (
+              (activemq_topic_lost_total > bool 0) == 1
+              unless ignoring (reason) activemq_topic_enqueued_total offset 2m
+              and ignoring (destination, reason) activemq:broker_steady:bool
+            )
 
+        # Lean mode leaves out an idle queue's losses while they are 0, but never its redeliveries.
         - record: activemq:lost:increase10m
           expr: |
-            ((activemq_queue_lost_total > 0 or activemq_topic_lost_total > 0) and max_over_time(activemq:losing_from_birth:bool[10m]))
-            or (activemq_queue_lost_total > 0) - min_over_time(activemq_queue_lost_total[10m]) > 0
+            ((activemq:active:lost or activemq_topic_lost_total > 0) and max_over_time(activemq:losing_from_birth:bool[10m]))
+            or (
+              activemq:active:lost
+              and (count_over_time(activemq_queue_lost_total[10m]) and activemq:active:lost)
+                < ignoring (reason) group_left count_over_time(activemq_queue_redelivered_total[10m])
+            )
+            or activemq:active:lost - min_over_time(activemq_queue_lost_total[10m]) > 0
             or (activemq_topic_lost_total > 0) - min_over_time(activemq_topic_lost_total[10m]) > 0
-
-        # Classic counts an expired persistent message as a dead letter too, so only the larger of
-        # the two is taken off. Its purges count as completions.
-        - record: activemq:queue_released:rate5m
-          expr: |
-            rate(activemq_queue_acknowledged_total[5m])
-            or clamp_min(
-              rate(activemq_queue_dequeued_total[5m])
-              - (
-                rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
-                or rate(activemq_queue_expired_total[5m])
-              ),
-              0
-            )
-
-        # The broker counts each retry that it schedules as a dequeue.
-        - record: activemq:queue_completion:rate5m
-          expr: |
-            activemq:queue_released:rate5m
-            unless (max_over_time(activemq_queue_retried_by_broker[5m]) unless activemq_queue_acknowledged_total)
-
-        # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
-        # counts each message that a ring queue replaces as an attempt.
-        - record: activemq:queue_redispatch:rate5m
-          expr: |
-            clamp_min(
-              (
-                rate(activemq_queue_dispatched_total[5m])
-                or rate(activemq_queue_acknowledge_attempts_total[5m])
-              )
-              - (
-                rate(activemq_queue_dequeued_total[5m]) + rate(activemq_queue_replaced_total[5m])
-                or rate(activemq_queue_dequeued_total[5m])
-              )
-              - (
-                delta(activemq_queue_inflight_messages[5m]) / 300 > 0
-                or 0 * activemq_queue_dequeued_total
-              ),
-              0
-            )
-            unless resets(activemq_queue_dequeued_total[5m]) > 0
-
-        # Exact with the plugin.
-        - record: activemq:queue_redelivery:rate5m
-          expr: rate(activemq_queue_redelivered_total[5m]) or activemq:queue_redispatch:rate5m
 
         - record: activemq:queue_redispatching:rate5m
           expr: |
-            activemq:queue_redelivery:rate5m > (
+            activemq:active:redelivery:rate5m > (
               max without (threshold) (activemq_destination_threshold{threshold="redispatch_per_second"})
-              or 0 * (activemq:queue_redelivery:rate5m > 0) + ignoring (destination) group_left activemq:threshold:redispatch_per_second
+              or 0 * activemq:active:redelivery:rate5m + ignoring (destination) group_left activemq:threshold:redispatch_per_second
             )
+            and (activemq:active:dequeued or activemq:active:redelivered:rate5m)
 
         # Messages wait, and completions have stopped or are below a tenth of what they were.
         - record: activemq:queue_collapsed:bool
-          expr: |
-            (activemq_queue_messages > bool 0) == 1
-            and (
-              activemq:queue_released:rate5m < 0.001
-              or (
-                activemq:queue_released:rate5m
-                  < 0.1 * avg_over_time(activemq:queue_released:rate5m[30m] offset 5m)
-                and delta(activemq_queue_messages[5m]) > 0
-              )
-            )
+          expr: activemq:active:messages > bool 0 and activemq:active:slowed
+
+        - record: activemq:queue_unconsumed:messages
+          expr: activemq:active:messages and activemq:active:unconsumed
 
         # The consumers' own figure stands in when a statistics reset has spoilt the queue's.
         - record: activemq:queue_holding:messages
@@ -1039,8 +1236,8 @@ spec:
               activemq_queue_inflight_messages > 0
               or activemq_queue_prefetch_saturation_ratio * activemq_queue_prefetch_capacity_messages > 0
             )
-            and activemq_queue_messages > 0
-            and activemq_queue_dequeued_total
+            and activemq:active:messages
+            and activemq:active:dequeued
 
         # Since when consumers have held messages and the next rule's count has stood still. Kept here
         # and not in the exporter, so that it outlives a restart of the exporter.
@@ -1049,18 +1246,18 @@ spec:
             (
               activemq:queue_stalled_since:timestamp
               and activemq:queue_holding:messages
-              and activemq_queue_dequeued_total - activemq_queue_expired_total == activemq:queue_departed:last
+              and activemq:active:departed == activemq:queue_departed:last
             )
             or 0 * activemq:queue_holding:messages + time()
             or (
               activemq:queue_stalled_since:timestamp
               and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
-              unless activemq_queue_enqueued_total
+              unless activemq:active:enqueued
             )
 
         - record: activemq:queue_departed:last
           expr: |
-            (activemq_queue_dequeued_total - activemq_queue_expired_total or activemq:queue_departed:last)
+            (activemq:active:departed or activemq:queue_departed:last)
             and activemq:queue_stalled_since:timestamp
 
         - record: activemq:queue_stalled:messages
@@ -1076,49 +1273,45 @@ spec:
           expr: |
             time() - activemq:queue_stalled_since:timestamp > activemq:queue_stall_limit:seconds
 
-        # The age from counters cannot see a few messages that stay while others flow.
-        - record: activemq:queue_held_back:seconds
-          expr: |
-            max without (evidence) (
-              label_replace(activemq_queue_stuck_consumer_age_seconds, "evidence", "consumer", "", "")
-              or label_replace(activemq_queue_left_behind_age_seconds, "evidence", "residue", "", "")
-              or label_replace(activemq_queue_retry_age_seconds, "evidence", "retries", "", "")
-            )
-
-        - record: activemq:queue_age_override:seconds
+        - record: activemq:active:age_override
           expr: |
             max without (threshold) (activemq_destination_threshold{threshold="max_age_seconds"})
-            or 0 * activemq_queue_messages + ignoring (destination, threshold) group_left ()
-              activemq_alert_threshold{threshold="max_age_seconds"}
+            or 0 * (activemq:active:messages or activemq:queue_held_back:seconds)
+              + ignoring (destination, threshold) group_left () activemq_alert_threshold{threshold="max_age_seconds"}
 
         # Consumers are at work, and the backlog is clearly down from its peak or falls at most
         # scrapes. resets() counts those falls. Draining between bursts does not count, while both peaks
-        # and troughs rise.
+        # and troughs rise. A queue without a sample 20 minutes ago was empty, the lowest trough.
         - record: activemq:queue_catching_up:bool
           expr: |
-            (activemq_queue_oldest_message_age_seconds > bool 300) == 1
-            and (activemq:queue_released:rate5m > 0 or activemq:queue_holding:messages)
-            and (
-              (
-                activemq_queue_messages < 0.95 * max_over_time(activemq_queue_messages[20m])
-                and activemq_queue_messages <= 1.05 * min_over_time(activemq_queue_messages[5m])
-              )
-              or resets(activemq_queue_messages[10m]) > 0.75 * changes(activemq_queue_messages[10m])
-            )
+            (
+              activemq:active:messages
+                < 0.95 * max_over_time(activemq:active:messages[20m])
+                <= 1.05 * min_over_time(activemq:active:messages[5m])
+              or (resets(activemq:active:messages[10m]) > 0) > 0.75 * changes(activemq:active:messages[10m])
+            ) > bool 0
+            and activemq_queue_oldest_message_age_seconds > 300
+            and (activemq:active:released:rate5m > 0 or activemq:queue_holding:messages)
             unless (
-              max_over_time(activemq_queue_messages[10m]) > max_over_time(activemq_queue_messages[10m] offset 10m)
-              and min_over_time(activemq_queue_messages[10m]) > min_over_time(activemq_queue_messages[10m] offset 10m)
+              max_over_time(activemq:active:messages[10m]) > max_over_time(activemq:active:messages[10m] offset 10m)
+              unless (
+                min_over_time(activemq:active:messages[10m]) <= min_over_time(activemq:active:messages[10m] offset 10m)
+                and last_over_time(activemq:active:messages[1m] offset 19m)
+              )
             )
 
         # When all of a queue's messages were last scheduled for later, and not for a retry.
         - record: activemq:queue_not_due:timestamp
           expr: |
             0 * (
-              (activemq_queue_scheduled_messages > 0) >= activemq_queue_messages
-              unless delta(activemq_queue_acknowledge_attempts_total[15m])
-                > delta(activemq_queue_dequeued_total[15m])
+              activemq:active:scheduled >= activemq:active:messages
+              unless activemq:active:rolling_back
             ) + time()
-            or (activemq:queue_not_due:timestamp and last_over_time(activemq_queue_scheduled_messages[15m]) unless activemq_queue_messages == 0)
+            or (
+              activemq:queue_not_due:timestamp
+              and last_over_time(activemq_queue_scheduled_messages[15m])
+              unless (activemq_queue_scheduled_messages unless activemq:active:messages)
+            )
 
         - record: activemq:queue_due:seconds
           expr: |
@@ -1131,20 +1324,20 @@ spec:
             (
               (
                 activemq:queue_due:seconds
-                unless (activemq:queue_catching_up:bool unless activemq:queue_age_override:seconds)
+                unless (activemq:queue_catching_up:bool unless activemq:active:age_override)
                 unless (
-                  activemq_queue_messages <= 2 * activemq_queue_scheduled_messages
-                  and activemq:queue_released:rate5m > 0
+                  activemq:active:messages <= 2 * activemq:active:scheduled
+                  and activemq:active:released:rate5m > 0
                 )
                 unless activemq:queue_due:seconds < activemq:queue_held_back:seconds
               )
               or activemq:queue_held_back:seconds
             ) > 0
-            unless activemq_queue_dlq == 1
+            unless activemq:active:dlq
             unless activemq_queue_expiry_queue
-            unless (activemq_queue_replaced_total unless activemq:queue_age_override:seconds)
+            unless (activemq_queue_replaced_total unless activemq:active:age_override)
             unless (
-              activemq_queue_consumers == 0
+              activemq:active:consumers == 0
               and ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
               unless activemq_destination_critical
             )
@@ -1159,18 +1352,20 @@ spec:
               or activemq_destination_exempt{alert="ActiveMQMessagesExpiring"}
             )
             unless (
-              delta(activemq_queue_dead_lettered_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
-              and delta(activemq_queue_dequeued_total[15m]) > 1.1 * delta(activemq_queue_expired_total[15m])
+              activemq:active:dead_lettered:delta15m
+              and activemq:active:dequeued:delta15m
+              unless activemq:active:dead_lettered:delta15m <= 1.1 * activemq:active:expired:delta15m
+              unless activemq:active:dequeued:delta15m <= 1.1 * activemq:active:expired:delta15m
             )
             unless activemq_queue_killed_total
 
         # Artemis counts a purge as dead letters, so there a DLQ must have received something.
         - record: activemq:queue_dead_letter:ratio15m
           expr: |
-            (delta(activemq_queue_dead_lettered_total[15m]) > 0) / (delta(activemq_queue_dequeued_total[15m]) > 0)
+            activemq:active:dead_lettered:delta15m / activemq:active:dequeued:delta15m
             > (
               max without (threshold) (activemq_destination_threshold{threshold="dead_letter_ratio"})
-              or 0 * (activemq_queue_dead_lettered_total > 0) + ignoring (destination) group_left activemq:threshold:dead_letter_ratio
+              or 0 * activemq:active:dead_lettered + ignoring (destination) group_left activemq:threshold:dead_letter_ratio
             )
             unless activemq:queue_expires_by_design:bool
             unless (
@@ -1181,29 +1376,27 @@ spec:
         # A quiet critical queue can lose all it gets and stay below any rate.
         - record: activemq:queue_expired:ratio15m
           expr: |
-            (delta(activemq_queue_expired_total[15m]) > 0) / (delta(activemq_queue_dequeued_total[15m]) > 0)
+            activemq:active:expired:delta15m / activemq:active:dequeued:delta15m
             > (
               max without (threshold) (activemq_destination_threshold{threshold="dead_letter_ratio"})
               or 0 * activemq_destination_critical + ignoring (destination) group_left activemq:threshold:dead_letter_ratio
             )
             and activemq_destination_critical
-            unless activemq_queue_dlq == 1
+            unless activemq:active:dlq
             unless activemq_queue_expiry_queue
             unless ignoring (threshold) activemq_destination_threshold{threshold="expired_per_second"}
             unless ignoring (destination, threshold) activemq_alert_threshold{threshold="expired_per_second"}
 
         - record: activemq:queue_failing_from_birth:bool
           expr: |
-            (activemq_queue_dead_lettered_total > bool 0) == 1
-            unless activemq_queue_messages offset 2m
-            and ignoring (destination) activemq:broker_steady:bool
+            activemq:active:dead_lettered > bool 0 and activemq:active:newborn
 
         # Each DLQ's own sources. A new queue may have been first seen with dead letters.
         - record: activemq:dead_letter_source:increase10m
           expr: |
             activemq_queue_dead_letter_route_info * ignoring (dlq) group_left () (
-              (activemq_queue_dead_lettered_total > 0 and max_over_time(activemq:queue_failing_from_birth:bool[10m]))
-              or (activemq_queue_dead_lettered_total > 0) - min_over_time(activemq_queue_dead_lettered_total[10m]) > 0
+              (activemq:active:dead_lettered and max_over_time(activemq:queue_failing_from_birth:bool[10m]))
+              or activemq:active:dead_lettered - activemq:active:dead_lettered:min10m > 0
             )
 
         # The sources that anyone wants to hear of, with their owners.
@@ -1222,12 +1415,12 @@ spec:
           labels: {alert: ActiveMQMessagesTooOld, collector: consumers}
           expr: |
             activemq:queue_waiting:seconds > (
-              activemq:queue_age_override:seconds
+              activemq:active:age_override
               or 0 * activemq:queue_waiting:seconds + ignoring (destination) group_left activemq:threshold:max_age
             )
             unless (
               activemq:queue_waiting:seconds <= activemq:queue_stall_limit:seconds
-              unless activemq:queue_age_override:seconds
+              unless activemq:active:age_override
             )
 
         - record: activemq:symptom:seen
@@ -1246,33 +1439,30 @@ spec:
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQBacklogWithoutConsumers, collector: queues}
           expr: |
-            activemq_queue_messages >= (
+            activemq:queue_unconsumed:messages >= (
               max without (threshold) (activemq_destination_threshold{threshold="backlog_messages"})
-              or 0 * (activemq_queue_consumers == 0 and activemq_queue_messages > 0)
-                + ignoring (destination) group_left activemq:threshold:backlog_messages
+              or 0 * activemq:queue_unconsumed:messages + ignoring (destination) group_left activemq:threshold:backlog_messages
             )
-            and activemq_queue_consumers == 0
-            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
-            unless activemq_queue_messages <= activemq_queue_scheduled_messages
-            unless activemq_queue_dlq == 1
+            and activemq:active:consumers == 0
+            unless activemq:queue_unconsumed:messages <= activemq:active:scheduled
+            unless activemq:active:dlq
             unless activemq_queue_expiry_queue
             unless activemq_queue_replaced_total
-            unless activemq_queue_oldest_message_age_seconds <= activemq:queue_age_override:seconds
+            unless activemq_queue_oldest_message_age_seconds <= activemq:active:age_override
             unless ignoring (address, routing_type) activemq_queue_address_info{routing_type="multicast"}
 
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQConsumersStarved, collector: queues}
           expr: |
-            activemq_queue_messages >= (
+            activemq:queue_unconsumed:messages >= (
               max without (threshold) (activemq_destination_threshold{threshold="backlog_messages"})
-              or 0 * (activemq_queue_messages > 0) + ignoring (destination) group_left activemq:threshold:backlog_messages
+              or 0 * activemq:queue_unconsumed:messages + ignoring (destination) group_left activemq:threshold:backlog_messages
             )
-            and activemq_queue_consumers > 0
-            and (activemq_queue_cache_enabled == 0 or activemq_queue_spilling == 1)
-            and delta(activemq_queue_dequeued_total[5m]) <= delta(activemq_queue_expired_total[5m])
+            and activemq:active:consumers > 0
+            and (activemq:queue_uncached:bool or activemq:active:spilling)
             unless activemq:queue_stalled:messages
             unless activemq:queue_redispatching:rate5m
-            unless activemq_queue_paused == 1
+            unless activemq:queue_paused:bool
             unless activemq_queue_missing_messages > 0
 
         # resets() counts the times that the backlog fell: a subscriber that polls makes it fall.
@@ -1301,9 +1491,12 @@ spec:
             activemq:queue_redispatching:rate5m
             and (
               activemq:queue_collapsed:bool
-              or rate(activemq_queue_dead_lettered_total[5m]) > rate(activemq_queue_expired_total[5m])
+              or (
+                activemq:active:dead_lettered:rate5m
+                unless activemq:active:dead_lettered:rate5m <= activemq:active:expired:rate5m
+              )
               or rate(activemq_queue_killed_total[5m]) > 0
-              or rate(activemq_queue_redelivered_total[5m]) > 0.8 * activemq:queue_released:rate5m
+              or activemq:active:redelivered:rate5m > 0.8 * activemq:active:released:rate5m
             )
 
         # Once for each owner among its sources, and once more if they do not explain what it received.
@@ -1325,28 +1518,29 @@ spec:
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQDeadLetterRatioHigh, collector: dead-letters}
           expr: |
-            activemq:queue_dead_letter:ratio15m and delta(activemq_queue_dead_lettered_total[15m]) >= 3
+            activemq:queue_dead_letter:ratio15m and activemq:active:dead_lettered:delta15m >= 3
 
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQDLQNotEmpty, collector: queues}
           expr: |
-            activemq_queue_messages > 0 and activemq_queue_dlq == 1
+            activemq:active:messages and activemq:active:dlq
 
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQPrefetchChurn, collector: queues}
           expr: |
-            activemq:queue_redispatch:rate5m > 1
-            and activemq:queue_redispatch:rate5m > activemq:queue_released:rate5m
-            and activemq_queue_dispatched_total
+            activemq:active:redispatch:rate5m > 1
+            and activemq:active:redispatch:rate5m > activemq:active:released:rate5m
+            and activemq:active:dequeued
+            unless activemq_queue_acknowledge_attempts_total
             unless activemq:queue_collapsed:bool
-            unless rate(activemq_queue_dead_lettered_total[5m]) > 0
+            unless activemq:active:dead_lettered:rate5m
 
         # Flow control that lets messages through is at work, not at fault. The broker does not report
         # a producer that a topic subscriber's full cursor holds, so the last part infers it.
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQProducersBlocked, collector: producers}
           expr: |
-            (activemq_queue_blocked_producers > 0 and delta(activemq_queue_enqueued_total[3m]) == 0)
+            (activemq:active:blocked_producers and activemq:active:enqueued unless activemq:active:enqueued:delta3m)
             or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
             or (
               activemq_topic_producers > 0
@@ -1358,11 +1552,13 @@ spec:
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQProbableSilentLoss, collector: producers}
           expr: |
-            activemq_queue_producers > 0
-            and activemq_queue_blocked_producers == 0
-            and delta(activemq_queue_enqueued_total[3m]) == 0
-            and (activemq_queue_spilling == 1 or delta(activemq_queue_enqueued_total[15m]) > 0)
-            and ignoring (destination) activemq_broker_temp_usage_ratio >= 1
+            activemq:active:producers_without_room
+            and activemq:active:enqueued
+            and (activemq:active:spilling or max_over_time(activemq:active:enqueued:delta3m[12m]) > 0)
+            unless activemq:active:enqueued:delta3m
+            unless activemq:active:blocked_producers
+            unless activemq:queue_producers_hidden:bool
+            unless ignoring (destination, collector) activemq_scrape_collector_success{collector="producers"} == 0
             unless delta(activemq_queue_refused_total[3m]) == 0
 
         - record: activemq:symptom:seen
@@ -1389,31 +1585,41 @@ spec:
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQMessagesExpiring, collector: queues}
           expr: |
-            (rate(activemq_queue_expired_total[10m]) > 0 or rate(activemq_topic_expired_total[10m]))
+            (activemq:active:expired:rate10m or rate(activemq_topic_expired_total[10m]))
             > (
               max without (threshold) (activemq_destination_threshold{threshold="expired_per_second"})
-              or 0 * (activemq_queue_expired_total > 0 or activemq_topic_expired_total > 0)
+              or 0 * (activemq:active:expired or activemq_topic_expired_total > 0)
                 + ignoring (destination) group_left activemq:threshold:expired_per_second
             )
-            unless activemq_queue_dlq == 1
+            unless activemq:active:dlq
             unless activemq_queue_expiry_queue
 
-        # It is normal for a topic to have no subscriber.
+        # It is normal for a topic to have no subscriber. Lean mode leaves out an idle queue's address
+        # until its first such message, so that it is in fewer scrapes than the queue and the collector.
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQMessagesUnrouted, collector: addresses}
           expr: |
-            increase(activemq_address_unrouted_total[10m]) > 0
-            and activemq_address_unrouted_total
+            (
+              (
+                activemq:active:unrouted
+                and (count_over_time(activemq_address_unrouted_total[10m]) and activemq:active:unrouted)
+                  < ignoring (destination, collector) group_left ()
+                  sum_over_time(activemq_scrape_collector_success{collector="addresses"}[10m])
+                  < count_over_time(activemq_queue_killed_total[10m])
+              )
+              or (increase(activemq_address_unrouted_total[10m]) > 0 and activemq:active:unrouted)
+            )
             unless last_over_time(activemq_topic_enqueued_total[15m])
 
         # A purge also counts as killed, but comes with no failed attempts.
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQFailedMessagesDropped, collector: queues}
           expr: |
-            increase(activemq_queue_killed_total[10m]) > 0
-            and activemq_queue_killed_total
-            and delta(activemq_queue_dead_lettered_total[10m]) == 0
-            and delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
+            activemq:active:killed:increase10m
+            and activemq_queue_killed_total > 0
+            and activemq:active:dead_lettered:min10m
+            and activemq:active:rolling_back
+            unless activemq:active:dead_lettered > activemq:active:dead_lettered:min10m
 
         # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
         # MB of a stock limit. A DLQ that is set to page from its first message is not overflowing.
@@ -1421,9 +1627,8 @@ spec:
           labels: {alert: ActiveMQSpillOnset, collector: queues}
           expr: |
             (
-              last_over_time(activemq_queue_spilling[3m]) == 1
-              and (activemq_queue_spilling or activemq_queue_messages > 0)
-              unless (activemq_queue_dlq == 1 and last_over_time(activemq_queue_spilled_bytes[3m]) < 2 ^ 20)
+              activemq:active:spilling
+              unless (activemq:active:dlq and last_over_time(activemq_queue_spilled_bytes[3m]) < 2 ^ 20)
             )
             or (last_over_time(activemq_topic_spilling[3m]) == 1 and activemq_topic_enqueued_total)
             or activemq_topic_spilling == 1
@@ -1449,17 +1654,19 @@ spec:
                 and max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
                 and (
                   activemq:queue_collapsed:bool
-                  or (activemq:queue_released:rate5m < 0.001 and activemq_queue_redelivered_total)
+                  or (activemq:active:released:rate5m < 0.001 and activemq_queue_redelivered_total)
                 )
                 unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQRedeliveryDivergence"}
               )
               or (
-                activemq:queue_waiting:seconds > ignoring (destination) group_left activemq:threshold:max_age / 2
-                and activemq:queue_waiting:seconds + 900 * deriv(activemq:queue_waiting:seconds[10m])
+                (
+                  (activemq:queue_waiting:seconds and activemq_destination_critical)
+                  > ignoring (destination) group_left activemq:threshold:max_age / 2
+                ) + 900 * deriv(activemq:queue_waiting:seconds[10m])
                   > ignoring (destination) group_left activemq:threshold:max_age
-                and activemq_queue_messages > 1.1 * avg_over_time(activemq_queue_messages[2m] offset 5m)
-                and activemq:queue_released:rate5m > 0
-                unless activemq:queue_age_override:seconds
+                and activemq:active:messages > 1.1 * avg_over_time(activemq:active:messages[2m] offset 5m)
+                and activemq:active:released:rate5m > 0
+                unless activemq:active:age_override
                 unless ignoring (alert) activemq_destination_exempt{alert="ActiveMQMessagesTooOld"}
               )
             )
@@ -1474,6 +1681,17 @@ spec:
             )
             or label_replace(
               max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
+            )
+
+        # Queues with a symptom that could be read from the start of this group until now. It is
+        # needed only while something else cannot be.
+        - record: activemq:queue_readable:bool
+          expr: |
+            activemq:active:enqueued >= bool 0
+            and ignoring (destination, collector, when) activemq:blind:bool
+            unless ignoring (destination, collector, when) (
+              activemq:blind:bool{collector="queues", when="after"}
+              unless ignoring (when) activemq:blind:bool{when="before"}
             )
 
         - record: activemq:symptom:wanted
@@ -1500,7 +1718,7 @@ spec:
               and ignoring (destination, alert, owner, policy, client_id, subscription, when) activemq:blind:bool
               unless (
                 activemq:symptom{collector="consumers"}
-                and ignoring (alert, collector, owner) activemq_queue_messages == 0
+                and ignoring (alert, collector, owner) (activemq:queue_readable:bool unless activemq:active:messages)
               )
             )
             or (
@@ -1513,7 +1731,7 @@ spec:
               and ignoring (collector, destination, alert, owner, policy, client_id, subscription, when)
                 activemq:blind:bool{collector=~"queues|topics|addresses"}
               unless ignoring (alert, collector, owner, policy, client_id, subscription)
-                (activemq_queue_enqueued_total or activemq_topic_enqueued_total)
+                (activemq:queue_readable:bool or activemq_topic_enqueued_total)
             )
 
         # For notifications. A scrape that fails in part gives a vaguer cause, and one that fails none.
@@ -1527,6 +1745,49 @@ spec:
             or ignoring (cause) (
               activemq_queue_cause_info and ignoring (cause, alert, collector, owner) activemq:symptom
             )
+
+    # What notifications say of a queue, under one name, because a query in an alert's text is run for
+    # every such alert at every evaluation. The texts tell the details in the order of their numbers.
+    - name: activemq-details
+      interval: 1m
+      rules:
+        - record: activemq:symptom_detail
+          labels: {detail: 0 stall}
+          expr: last_over_time(activemq:queue_stalled:seconds[15m])
+
+        - record: activemq:symptom_detail
+          labels: {detail: 1 depth}
+          expr: |
+            (
+              activemq:active:messages
+              or last_over_time(activemq:active:messages[15m])
+                and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
+            )
+            and ignoring (alert, collector, owner) activemq:symptom
+
+        - record: activemq:symptom_detail
+          labels: {detail: 2 wait}
+          expr: last_over_time(activemq:queue_waiting:seconds[2m]) > 60 and last_over_time(activemq_destination_critical[2m])
+
+        - record: activemq:symptom_detail
+          labels: {detail: 3 dead letters}
+          expr: last_over_time(activemq:queue_dead_letter:ratio15m[2m])
+
+        - record: activemq:symptom_detail
+          labels: {detail: 4 expired}
+          expr: last_over_time(activemq:queue_expired:ratio15m[2m])
+
+        - record: activemq:symptom_detail
+          labels: {detail: 5 loss}
+          expr: activemq:symptom{alert=~"ActiveMQ(MessagesExpiring|MessagesDiscarded|MessagesLost|SpilledMessagesLost|FailedMessagesDropped)"}
+
+        - record: activemq:symptom_detail
+          labels: {detail: 6 cause}
+          expr: activemq:symptom_cause:info
+
+        - record: activemq:symptom_detail
+          labels: {detail: 7 client}
+          expr: last_over_time(activemq_queue_stuck_consumer_info[2m])
     - name: activemq-thresholds
       rules:
         - record: activemq:threshold:temp_high_ratio
