@@ -23,9 +23,9 @@ Open:
 
 About to fire:
   in 1 min  ActiveMQTempStoreFull         cramped: "telemetry" has filled a 64 MB temp store
-  in 2 min  ActiveMQSpillOnset            shop: "ticks" is on disk while temp usage reads 0%
-  in 2 min  ActiveMQDLQGrowing            shop: "payments" has poison messages
-  in 6 min  ActiveMQRedeliveryDivergence  shop: "invoices" rolls back {rate} times a second
+  in 3 min  ActiveMQSpillOnset            shop: "ticks" is on disk while temp usage reads 0%
+  in 3 min  ActiveMQDLQGrowing            shop: "payments" has poison messages
+  in 7 min  ActiveMQRedeliveryDivergence  shop: "invoices" rolls back {rate} times a second
 Their companions follow. "shop" has the broker plugin, so the rate of rollbacks is exact.
 The busy queue "orders" stays quiet.
 

@@ -12,6 +12,7 @@ from tests.lab.processes import ROOT, Process
 
 
 @pytest.mark.heavy
+@pytest.mark.timeout(450)
 def test_the_demo_raises_its_alerts_and_ctrl_c_leaves_nothing(tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
@@ -26,6 +27,8 @@ def test_the_demo_raises_its_alerts_and_ctrl_c_leaves_nothing(tmp_path):
         demo.wait_until(lambda: "FIRING ActiveMQTempStoreFull" in demo.output(), "a page", 240)
         promised = set(re.findall(r"min  (ActiveMQ\w+)", demo.output()))
         urls = re.findall(r"http://\S+", demo.output())
+        # Some groups of rules run only once a minute.
+        demo.wait_until(lambda: all(name in http_get(urls[1]) for name in promised), "alerts", 150)
         pages = [http_get(url) for url in urls]
         children = psutil.Process(demo.pid).children(recursive=True)
     finally:
