@@ -32,6 +32,7 @@ JOB = "amq-exporter"
 HISTORY_STEPS = 40 * 60 // INTERVAL
 # Pending alerts cost as much as firing ones, but the measurement starts with each queue firing.
 _FIRING_WITHIN = 420
+_MISSED = "rule_group_iterations_missed"
 
 
 class Target:
@@ -105,17 +106,22 @@ class Case:
             destination for _, destination in self.firing()
         }
 
-    def check(self):
+    def count(self, name):
+        """One of Prometheus's own counters."""
+        found = Metrics(http_get(f"{self.prometheus.url}/metrics")).select(
+            f"prometheus_{name}_total"
+        )
+        if not found:
+            raise RuntimeError(f"{self.name}: Prometheus has no count of {name}")
+        return sum(sample.value for sample in found)
+
+    def check(self, missed_before):
         """Refuses a run in which Prometheus did less than the whole job, or the wrong one."""
-        own = Metrics(http_get(f"{self.prometheus.url}/metrics"))
-        for name in (
-            "rule_evaluation_failures",
-            "rule_group_iterations_missed",
-            "template_text_expansion_failures",
-        ):
-            counts = [sample.value for sample in own.select(f"prometheus_{name}_total")]
-            if not counts or any(counts):
-                raise RuntimeError(f"{self.name}: {name} is {counts}")
+        for name in ("rule_evaluation_failures", "template_text_expansion_failures"):
+            if count := self.count(name):
+                raise RuntimeError(f"{self.name}: {count:.0f} {name}")
+        if self.count(_MISSED) > missed_before:
+            raise RuntimeError(f"{self.name}: the machine was too busy to evaluate every rule")
         if self.prometheus.query("min_over_time(up[1h]) == 0"):
             raise RuntimeError(f"{self.name}: a scrape failed")
         if wrong := self.firing() ^ self._estate.expected_alerts():
@@ -140,11 +146,12 @@ def measure(cases, minutes):
         if time.monotonic() > deadline:
             raise RuntimeError(f"no scrapes, or queues without an alert: {cold}")
         time.sleep(5)
+    missed = {case: case.count(_MISSED) for case in cases}
     before = [cpu_seconds(case.prometheus.process.pid) for case in cases]
     time.sleep(60 * minutes)
     after = [cpu_seconds(case.prometheus.process.pid) for case in cases]
     for case in cases:
-        case.check()
+        case.check(missed[case])
     return [
         (end - start) * INTERVAL / (60 * minutes) for start, end in zip(before, after, strict=True)
     ]
