@@ -5,7 +5,7 @@ import contextlib
 import tempfile
 from pathlib import Path
 
-from tests.bench import fleet, plugin, queues
+from tests.bench import fleet, plugin, prometheus, queues
 from tests.lab.lab import RELEASES, Lab
 
 
@@ -66,6 +66,9 @@ def parse_arguments():
     ):
         help_text = f"numbers {meaning}; none skips that part"
         parser.add_argument(flag, type=int, nargs="*", default=default, help=help_text)
+    parser.add_argument(
+        "--prometheus", type=int, default=10_000, help="queues in Prometheus; 0 skips that part"
+    )
     # Some searches are made at every tenth scrape.
     parser.add_argument("--rounds", type=int, default=10)
     parser.add_argument("--plugin", type=int, default=10, help="pairs of brokers to compare")
@@ -76,6 +79,9 @@ def main():
     options = parse_arguments()
     print_table(queues.COLUMNS, queue_rows(options))
     print_table(fleet.COLUMNS, fleet_rows(options))
+    if options.prometheus:
+        with tempfile.TemporaryDirectory(prefix="amq-bench-") as folder:
+            print_table(prometheus.COLUMNS, prometheus.rows(Path(folder), options.prometheus))
     if options.plugin:
         print_table(plugin.COLUMNS, plugin.rows(lambda: new_lab(options.release), options.plugin))
 
