@@ -57,6 +57,9 @@ groups:
       - record: activemq:active:dequeued:delta15m
         expr: delta(activemq_queue_dequeued_total[15m]) > 0
 
+      - record: activemq:active:enqueued:delta15m
+        expr: delta(activemq_queue_enqueued_total[15m]) > 0
+
       - record: activemq:active:delivered:rate5m
         expr: |
           rate(activemq_queue_dispatched_total[5m]) > 0
@@ -67,9 +70,7 @@ groups:
 
       # Artemis has counted attempts that failed.
       - record: activemq:active:rolling_back
-        expr: |
-          delta(activemq_queue_acknowledge_attempts_total[15m]) > 0
-          unless delta(activemq_queue_acknowledge_attempts_total[15m]) <= activemq:active:dequeued:delta15m
+        expr: delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
 
       # For these the next three rules keep a 0 too, which tells it from unknown.
       - record: activemq:active:queue
@@ -81,8 +82,9 @@ groups:
             or activemq:active:redelivered:rate5m
           ) > bool 0
 
+      # The last count stands through a gap, since scrapes return before this runs again.
       - record: activemq:active:consumers
-        expr: last_over_time(activemq_queue_consumers[3m]) and activemq:active:queue
+        expr: (activemq_queue_consumers or activemq:active:consumers) and activemq:active:queue
 
       - record: activemq:active:dequeued:rate5m
         expr: rate(activemq_queue_dequeued_total[5m]) and activemq:active:queue
@@ -131,26 +133,21 @@ groups:
           activemq:active:dequeued:rate5m == 0
           or (activemq:active:expired:rate5m and delta(activemq:active:departed[5m]) <= 0)
 
-      # Counts the evaluations, so that an average can include those at which a queue was idle.
-      - record: activemq:active:evaluated
-        expr: last_over_time(activemq_up[5m]) >= bool 0
-
+      # The first average includes a queue's idle time. The second is there sooner for a new queue.
       - record: activemq:active:slowed
         expr: |
           activemq:active:released:rate5m < 0.001
           or (
             activemq:active:released:rate5m < 0.1 * (
-              sum_over_time(activemq:active:released:rate5m[30m] offset 5m)
-              / ignoring (destination) group_left sum_over_time(activemq:active:evaluated[30m] offset 5m)
+              avg_over_time(activemq:queue_released:rate5m[30m] offset 5m) > 0
+              or avg_over_time(activemq:active:released:rate5m[30m] offset 5m)
             )
-            unless (
-              delta(activemq:active:messages[5m]) <= 0
-              and last_over_time(activemq:active:messages[1m] offset 4m)
-            )
+            and delta(activemq_queue_messages[5m]) > 0
           )
 
   # The first five are for dashboards and users' queries, and have a series for every queue. The
-  # next three change seldom, and serve only alerts that wait for longer than this interval.
+  # next three change seldom, serve only alerts that wait for longer than this interval, and stand
+  # through a gap in the scrapes.
   - name: activemq-every-queue
     interval: 2m
     rules:
@@ -166,7 +163,8 @@ groups:
       - record: activemq:queue_redispatch:rate5m
         expr: |
           activemq:active:redispatch:rate5m
-          or 0 * (activemq:queue_released:rate5m unless activemq:active:reset)
+          or 0 * (rate(activemq_queue_dispatched_total[5m]) or rate(activemq_queue_acknowledge_attempts_total[5m]))
+          unless activemq:active:reset
 
       # Exact with the plugin.
       - record: activemq:queue_redelivery:rate5m
@@ -179,16 +177,22 @@ groups:
             activemq_alert_threshold{threshold="max_age_seconds"}
 
       - record: activemq:queue_uncached:bool
-        expr: (last_over_time(activemq_queue_cache_enabled[3m]) == 0) + 1
+        expr: |
+          (last_over_time(activemq_queue_cache_enabled[3m]) == 0) + 1
+          or activemq:queue_uncached:bool and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
       - record: activemq:queue_paused:bool
-        expr: last_over_time(activemq_queue_paused[3m]) == 1
+        expr: |
+          last_over_time(activemq_queue_paused[3m]) == 1
+          or activemq:queue_paused:bool and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
       # The broker does not show whether they are blocked.
       - record: activemq:queue_producers_hidden:bool
         expr: |
           (last_over_time(activemq_queue_producers[3m]) > 0) > bool 0
           unless last_over_time(activemq_queue_blocked_producers[3m])
+          or activemq:queue_producers_hidden:bool
+            and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
       # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
       # way in and two on its way out, and checkpoints add a few a minute.
@@ -197,7 +201,7 @@ groups:
           clamp_min(
             rate(activemq_store_writes_total[5m])
             - 2 * sum without (destination) (rate(activemq_queue_enqueued_total[5m]))
-            - 2 * (sum without (destination) (activemq:active:dequeued:rate5m) or 0 * activemq_store_writes_total)
+            - 2 * sum without (destination) (rate(activemq_queue_dequeued_total[5m]))
             - 2 * (
               sum without (destination) (
                 rate(activemq_topic_enqueued_total[5m]) + rate(activemq_topic_dequeued_total[5m])

@@ -67,8 +67,10 @@ groups:
           last_over_time(activemq_queue_spilling[3m]) == 1
           unless (last_over_time(activemq:active:messages[4m]) unless activemq:active:messages)
 
-      - record: activemq:active:enqueued:delta3m
-        expr: delta(activemq_queue_enqueued_total[3m]) != 0
+      - record: activemq:active:nothing_arrives
+        expr: |
+          delta(activemq_queue_enqueued_total[3m]) == 0
+          and (activemq:active:blocked_producers or activemq:active:producers_without_room)
 
       - record: activemq:active:killed:increase10m
         expr: increase(activemq_queue_killed_total[10m]) > 0
@@ -232,7 +234,7 @@ groups:
 
       # Consumers are at work, and the backlog is clearly down from its peak or falls at most
       # scrapes. resets() counts those falls. Draining between bursts does not count, while both peaks
-      # and troughs rise. A queue without a sample 20 minutes ago was empty, the lowest trough.
+      # and troughs rise.
       - record: activemq:queue_catching_up:bool
         expr: |
           (
@@ -245,10 +247,7 @@ groups:
           and (activemq:active:released:rate5m > 0 or activemq:queue_holding:messages)
           unless (
             max_over_time(activemq:active:messages[10m]) > max_over_time(activemq:active:messages[10m] offset 10m)
-            unless (
-              min_over_time(activemq:active:messages[10m]) <= min_over_time(activemq:active:messages[10m] offset 10m)
-              and last_over_time(activemq:active:messages[1m] offset 19m)
-            )
+            and min_over_time(activemq:active:messages[10m]) > min_over_time(activemq_queue_messages[10m] offset 10m)
           )
 
       # When all of a queue's messages were last scheduled for later, and not for a retry.
@@ -256,7 +255,7 @@ groups:
         expr: |
           0 * (
             activemq:active:scheduled >= activemq:active:messages
-            unless activemq:active:rolling_back
+            unless delta(activemq_queue_acknowledge_attempts_total[15m]) > delta(activemq_queue_dequeued_total[15m])
           ) + time()
           or (
             activemq:queue_not_due:timestamp
@@ -491,7 +490,7 @@ groups:
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQProducersBlocked, collector: producers}
         expr: |
-          (activemq:active:blocked_producers and activemq:active:enqueued unless activemq:active:enqueued:delta3m)
+          (activemq:active:blocked_producers and activemq:active:nothing_arrives)
           or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
           or (
             activemq_topic_producers > 0
@@ -504,9 +503,8 @@ groups:
         labels: {alert: ActiveMQProbableSilentLoss, collector: producers}
         expr: |
           activemq:active:producers_without_room
-          and activemq:active:enqueued
-          and (activemq:active:spilling or max_over_time(activemq:active:enqueued:delta3m[12m]) > 0)
-          unless activemq:active:enqueued:delta3m
+          and activemq:active:nothing_arrives
+          and (activemq:active:spilling or activemq:active:enqueued:delta15m)
           unless activemq:active:blocked_producers
           unless activemq:queue_producers_hidden:bool
           unless ignoring (destination, collector) activemq_scrape_collector_success{collector="producers"} == 0

@@ -41,15 +41,17 @@ class Idleness:
         self._seen: dict[str, _Seen] = {}
 
     def idle_queues(self, snapshot: Snapshot, now: float) -> list[str]:
-        seen = {queue.name: self._look(queue, now) for queue in snapshot.queues}
+        no_room = bool(snapshot.broker and (snapshot.broker.temp.ratio or 0) >= 1)
+        seen = {queue.name: self._look(queue, now, no_room) for queue in snapshot.queues}
         self._seen = seen if snapshot.has_every_queue else self._seen | seen
         return [name for name, each in seen.items() if each.awake_until <= now]
 
-    def _look(self, queue: Queue, now: float) -> _Seen:
+    def _look(self, queue: Queue, now: float, no_room: bool) -> _Seen:
         figures, before = _figures(queue), self._seen.get(queue.name)
         if before is None:
             before = _Seen(figures, now + AWAKE_SECONDS if _has_a_past(queue) else now)
-        if _needs_every_series(queue):
+        # Where the temp store is full, a queue that stays empty may be losing what it is sent.
+        if _needs_every_series(queue) or (no_room and queue.producers):
             return _Seen(figures, now + AWAKE_SECONDS)
         if figures == before.figures:
             return before

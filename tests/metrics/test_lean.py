@@ -5,7 +5,7 @@ import pytest
 from amq_exporter.brokers.idleness import AWAKE_SECONDS, Idleness
 from amq_exporter.metrics.lean import thinned
 from amq_exporter.metrics.render import render
-from amq_exporter.snapshot import Address, Period, Queue, Snapshot
+from amq_exporter.snapshot import Address, Broker, Period, Queue, Snapshot, Usage
 from tests.fake.fixtures import both_flavors
 from tests.lab.exporter import Metrics
 
@@ -85,6 +85,14 @@ def test_a_failed_read_wakes_nothing_and_hides_no_change():
 def test_what_keeps_a_queue_awake(figures):
     idleness = Idleness()
     assert not any(is_idle(idleness, now, **figures) for now in (0, 2 * AWAKE_SECONDS))
+
+
+@pytest.mark.parametrize(("temp", "idle"), [(0.99, ["fed", "unfed"]), (1, ["unfed"])])
+def test_a_queue_with_producers_stays_awake_while_the_temp_store_is_full(temp, idle):
+    queues = Queue("fed", messages=0, producers=1), Queue("unfed", messages=0, producers=0)
+    snapshot = holding(*queues, broker=Broker("classic", "b", temp=Usage(temp)))
+
+    assert Idleness().idle_queues(snapshot, 0) == idle
 
 
 @pytest.mark.parametrize("figures", [{"dead_lettered": 1}, {"dlq": True, "enqueued": 1}], ids=str)

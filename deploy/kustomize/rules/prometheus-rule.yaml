@@ -561,6 +561,9 @@ spec:
         - record: activemq:active:dequeued:delta15m
           expr: delta(activemq_queue_dequeued_total[15m]) > 0
 
+        - record: activemq:active:enqueued:delta15m
+          expr: delta(activemq_queue_enqueued_total[15m]) > 0
+
         - record: activemq:active:delivered:rate5m
           expr: |
             rate(activemq_queue_dispatched_total[5m]) > 0
@@ -571,9 +574,7 @@ spec:
 
         # Artemis has counted attempts that failed.
         - record: activemq:active:rolling_back
-          expr: |
-            delta(activemq_queue_acknowledge_attempts_total[15m]) > 0
-            unless delta(activemq_queue_acknowledge_attempts_total[15m]) <= activemq:active:dequeued:delta15m
+          expr: delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
 
         # For these the next three rules keep a 0 too, which tells it from unknown.
         - record: activemq:active:queue
@@ -585,8 +586,9 @@ spec:
               or activemq:active:redelivered:rate5m
             ) > bool 0
 
+        # The last count stands through a gap, since scrapes return before this runs again.
         - record: activemq:active:consumers
-          expr: last_over_time(activemq_queue_consumers[3m]) and activemq:active:queue
+          expr: (activemq_queue_consumers or activemq:active:consumers) and activemq:active:queue
 
         - record: activemq:active:dequeued:rate5m
           expr: rate(activemq_queue_dequeued_total[5m]) and activemq:active:queue
@@ -635,26 +637,21 @@ spec:
             activemq:active:dequeued:rate5m == 0
             or (activemq:active:expired:rate5m and delta(activemq:active:departed[5m]) <= 0)
 
-        # Counts the evaluations, so that an average can include those at which a queue was idle.
-        - record: activemq:active:evaluated
-          expr: last_over_time(activemq_up[5m]) >= bool 0
-
+        # The first average includes a queue's idle time. The second is there sooner for a new queue.
         - record: activemq:active:slowed
           expr: |
             activemq:active:released:rate5m < 0.001
             or (
               activemq:active:released:rate5m < 0.1 * (
-                sum_over_time(activemq:active:released:rate5m[30m] offset 5m)
-                / ignoring (destination) group_left sum_over_time(activemq:active:evaluated[30m] offset 5m)
+                avg_over_time(activemq:queue_released:rate5m[30m] offset 5m) > 0
+                or avg_over_time(activemq:active:released:rate5m[30m] offset 5m)
               )
-              unless (
-                delta(activemq:active:messages[5m]) <= 0
-                and last_over_time(activemq:active:messages[1m] offset 4m)
-              )
+              and delta(activemq_queue_messages[5m]) > 0
             )
 
     # The first five are for dashboards and users' queries, and have a series for every queue. The
-    # next three change seldom, and serve only alerts that wait for longer than this interval.
+    # next three change seldom, serve only alerts that wait for longer than this interval, and stand
+    # through a gap in the scrapes.
     - name: activemq-every-queue
       interval: 2m
       rules:
@@ -670,7 +667,8 @@ spec:
         - record: activemq:queue_redispatch:rate5m
           expr: |
             activemq:active:redispatch:rate5m
-            or 0 * (activemq:queue_released:rate5m unless activemq:active:reset)
+            or 0 * (rate(activemq_queue_dispatched_total[5m]) or rate(activemq_queue_acknowledge_attempts_total[5m]))
+            unless activemq:active:reset
 
         # Exact with the plugin.
         - record: activemq:queue_redelivery:rate5m
@@ -683,16 +681,22 @@ spec:
               activemq_alert_threshold{threshold="max_age_seconds"}
 
         - record: activemq:queue_uncached:bool
-          expr: (last_over_time(activemq_queue_cache_enabled[3m]) == 0) + 1
+          expr: |
+            (last_over_time(activemq_queue_cache_enabled[3m]) == 0) + 1
+            or activemq:queue_uncached:bool and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
         - record: activemq:queue_paused:bool
-          expr: last_over_time(activemq_queue_paused[3m]) == 1
+          expr: |
+            last_over_time(activemq_queue_paused[3m]) == 1
+            or activemq:queue_paused:bool and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
         # The broker does not show whether they are blocked.
         - record: activemq:queue_producers_hidden:bool
           expr: |
             (last_over_time(activemq_queue_producers[3m]) > 0) > bool 0
             unless last_over_time(activemq_queue_blocked_producers[3m])
+            or activemq:queue_producers_hidden:bool
+              and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
         # An estimate of rollbacks, broker-wide: a message needs at most two journal writes on its
         # way in and two on its way out, and checkpoints add a few a minute.
@@ -701,7 +705,7 @@ spec:
             clamp_min(
               rate(activemq_store_writes_total[5m])
               - 2 * sum without (destination) (rate(activemq_queue_enqueued_total[5m]))
-              - 2 * (sum without (destination) (activemq:active:dequeued:rate5m) or 0 * activemq_store_writes_total)
+              - 2 * sum without (destination) (rate(activemq_queue_dequeued_total[5m]))
               - 2 * (
                 sum without (destination) (
                   rate(activemq_topic_enqueued_total[5m]) + rate(activemq_topic_dequeued_total[5m])
@@ -1116,8 +1120,10 @@ spec:
             last_over_time(activemq_queue_spilling[3m]) == 1
             unless (last_over_time(activemq:active:messages[4m]) unless activemq:active:messages)
 
-        - record: activemq:active:enqueued:delta3m
-          expr: delta(activemq_queue_enqueued_total[3m]) != 0
+        - record: activemq:active:nothing_arrives
+          expr: |
+            delta(activemq_queue_enqueued_total[3m]) == 0
+            and (activemq:active:blocked_producers or activemq:active:producers_without_room)
 
         - record: activemq:active:killed:increase10m
           expr: increase(activemq_queue_killed_total[10m]) > 0
@@ -1281,7 +1287,7 @@ spec:
 
         # Consumers are at work, and the backlog is clearly down from its peak or falls at most
         # scrapes. resets() counts those falls. Draining between bursts does not count, while both peaks
-        # and troughs rise. A queue without a sample 20 minutes ago was empty, the lowest trough.
+        # and troughs rise.
         - record: activemq:queue_catching_up:bool
           expr: |
             (
@@ -1294,10 +1300,7 @@ spec:
             and (activemq:active:released:rate5m > 0 or activemq:queue_holding:messages)
             unless (
               max_over_time(activemq:active:messages[10m]) > max_over_time(activemq:active:messages[10m] offset 10m)
-              unless (
-                min_over_time(activemq:active:messages[10m]) <= min_over_time(activemq:active:messages[10m] offset 10m)
-                and last_over_time(activemq:active:messages[1m] offset 19m)
-              )
+              and min_over_time(activemq:active:messages[10m]) > min_over_time(activemq_queue_messages[10m] offset 10m)
             )
 
         # When all of a queue's messages were last scheduled for later, and not for a retry.
@@ -1305,7 +1308,7 @@ spec:
           expr: |
             0 * (
               activemq:active:scheduled >= activemq:active:messages
-              unless activemq:active:rolling_back
+              unless delta(activemq_queue_acknowledge_attempts_total[15m]) > delta(activemq_queue_dequeued_total[15m])
             ) + time()
             or (
               activemq:queue_not_due:timestamp
@@ -1540,7 +1543,7 @@ spec:
         - record: activemq:symptom:seen
           labels: {alert: ActiveMQProducersBlocked, collector: producers}
           expr: |
-            (activemq:active:blocked_producers and activemq:active:enqueued unless activemq:active:enqueued:delta3m)
+            (activemq:active:blocked_producers and activemq:active:nothing_arrives)
             or (activemq_topic_blocked_producers > 0 and delta(activemq_topic_enqueued_total[3m]) == 0)
             or (
               activemq_topic_producers > 0
@@ -1553,9 +1556,8 @@ spec:
           labels: {alert: ActiveMQProbableSilentLoss, collector: producers}
           expr: |
             activemq:active:producers_without_room
-            and activemq:active:enqueued
-            and (activemq:active:spilling or max_over_time(activemq:active:enqueued:delta3m[12m]) > 0)
-            unless activemq:active:enqueued:delta3m
+            and activemq:active:nothing_arrives
+            and (activemq:active:spilling or activemq:active:enqueued:delta15m)
             unless activemq:active:blocked_producers
             unless activemq:queue_producers_hidden:bool
             unless ignoring (destination, collector) activemq_scrape_collector_success{collector="producers"} == 0

@@ -1,0 +1,197 @@
+"""Incidents in which it matters that some rule groups run less often, or keep only active queues."""
+
+import json
+
+import pytest
+
+from tests.alerts.pack import GROUPS, Check, replay
+
+STEP = 30
+MINUTE = 60
+COLLECTORS = "queues", "consumers", "dead-letters", "producers"
+
+pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("phase", [0, STEP])]
+
+
+def held_between_runs(rule, seconds, phase):
+    own = ",".join(f"{key}={json.dumps(value)}" for key, value in rule.get("labels", {}).items())
+    clock = f"on () (vector(time()) % {seconds}"
+    ran, held = f"(({rule['expr']}) and {clock} == {phase}))", f"{rule['record']}{{{own}}}"
+    return {**rule, "expr": f"{ran} or ({held} and {clock} != {phase}))"}
+
+
+def paced(phase):
+    """promtool ignores a group's interval. Here slow groups keep theirs, and run after their readers."""
+    slow = [
+        {
+            **group,
+            "rules": [
+                held_between_runs(rule, int(group["interval"].removesuffix("m")) * MINUTE, phase)
+                if "record" in rule
+                else rule
+                for rule in group["rules"]
+            ],
+        }
+        for group in GROUPS
+        if "interval" in group
+    ]
+    return [*(group for group in GROUPS if "interval" not in group), *reversed(slow)]
+
+
+def spelt_out(figure, minutes, blind):
+    values = [
+        None if blind(second) else figure(second) if callable(figure) else figure
+        for second in range(0, minutes * MINUTE + 1, STEP)
+    ]
+    return " ".join("stale" if value is None else str(value) for value in values)
+
+
+@pytest.fixture
+def expect(tmp_path, phase):
+    """A figure is a constant, or a function of the second. `minutes` says where a query is true."""
+
+    def check(query, minutes, queue, broker=None, blind=lambda _: False):
+        figures = {
+            'activemq_broker_active{broker="b"}': 1,
+            **{
+                f'activemq_scrape_collector_success{{broker="b",collector="{name}"}}': 1
+                for name in COLLECTORS
+            },
+            **{f'activemq_{name}{{broker="b"}}': each for name, each in (broker or {}).items()},
+            **{f'activemq_{n}{{broker="b",destination="q"}}': each for n, each in queue.items()},
+        }
+        end = max(minutes)
+        values = {name: spelt_out(each, end, blind) for name, each in figures.items()}
+        values['activemq_up{broker="b"}'] = spelt_out(
+            lambda second: int(not blind(second)), end, lambda _: False
+        )
+        series = [{"series": name, "values": each} for name, each in values.items()]
+        checks = [
+            {
+                "expr": f"sgn(count({query}))",
+                "eval_time": f"{minute}m",
+                "exp_samples": [{"labels": "{}", "value": 1}] if holds else [],
+            }
+            for minute, holds in minutes.items()
+        ]
+        incident = Check("", True, "", [], f"{STEP}s", f"{STEP}s", series)
+        status, output = replay(tmp_path, incident, [{"promql_expr_test": checks}], paced(phase))
+        assert status == 0, output
+
+    return check
+
+
+def firing(name):
+    return f'ALERTS{{alertname="ActiveMQ{name}", alertstate="firing"}}'
+
+
+def since(minute, second):
+    return max(second - minute * MINUTE, 0)
+
+
+def between(start, end):
+    return lambda second: start * MINUTE <= second < end * MINUTE
+
+
+UNTOUCHED = {"queue_dequeued_total": 0, "queue_expired_total": 0}
+
+
+def test_a_first_retry_does_not_reset_a_messages_age(expect):
+    retried = between(13.5, 99)
+    queue = UNTOUCHED | {
+        "destination_critical": 1,
+        "queue_messages": 1,
+        "queue_enqueued_total": 1,
+        "queue_oldest_message_age_seconds": lambda second: second,
+        "queue_scheduled_messages": lambda second: int(retried(second)),
+        "queue_acknowledge_attempts_total": lambda second: int(retried(second)),
+    }
+    expect(firing("CriticalQueueFailing"), {16: False, 18: True}, queue)
+
+
+def test_one_scrape_in_a_gap_does_not_show_that_producers_stand_still(expect):
+    queue = {
+        "queue_messages": 100,
+        "queue_blocked_producers": 1,
+        "queue_enqueued_total": lambda second: 10 * second,
+    }
+
+    def blind(second):
+        return between(5, 13)(second) and second != 8.5 * MINUTE
+
+    expect(firing("ProducersBlocked"), dict.fromkeys(range(9, 14), False), queue, blind=blind)
+
+
+@pytest.mark.parametrize(
+    ("alert", "consumers", "start"),
+    [("BacklogWithoutConsumers", 0, 33), ("ConsumersStarved", 1, 13)],
+)
+def test_an_alert_outlasts_a_gap_of_some_minutes(expect, alert, consumers, start):
+    queue = UNTOUCHED | {
+        "queue_messages": 5000,
+        "queue_enqueued_total": 5000,
+        "queue_consumers": consumers,
+        "queue_cache_enabled": 0,
+    }
+    minutes = dict.fromkeys(range(start + 1, start + 8), True)
+    expect(firing(alert), minutes, queue, blind=between(start + 0.5, start + 4))
+
+
+def test_a_young_queue_is_compared_with_its_own_past(expect):
+    def completed(second):
+        return 10 * since(30, second) - 9.5 * since(40, second)
+
+    figures = {
+        "queue_messages": lambda second: 5 + 9.5 * since(40, second),
+        "queue_dequeued_total": completed,
+        "queue_dispatched_total": lambda second: completed(second) + 5 * since(40, second),
+        "queue_expired_total": lambda _: 0,
+    }
+    queue = {
+        name: lambda second, figure=figure: figure(second) if second >= 30 * MINUTE else None
+        for name, figure in figures.items()
+    }
+    expect(firing("RedeliveryDivergence"), {44: False, 52: True}, queue)
+
+
+def test_a_queue_that_could_not_be_read_was_not_empty(expect):
+    queue = {
+        "destination_critical": 1,
+        "queue_messages": lambda second: 100_000 - 20 * second + 30_000 * (second >= 30 * MINUTE),
+        "queue_dequeued_total": lambda second: 20 * second,
+        "queue_expired_total": 0,
+        "queue_inflight_messages": 5,
+        "queue_oldest_message_age_seconds": lambda second: second,
+    }
+    quiet = dict.fromkeys(range(33, 37), False)
+    expect(firing("CriticalQueueFailing"), quiet, queue, blind=between(12, 16))
+
+
+def test_a_drain_that_has_just_begun_explains_its_writes(expect):
+    queue = {
+        "queue_messages": lambda second: 10**6 - 100 * since(6, second),
+        "queue_enqueued_total": 10**6,
+        "queue_dequeued_total": lambda second: 100 * since(6, second),
+    }
+    broker = {"store_writes_total": lambda second: 200 * since(6, second)}
+    none = dict.fromkeys(range(6, 12), True)
+    expect("activemq:store_unexplained_writes:rate5m == 0", none, queue, broker)
+
+
+def test_earlier_expiries_do_not_hide_dropped_messages(expect):
+    expired, dropped = between(2, 99), between(13, 99)
+    queue = {
+        "queue_messages": 0,
+        "queue_dead_lettered_total": 0,
+        "queue_dequeued_total": lambda second: 1000 * expired(second) + 3 * dropped(second),
+        "queue_killed_total": lambda second: 3 * dropped(second),
+        "queue_acknowledge_attempts_total": lambda second: 30 * dropped(second),
+    }
+    expect(firing("FailedMessagesDropped"), {12: False, 17: True}, queue)
+
+
+def test_redispatches_are_unknown_without_a_count_of_deliveries(expect):
+    queue = UNTOUCHED | {"queue_messages": 1}
+    expect(
+        "activemq:queue_released:rate5m unless activemq:queue_redispatch:rate5m", {5: True}, queue
+    )
