@@ -45,7 +45,7 @@ def settled_cpu_seconds(pid):
         if (now := cpu_seconds(pid)) - busy_until <= 0.025:
             break
         busy_until = now
-    return busy_until
+    return now
 
 
 def peak_megabytes(pid):

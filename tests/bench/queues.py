@@ -14,7 +14,7 @@ from tests.lab.processes import free_port
 
 # A broker that is scraped all day has long since compiled what a scrape runs. The other readers run
 # one hot loop and get there in a few rounds. The exporter's many small requests take longer.
-NEW_BROKER_ROUNDS, NEW_CASE_ROUNDS, NEW_BROKER_SCRAPES = 6, 2, 40
+NEW_BROKER_ROUNDS, NEW_CASE_ROUNDS, NEW_BROKER_SCRAPES = 12, 2, 40
 COLUMNS = (
     "Broker",
     "Queues",
