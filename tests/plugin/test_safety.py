@@ -72,7 +72,9 @@ def test_churn_leaves_the_heap_flat(broker):
     remembered = {"Report": 1, "Redispatches$Seen": MOST_REMEMBERED}
     assert heaps[-1].plugin_objects == singles | remembered
     assert heaps[-1].live_bytes < 1.02 * heaps[1].live_bytes
-    assert broker.read(f"{broker.mbean},service=AmqExporter") == {"Destinations": "", "Errors": 0}
+    report = broker.read(f"{broker.mbean},service=AmqExporter")
+    assert (report["Destinations"], report["Errors"]) == ("", 0)
+    assert "churn." not in report["Queues"]
 
 
 def test_it_unregisters_when_the_broker_stops(broker):
