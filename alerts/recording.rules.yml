@@ -57,9 +57,6 @@ groups:
       - record: activemq:active:dequeued:delta15m
         expr: delta(activemq_queue_dequeued_total[15m]) > 0
 
-      - record: activemq:active:enqueued:delta15m
-        expr: delta(activemq_queue_enqueued_total[15m]) > 0
-
       - record: activemq:active:delivered:rate5m
         expr: |
           rate(activemq_queue_dispatched_total[5m]) > 0
@@ -139,14 +136,14 @@ groups:
           activemq:active:released:rate5m < 0.001
           or (
             activemq:active:released:rate5m < 0.1 * (
-              avg_over_time(activemq:queue_released:rate5m[30m] offset 5m) > 0
+              activemq:active:released:earlier_avg30m
               or avg_over_time(activemq:active:released:rate5m[30m] offset 5m)
             )
             and delta(activemq_queue_messages[5m]) > 0
           )
 
   # The first five are for dashboards and users' queries, and have a series for every queue. The
-  # next three change seldom, serve only alerts that wait for longer than this interval, and stand
+  # next four change seldom, serve only alerts that wait for longer than this interval, and stand
   # through a gap in the scrapes.
   - name: activemq-every-queue
     interval: 2m
@@ -186,6 +183,12 @@ groups:
           last_over_time(activemq_queue_paused[3m]) == 1
           or activemq:queue_paused:bool and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
 
+      # A DLQ that is set to page from its first message is not overflowing.
+      - record: activemq:dlq_may_overflow:bool
+        expr: |
+          last_over_time(activemq:active:dlq[3m]) unless last_over_time(activemq_queue_spilled_bytes[3m]) < 2 ^ 20
+          or activemq:dlq_may_overflow:bool and ignoring (destination, collector, when) activemq:blind:bool{collector="queues"}
+
       # The broker does not show whether they are blocked.
       - record: activemq:queue_producers_hidden:bool
         expr: |
@@ -211,3 +214,17 @@ groups:
             - 0.5,
             0
           )
+
+  # What a queue was like before, for rules that compare it with now. Each reads a series of every
+  # queue, and may be two minutes old.
+  - name: activemq-history
+    interval: 2m
+    rules:
+      - record: activemq:active:enqueued:delta15m
+        expr: delta(activemq_queue_enqueued_total[15m]) > 0
+
+      - record: activemq:active:released:earlier_avg30m
+        expr: avg_over_time(activemq:queue_released:rate5m[30m] offset 5m) > 0
+
+      - record: activemq:active:messages:earlier_min10m
+        expr: min_over_time(activemq_queue_messages[10m] offset 10m) and last_over_time(activemq:active:messages[15m])

@@ -247,7 +247,7 @@ groups:
           and (activemq:active:released:rate5m > 0 or activemq:queue_holding:messages)
           unless (
             max_over_time(activemq:active:messages[10m]) > max_over_time(activemq:active:messages[10m] offset 10m)
-            and min_over_time(activemq:active:messages[10m]) > min_over_time(activemq_queue_messages[10m] offset 10m)
+            and min_over_time(activemq:active:messages[10m]) > activemq:active:messages:earlier_min10m
           )
 
       # When all of a queue's messages were last scheduled for later, and not for a retry.
@@ -571,14 +571,11 @@ groups:
           unless activemq:active:dead_lettered > activemq:active:dead_lettered:min10m
 
       # Neither usage helps: memory falls to 0 in a spill, and temp usage reads 0% for the first 500
-      # MB of a stock limit. A DLQ that is set to page from its first message is not overflowing.
+      # MB of a stock limit.
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQSpillOnset, collector: queues}
         expr: |
-          (
-            activemq:active:spilling
-            unless (activemq:active:dlq and last_over_time(activemq_queue_spilled_bytes[3m]) < 2 ^ 20)
-          )
+          (activemq:active:spilling unless (activemq:active:dlq unless activemq:dlq_may_overflow:bool))
           or (last_over_time(activemq_topic_spilling[3m]) == 1 and activemq_topic_enqueued_total)
           or activemq_topic_spilling == 1
 

@@ -195,3 +195,15 @@ def test_redispatches_are_unknown_without_a_count_of_deliveries(expect):
     expect(
         "activemq:queue_released:rate5m unless activemq:queue_redispatch:rate5m", {5: True}, queue
     )
+
+
+def test_a_dlq_that_pages_by_design_warns_once_it_is_large_and_through_a_gap(expect):
+    queue = {
+        "queue_dlq": 1,
+        "queue_messages": 100,
+        "queue_enqueued_total": 100,
+        "queue_spilling": 1,
+        "queue_spilled_bytes": lambda second: 2**21 if second >= 10 * MINUTE else 1000,
+    }
+    minutes = dict.fromkeys(range(1, 11), False) | dict.fromkeys(range(15, 26), True)
+    expect(firing("SpillOnset"), minutes, queue, blind=between(17.5, 22))
