@@ -65,9 +65,9 @@ groups:
       - record: activemq:active:redelivered:rate5m
         expr: rate(activemq_queue_redelivered_total[5m]) > 0
 
-      # Artemis has counted attempts that failed.
+      # Artemis has counted attempts that failed. Each expiry, kill or purge counts one that did not.
       - record: activemq:active:rolling_back
-        expr: delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
+        expr: delta(activemq_queue_acknowledge_attempts_total[15m]) > activemq:active:dequeued:delta15m
 
       # For these the next three rules keep a 0 too, which tells it from unknown.
       - record: activemq:active:queue
@@ -220,8 +220,8 @@ groups:
   - name: activemq-history
     interval: 2m
     rules:
-      - record: activemq:active:enqueued:delta15m
-        expr: delta(activemq_queue_enqueued_total[15m]) > 0
+      - record: activemq:active:enqueued:increase15m
+        expr: increase(activemq_queue_enqueued_total[15m]) > 0
 
       - record: activemq:active:released:earlier_avg30m
         expr: avg_over_time(activemq:queue_released:rate5m[30m] offset 5m) > 0

@@ -504,7 +504,7 @@ groups:
         expr: |
           activemq:active:producers_without_room
           and activemq:active:nothing_arrives
-          and (activemq:active:spilling or activemq:active:enqueued:delta15m)
+          and (activemq:active:spilling or activemq:active:enqueued:increase15m)
           unless activemq:active:blocked_producers
           unless activemq:queue_producers_hidden:bool
           unless ignoring (destination, collector) activemq_scrape_collector_success{collector="producers"} == 0
@@ -629,6 +629,12 @@ groups:
             max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
           )
 
+      # After this long without queues, rates need some minutes of new scrapes.
+      - record: activemq:long_gap:bool
+        expr: |
+          activemq:blind:bool{collector="queues", when="after"}
+          unless ignoring (when) max_over_time(activemq_scrape_collector_success{collector="queues"}[2m]) == 1
+
       # Queues with a symptom that could be read from the start of this group until now. It is
       # needed only while something else cannot be.
       - record: activemq:queue_readable:bool
@@ -647,8 +653,9 @@ groups:
           unless ignoring (alert, collector, owner, policy, client_id, subscription)
             activemq_destination_exempt{alert="all"}
 
-      # A dead letter's owner is its source's, and is there already. The last three parts keep what
-      # this rule gave last time, while the symptom's collector or its whole destination is missing.
+      # A dead letter's owner is its source's, and is there already. The last four parts keep what
+      # this rule gave last time, while the symptom's collector, its whole destination or the rates
+      # that it rests on are missing.
       - record: activemq:symptom
         expr: |
           activemq:symptom:wanted{owner!=""}
@@ -678,6 +685,10 @@ groups:
               activemq:blind:bool{collector=~"queues|topics|addresses"}
             unless ignoring (alert, collector, owner, policy, client_id, subscription)
               (activemq:queue_readable:bool or activemq_topic_enqueued_total)
+          )
+          or (
+            activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"}
+            and ignoring (collector, destination, alert, owner, when) last_over_time(activemq:long_gap:bool[4m])
           )
 
       # For notifications. A scrape that fails in part gives a vaguer cause, and one that fails none.

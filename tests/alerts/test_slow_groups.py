@@ -1,4 +1,4 @@
-"""Incidents in which it matters that some rule groups run less often, or keep only active queues."""
+"""Incidents in which it matters that some rules run less often, or keep only active queues."""
 
 import json
 
@@ -10,18 +10,19 @@ STEP = 30
 MINUTE = 60
 COLLECTORS = "queues", "consumers", "dead-letters", "producers"
 
-pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("phase", [0, STEP])]
+pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("phase", range(0, 2 * MINUTE, STEP))]
 
 
 def held_between_runs(rule, seconds, phase):
     own = ",".join(f"{key}={json.dumps(value)}" for key, value in rule.get("labels", {}).items())
     clock = f"on () (vector(time()) % {seconds}"
+    phase %= seconds
     ran, held = f"(({rule['expr']}) and {clock} == {phase}))", f"{rule['record']}{{{own}}}"
     return {**rule, "expr": f"{ran} or ({held} and {clock} != {phase}))"}
 
 
 def paced(phase):
-    """promtool ignores a group's interval. Here slow groups keep theirs, and run after their readers."""
+    """promtool ignores intervals. Here slow groups keep theirs, and run after their readers."""
     slow = [
         {
             **group,
@@ -69,7 +70,7 @@ def expect(tmp_path, phase):
         checks = [
             {
                 "expr": f"sgn(count({query}))",
-                "eval_time": f"{minute}m",
+                "eval_time": f"{minute * MINUTE:.0f}s",
                 "exp_samples": [{"labels": "{}", "value": 1}] if holds else [],
             }
             for minute, holds in minutes.items()
@@ -122,19 +123,44 @@ def test_one_scrape_in_a_gap_does_not_show_that_producers_stand_still(expect):
     expect(firing("ProducersBlocked"), dict.fromkeys(range(9, 14), False), queue, blind=blind)
 
 
+@pytest.mark.parametrize("gap", [1, 3, 8])
+def test_a_page_for_blocked_producers_outlasts_a_gap_and_still_ends(expect, gap):
+    queue = {
+        "queue_messages": 100,
+        "queue_blocked_producers": lambda second: int(second < 19.5 * MINUTE),
+        "queue_enqueued_total": 100,
+    }
+    minutes = {half / 2: True for half in range(16, 39)} | {23: False}
+    expect(firing("ProducersBlocked"), minutes, queue, blind=between(10, 10 + gap))
+
+
+def test_silent_loss_is_seen_soon_after_a_restart(expect):
+    queue = {
+        "queue_messages": 0,
+        "queue_producers": 1,
+        "queue_blocked_producers": 0,
+        "queue_enqueued_total": lambda second: (
+            10**6 + second if second < 15 * MINUTE else min(since(15, second), 3 * MINUTE)
+        ),
+    }
+    broker = {"broker_temp_usage_ratio": lambda second: int(second >= 18 * MINUTE)}
+    expect(firing("ProbableSilentLoss"), {20: False, 25: True}, queue, broker)
+
+
 @pytest.mark.parametrize(
     ("alert", "consumers", "start"),
     [("BacklogWithoutConsumers", 0, 33), ("ConsumersStarved", 1, 13)],
 )
-def test_an_alert_outlasts_a_gap_of_some_minutes(expect, alert, consumers, start):
+@pytest.mark.parametrize("gap", [3.5, 10])
+def test_an_alert_outlasts_a_gap_of_some_minutes(expect, alert, consumers, start, gap):
     queue = UNTOUCHED | {
         "queue_messages": 5000,
         "queue_enqueued_total": 5000,
         "queue_consumers": consumers,
         "queue_cache_enabled": 0,
     }
-    minutes = dict.fromkeys(range(start + 1, start + 8), True)
-    expect(firing(alert), minutes, queue, blind=between(start + 0.5, start + 4))
+    minutes = dict.fromkeys(range(start + 1, start + 18), True)
+    expect(firing(alert), minutes, queue, blind=between(start + 0.5, start + 0.5 + gap))
 
 
 def test_a_young_queue_is_compared_with_its_own_past(expect):
@@ -165,6 +191,8 @@ def test_a_queue_that_could_not_be_read_was_not_empty(expect):
     }
     quiet = dict.fromkeys(range(33, 37), False)
     expect(firing("CriticalQueueFailing"), quiet, queue, blind=between(12, 16))
+    growing = queue | {"queue_messages": lambda second: 100_000 + 20 * second}
+    expect(firing("CriticalQueueFailing"), {33: True}, growing, blind=between(12, 16))
 
 
 def test_a_drain_that_has_just_begun_explains_its_writes(expect):
@@ -185,9 +213,21 @@ def test_earlier_expiries_do_not_hide_dropped_messages(expect):
         "queue_dead_lettered_total": 0,
         "queue_dequeued_total": lambda second: 1000 * expired(second) + 3 * dropped(second),
         "queue_killed_total": lambda second: 3 * dropped(second),
-        "queue_acknowledge_attempts_total": lambda second: 30 * dropped(second),
+        "queue_acknowledge_attempts_total": lambda s: 1000 * expired(s) + 33 * dropped(s),
     }
     expect(firing("FailedMessagesDropped"), {12: False, 17: True}, queue)
+
+
+def test_a_purge_after_a_reset_of_statistics_drops_no_failed_messages(expect):
+    reset, purged = between(12, 99), between(14, 99)
+    queue = {
+        "queue_messages": 0,
+        "queue_dead_lettered_total": 0,
+        "queue_dequeued_total": lambda second: 50 * purged(second) if reset(second) else 5000,
+        "queue_killed_total": lambda second: 50 * purged(second),
+        "queue_acknowledge_attempts_total": lambda second: 5000 + 50 * purged(second),
+    }
+    expect(firing("FailedMessagesDropped"), dict.fromkeys(range(14, 26), False), queue)
 
 
 def test_redispatches_are_unknown_without_a_count_of_deliveries(expect):

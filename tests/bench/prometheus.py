@@ -22,7 +22,7 @@ from tests.lab.watch import INTERVAL
 COLUMNS = (
     "Case",
     "Series scraped",
-    "Alerts firing",
+    "Warnings and pages firing",
     "Prometheus CPU ms in 30 s",
     "Against 0.1.0",
     "Against healthy",
