@@ -65,10 +65,6 @@ groups:
       - record: activemq:active:redelivered:rate5m
         expr: rate(activemq_queue_redelivered_total[5m]) > 0
 
-      # Artemis has counted attempts that failed. Each expiry, kill or purge counts one that did not.
-      - record: activemq:active:rolling_back
-        expr: delta(activemq_queue_acknowledge_attempts_total[15m]) > activemq:active:dequeued:delta15m
-
       # For these the next three rules keep a 0 too, which tells it from unknown.
       - record: activemq:active:queue
         expr: |
@@ -103,6 +99,13 @@ groups:
 
       - record: activemq:active:reset
         expr: resets(activemq_queue_dequeued_total[5m]) > 0
+
+      # Artemis has counted attempts that failed. Each expiry, kill or purge counts one that did not.
+      # A restart resets both counts, but a reset of statistics leaves the attempts.
+      - record: activemq:active:rolling_back
+        expr: |
+          delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
+          unless (last_over_time(activemq:active:reset[7m]) unless resets(activemq_queue_acknowledge_attempts_total[13m]) > 0)
 
       # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
       # counts each message that a ring queue replaces as an attempt.

@@ -629,11 +629,13 @@ groups:
             max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
           )
 
-      # After this long without queues, rates need some minutes of new scrapes.
-      - record: activemq:long_gap:bool
+      # These rest on rates. After so long without the destination, those need minutes of new scrapes.
+      - record: activemq:symptom:in_long_gap
         expr: |
-          activemq:blind:bool{collector="queues", when="after"}
-          unless ignoring (when) max_over_time(activemq_scrape_collector_success{collector="queues"}[2m]) == 1
+          activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"} offset 2m
+          and ignoring (collector, destination, alert, owner, when) activemq:blind:bool{collector=~"queues|topics"}
+          unless ignoring (alert, collector, owner)
+            (last_over_time(activemq:active:enqueued[2m]) or last_over_time(activemq_topic_enqueued_total[2m]))
 
       # Queues with a symptom that could be read from the start of this group until now. It is
       # needed only while something else cannot be.
@@ -687,8 +689,14 @@ groups:
               (activemq:queue_readable:bool or activemq_topic_enqueued_total)
           )
           or (
-            activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"}
-            and ignoring (collector, destination, alert, owner, when) last_over_time(activemq:long_gap:bool[4m])
+            activemq:symptom
+            and last_over_time(activemq:symptom:in_long_gap[4m])
+            and ignoring (alert, collector, owner) (
+              activemq:active:messages
+              or activemq:active:blocked_producers
+              or activemq:active:producers_without_room
+              or activemq_topic_enqueued_total
+            )
           )
 
       # For notifications. A scrape that fails in part gives a vaguer cause, and one that fails none.

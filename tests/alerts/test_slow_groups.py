@@ -1,6 +1,7 @@
 """Incidents in which it matters that some rules run less often, or keep only active queues."""
 
 import json
+import math
 
 import pytest
 
@@ -8,7 +9,7 @@ from tests.alerts.pack import GROUPS, Check, replay
 
 STEP = 30
 MINUTE = 60
-COLLECTORS = "queues", "consumers", "dead-letters", "producers"
+COLLECTORS = "consumers", "dead-letters", "producers"
 
 pytestmark = [pytest.mark.heavy, pytest.mark.parametrize("phase", range(0, 2 * MINUTE, STEP))]
 
@@ -51,7 +52,7 @@ def spelt_out(figure, minutes, blind):
 def expect(tmp_path, phase):
     """A figure is a constant, or a function of the second. `minutes` says where a query is true."""
 
-    def check(query, minutes, queue, broker=None, blind=lambda _: False):
+    def check(query, minutes, queue, broker=None, blind=lambda _: False, whole=1):
         figures = {
             'activemq_broker_active{broker="b"}': 1,
             **{
@@ -59,9 +60,10 @@ def expect(tmp_path, phase):
                 for name in COLLECTORS
             },
             **{f'activemq_{name}{{broker="b"}}': each for name, each in (broker or {}).items()},
+            'activemq_scrape_collector_success{broker="b",collector="queues"}': whole,
             **{f'activemq_{n}{{broker="b",destination="q"}}': each for n, each in queue.items()},
         }
-        end = max(minutes)
+        end = math.ceil(max(minutes))
         values = {name: spelt_out(each, end, blind) for name, each in figures.items()}
         values['activemq_up{broker="b"}'] = spelt_out(
             lambda second: int(not blind(second)), end, lambda _: False
@@ -132,6 +134,26 @@ def test_a_page_for_blocked_producers_outlasts_a_gap_and_still_ends(expect, gap)
     }
     minutes = {half / 2: True for half in range(16, 39)} | {23: False}
     expect(firing("ProducersBlocked"), minutes, queue, blind=between(10, 10 + gap))
+
+
+def test_a_queue_that_partial_scrapes_hold_is_judged_by_them(expect):
+    queue = {
+        "queue_messages": 100,
+        "queue_blocked_producers": lambda second: int(between(7, 7.5)(second)),
+        "queue_enqueued_total": lambda second: 100 + since(7, second),
+    }
+    quiet = dict.fromkeys(range(8, 25), False)
+    expect(firing("ProducersBlocked"), quiet, queue, whole=lambda s: int(s % (5 * MINUTE) == 0))
+
+
+def test_two_scrapes_after_a_gap_do_not_show_that_producers_stand_still(expect):
+    queue = {
+        "queue_messages": 100,
+        "queue_blocked_producers": 1,
+        "queue_enqueued_total": lambda second: 100 * (second // MINUTE),
+    }
+    quiet = {half / 2: False for half in range(20, 36)}
+    expect(firing("ProducersBlocked"), quiet, queue, blind=between(5, 10))
 
 
 def test_silent_loss_is_seen_soon_after_a_restart(expect):
@@ -218,14 +240,27 @@ def test_earlier_expiries_do_not_hide_dropped_messages(expect):
     expect(firing("FailedMessagesDropped"), {12: False, 17: True}, queue)
 
 
-def test_a_purge_after_a_reset_of_statistics_drops_no_failed_messages(expect):
+def test_dropped_messages_are_seen_soon_after_a_restart(expect):
+    before, dropped = between(0, 15), between(17, 99)
+    queue = {
+        "queue_messages": 0,
+        "queue_dead_lettered_total": 0,
+        "queue_dequeued_total": lambda second: 5000 * before(second) + 3 * dropped(second),
+        "queue_killed_total": lambda second: 3 * dropped(second),
+        "queue_acknowledge_attempts_total": lambda s: 5000 * before(s) + 33 * dropped(s),
+    }
+    expect(firing("FailedMessagesDropped"), {16: False, 21: True}, queue)
+
+
+@pytest.mark.parametrize("before", [20, 5000])
+def test_a_purge_after_a_reset_of_statistics_drops_no_failed_messages(expect, before):
     reset, purged = between(12, 99), between(14, 99)
     queue = {
         "queue_messages": 0,
         "queue_dead_lettered_total": 0,
-        "queue_dequeued_total": lambda second: 50 * purged(second) if reset(second) else 5000,
+        "queue_dequeued_total": lambda second: 50 * purged(second) if reset(second) else before,
         "queue_killed_total": lambda second: 50 * purged(second),
-        "queue_acknowledge_attempts_total": lambda second: 5000 + 50 * purged(second),
+        "queue_acknowledge_attempts_total": lambda second: before + 50 * purged(second),
     }
     expect(firing("FailedMessagesDropped"), dict.fromkeys(range(14, 26), False), queue)
 

@@ -569,10 +569,6 @@ spec:
         - record: activemq:active:redelivered:rate5m
           expr: rate(activemq_queue_redelivered_total[5m]) > 0
 
-        # Artemis has counted attempts that failed. Each expiry, kill or purge counts one that did not.
-        - record: activemq:active:rolling_back
-          expr: delta(activemq_queue_acknowledge_attempts_total[15m]) > activemq:active:dequeued:delta15m
-
         # For these the next three rules keep a 0 too, which tells it from unknown.
         - record: activemq:active:queue
           expr: |
@@ -607,6 +603,13 @@ spec:
 
         - record: activemq:active:reset
           expr: resets(activemq_queue_dequeued_total[5m]) > 0
+
+        # Artemis has counted attempts that failed. Each expiry, kill or purge counts one that did not.
+        # A restart resets both counts, but a reset of statistics leaves the attempts.
+        - record: activemq:active:rolling_back
+          expr: |
+            delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
+            unless (last_over_time(activemq:active:reset[7m]) unless resets(activemq_queue_acknowledge_attempts_total[13m]) > 0)
 
         # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
         # counts each message that a ring queue replaces as an attempt.
@@ -1699,11 +1702,13 @@ spec:
               max_over_time(activemq_up[15m]) == 1 unless activemq_up == 1, "collector", "queues", "", ""
             )
 
-        # After this long without queues, rates need some minutes of new scrapes.
-        - record: activemq:long_gap:bool
+        # These rest on rates. After so long without the destination, those need minutes of new scrapes.
+        - record: activemq:symptom:in_long_gap
           expr: |
-            activemq:blind:bool{collector="queues", when="after"}
-            unless ignoring (when) max_over_time(activemq_scrape_collector_success{collector="queues"}[2m]) == 1
+            activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"} offset 2m
+            and ignoring (collector, destination, alert, owner, when) activemq:blind:bool{collector=~"queues|topics"}
+            unless ignoring (alert, collector, owner)
+              (last_over_time(activemq:active:enqueued[2m]) or last_over_time(activemq_topic_enqueued_total[2m]))
 
         # Queues with a symptom that could be read from the start of this group until now. It is
         # needed only while something else cannot be.
@@ -1757,8 +1762,14 @@ spec:
                 (activemq:queue_readable:bool or activemq_topic_enqueued_total)
             )
             or (
-              activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"}
-              and ignoring (collector, destination, alert, owner, when) last_over_time(activemq:long_gap:bool[4m])
+              activemq:symptom
+              and last_over_time(activemq:symptom:in_long_gap[4m])
+              and ignoring (alert, collector, owner) (
+                activemq:active:messages
+                or activemq:active:blocked_producers
+                or activemq:active:producers_without_room
+                or activemq_topic_enqueued_total
+              )
             )
 
         # For notifications. A scrape that fails in part gives a vaguer cause, and one that fails none.
