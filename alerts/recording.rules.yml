@@ -106,6 +106,10 @@ groups:
         expr: |
           delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
           unless (last_over_time(activemq:active:reset[7m]) unless resets(activemq_queue_acknowledge_attempts_total[13m]) > 0)
+          or (
+            activemq_queue_acknowledge_attempts_total > activemq_queue_dequeued_total
+            and resets(activemq_queue_acknowledge_attempts_total[10m]) > 0
+          )
 
       # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
       # counts each message that a ring queue replaces as an attempt.

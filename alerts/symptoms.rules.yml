@@ -597,7 +597,10 @@ groups:
             )
             or (
               activemq:queue_redispatching:rate5m
-              and max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
+              and ignoring (alert, collector, owner) (
+                max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
+                or last_over_time(activemq:symptom:in_long_gap{alert="ActiveMQCriticalQueueFailing"}[7m])
+              )
               and (
                 activemq:queue_collapsed:bool
                 or (activemq:active:released:rate5m < 0.001 and activemq_queue_redelivered_total)
@@ -630,9 +633,11 @@ groups:
           )
 
       # These rest on rates. After so long without the destination, those need minutes of new scrapes.
+      # The symptom must have been seen lately, or gap after gap would hold it for ever.
       - record: activemq:symptom:in_long_gap
         expr: |
-          activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"} offset 2m
+          activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring|CriticalQueueFailing)"} offset 2m
+          and ignoring (owner) last_over_time(activemq:symptom:wanted[17m])
           and ignoring (collector, destination, alert, owner, when) activemq:blind:bool{collector=~"queues|topics"}
           unless ignoring (alert, collector, owner)
             (last_over_time(activemq:active:enqueued[2m]) or last_over_time(activemq_topic_enqueued_total[2m]))

@@ -156,6 +156,40 @@ def test_two_scrapes_after_a_gap_do_not_show_that_producers_stand_still(expect):
     expect(firing("ProducersBlocked"), quiet, queue, blind=between(5, 10))
 
 
+def test_a_page_for_retries_outlasts_a_gap(expect):
+    queue = UNTOUCHED | {
+        "destination_critical": 1,
+        "queue_messages": 5,
+        "queue_enqueued_total": 5,
+        "queue_dispatched_total": lambda second: 5 * second,
+    }
+    minutes = {half / 2: True for half in range(26, 64)}
+    expect(firing("CriticalQueueFailing"), minutes, queue, blind=between(14, 20))
+
+
+def test_gap_after_gap_does_not_hold_a_page_for_ever(expect):
+    queue = {
+        "queue_messages": 100,
+        "queue_blocked_producers": lambda second: int(second < 10 * MINUTE),
+        "queue_enqueued_total": lambda second: 100 + since(10, second),
+    }
+
+    def blind(second):
+        return second >= 10 * MINUTE and since(10, second) // (3 * MINUTE) % 2 == 0
+
+    expect(firing("ProducersBlocked"), {9: True, 14: True, 35: False}, queue, blind=blind)
+
+
+def test_a_queue_that_is_empty_after_a_gap_is_well_at_once(expect):
+    stuck = between(0, 20)
+    queue = {
+        "queue_messages": lambda second: 100 * stuck(second),
+        "queue_blocked_producers": lambda second: int(stuck(second)),
+        "queue_enqueued_total": 100,
+    }
+    expect(firing("ProducersBlocked"), {19: True, 21: False}, queue, blind=between(14, 20))
+
+
 def test_silent_loss_is_seen_soon_after_a_restart(expect):
     queue = {
         "queue_messages": 0,
@@ -240,14 +274,15 @@ def test_earlier_expiries_do_not_hide_dropped_messages(expect):
     expect(firing("FailedMessagesDropped"), {12: False, 17: True}, queue)
 
 
-def test_dropped_messages_are_seen_soon_after_a_restart(expect):
+@pytest.mark.parametrize("attempts", [5000, 5100])
+def test_dropped_messages_are_seen_soon_after_a_restart(expect, attempts):
     before, dropped = between(0, 15), between(17, 99)
     queue = {
         "queue_messages": 0,
         "queue_dead_lettered_total": 0,
         "queue_dequeued_total": lambda second: 5000 * before(second) + 3 * dropped(second),
         "queue_killed_total": lambda second: 3 * dropped(second),
-        "queue_acknowledge_attempts_total": lambda s: 5000 * before(s) + 33 * dropped(s),
+        "queue_acknowledge_attempts_total": lambda s: attempts * before(s) + 33 * dropped(s),
     }
     expect(firing("FailedMessagesDropped"), {16: False, 21: True}, queue)
 

@@ -610,6 +610,10 @@ spec:
           expr: |
             delta(activemq_queue_acknowledge_attempts_total[10m]) > delta(activemq_queue_dequeued_total[10m])
             unless (last_over_time(activemq:active:reset[7m]) unless resets(activemq_queue_acknowledge_attempts_total[13m]) > 0)
+            or (
+              activemq_queue_acknowledge_attempts_total > activemq_queue_dequeued_total
+              and resets(activemq_queue_acknowledge_attempts_total[10m]) > 0
+            )
 
         # An estimate: deliveries that neither left the queue nor added to what is in flight. Artemis
         # counts each message that a ring queue replaces as an attempt.
@@ -1670,7 +1674,10 @@ spec:
               )
               or (
                 activemq:queue_redispatching:rate5m
-                and max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
+                and ignoring (alert, collector, owner) (
+                  max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
+                  or last_over_time(activemq:symptom:in_long_gap{alert="ActiveMQCriticalQueueFailing"}[7m])
+                )
                 and (
                   activemq:queue_collapsed:bool
                   or (activemq:active:released:rate5m < 0.001 and activemq_queue_redelivered_total)
@@ -1703,9 +1710,11 @@ spec:
             )
 
         # These rest on rates. After so long without the destination, those need minutes of new scrapes.
+        # The symptom must have been seen lately, or gap after gap would hold it for ever.
         - record: activemq:symptom:in_long_gap
           expr: |
-            activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring)"} offset 2m
+            activemq:symptom{alert=~"ActiveMQ(ProducersBlocked|ProbableSilentLoss|BacklogWithoutConsumers|ConsumersStarved|RedeliveryDivergence|PrefetchChurn|MessagesExpiring|CriticalQueueFailing)"} offset 2m
+            and ignoring (owner) last_over_time(activemq:symptom:wanted[17m])
             and ignoring (collector, destination, alert, owner, when) activemq:blind:bool{collector=~"queues|topics"}
             unless ignoring (alert, collector, owner)
               (last_over_time(activemq:active:enqueued[2m]) or last_over_time(activemq_topic_enqueued_total[2m]))
