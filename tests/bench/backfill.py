@@ -90,13 +90,24 @@ def _reads(rule):
 
 
 def _in_order(rules):
-    """A rule that reads its own result is in a cycle, which is broken where the files break it."""
-    remembering = {rule["record"] for rule in rules if rule["record"] in _reads(rule)}
+    """A cycle is broken where the files break it: where a rule reads itself or a later one."""
+    inputs = [
+        {n for n, other in enumerate(rules) if other["record"] in reads}
+        for reads in map(_reads, rules)
+    ]
     order = graphlib.TopologicalSorter()
-    for number, rule in enumerate(rules):
-        read = (n for n, other in enumerate(rules) if other["record"] in _reads(rule))
-        order.add(number, *(n for n in read if n < number or rules[n]["record"] not in remembering))
+    for number, read in enumerate(inputs):
+        order.add(number, *(n for n in read if n < number or number not in _upstream(n, inputs)))
     return [rules[number] for number in order.static_order()]
+
+
+def _upstream(number, inputs):
+    found = set()
+    new = inputs[number]
+    while new:
+        found |= new
+        new = {n for each in new for n in inputs[each]} - found
+    return found
 
 
 def _parsed(exposition):
