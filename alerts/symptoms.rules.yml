@@ -581,7 +581,8 @@ groups:
 
       # What pages on a critical queue besides other alerts' symptoms: dead letters however few,
       # the same share of expiries, retries that have stopped all progress, and a growing backlog
-      # that is half way to the default age and will reach it.
+      # that is half way to the default age and will reach it. Retries must be 3 minutes old only to
+      # begin the symptom, since a gap in the scrapes leaves a hole in their past.
       - record: activemq:symptom:seen
         labels: {alert: ActiveMQCriticalQueueFailing, collector: dead-letters}
         expr: |
@@ -599,7 +600,7 @@ groups:
               activemq:queue_redispatching:rate5m
               and ignoring (alert, collector, owner) (
                 max_over_time(activemq:queue_redispatching:rate5m[1m] offset 3m)
-                or last_over_time(activemq:symptom:in_long_gap{alert="ActiveMQCriticalQueueFailing"}[7m])
+                or activemq:symptom{alert="ActiveMQCriticalQueueFailing"}
               )
               and (
                 activemq:queue_collapsed:bool

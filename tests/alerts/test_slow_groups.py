@@ -156,15 +156,16 @@ def test_two_scrapes_after_a_gap_do_not_show_that_producers_stand_still(expect):
     expect(firing("ProducersBlocked"), quiet, queue, blind=between(5, 10))
 
 
-def test_a_page_for_retries_outlasts_a_gap(expect):
+@pytest.mark.parametrize("gap", [1, 1.5, 2, 2.5, 6, 14])
+def test_a_page_for_retries_outlasts_a_gap(expect, gap):
     queue = UNTOUCHED | {
         "destination_critical": 1,
         "queue_messages": 5,
         "queue_enqueued_total": 5,
         "queue_dispatched_total": lambda second: 5 * second,
     }
-    minutes = {half / 2: True for half in range(26, 64)}
-    expect(firing("CriticalQueueFailing"), minutes, queue, blind=between(14, 20))
+    minutes = {half / 2: True for half in range(26, 78)}
+    expect(firing("CriticalQueueFailing"), minutes, queue, blind=between(14, 14 + gap))
 
 
 def test_gap_after_gap_does_not_hold_a_page_for_ever(expect):
