@@ -26,8 +26,12 @@ def _cached(name, source, build):
         partial = Path(tempfile.mkdtemp(dir=folder.parent))
         try:
             build(partial)
-            if not folder.exists():
+            try:
                 partial.rename(folder)
+            except OSError:
+                # Another worker may have built the same meanwhile.
+                if not folder.exists():
+                    raise
         finally:
             shutil.rmtree(partial, ignore_errors=True)
     return folder
