@@ -17,10 +17,13 @@ def test_an_amqp_consumer_that_releases_for_ever_is_retrying_and_pages(lab):
     consumer = broker.consumer("orders", transacted=False, url=f"amqp://127.0.0.1:{broker.port}")
 
     watch.minutes(19, lambda: consumer.receive(5, then="release"))
+    # Before the rules are replayed: that takes long enough for the retries to count as over.
+    consumer.receive(5, then="release")
+    causes = exporter.scrape().by("cause", "activemq_queue_cause_info")
 
     assert consumer.counts()["received"] > 100
     assert Alert("ActiveMQCriticalQueueFailing", "orders") in watch.fired()
-    assert exporter.scrape().by("cause", "activemq_queue_cause_info") == {"retrying": 1}
+    assert causes == {"retrying": 1}
 
 
 def test_a_stomp_nack_counts_as_a_completion_as_the_limits_say(lab):
