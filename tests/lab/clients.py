@@ -73,6 +73,10 @@ class Client:
         """Lets a listener whose act is wait_for_permit complete so many messages."""
         return self.command("permit", count=count)
 
+    def buffered(self):
+        """How many messages wait in an OpenWire consumer's prefetch buffer."""
+        return self.command("buffered")["buffered"]
+
     def counts(self):
         return self.command("counts")
 

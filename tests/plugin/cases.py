@@ -80,12 +80,17 @@ for level in ("none", "session", "consumer"):
     CASES[f"spring_{level}_poison"] = listening("listen", "fail", "received", 7 * SENT, **spring)
 
 
-def leaving(how, then, **options):
+def until_buffered(consumer, number):
+    wait_until(lambda: consumer.buffered() >= number, f"{number} in the prefetch buffer")
+
+
+def leaving(how, then, buffered=0, **options):
     def stage(broker, queue):
         counts = []
         for _ in range(4):
             consumer = broker.consumer(queue, **options)
             consumer.receive(then=then)
+            until_buffered(consumer, buffered)
             counts.append(consumer.command(how))
             wait_until(
                 lambda: not broker.read(broker.queue_mbean(queue), "ConsumerCount"), "it to leave"
@@ -101,7 +106,7 @@ CASES["closes_in_transaction"] = leaving("close", "hold")
 CASES["closes_unacknowledged"] = leaving("close", "hold", transacted=False)
 CASES["rolls_back_and_closes"] = leaving("close", "rollback")
 CASES["dies"] = leaving("die", "hold", prefetch=0)
-CASES["dies_with_prefetch"] = leaving("die", "hold")
+CASES["dies_with_prefetch"] = leaving("die", "hold", buffered=SENT - 1)
 
 
 @case

@@ -112,6 +112,8 @@ public final class Clients {
         case "receive" -> receive(command);
         case "on_message" -> onMessage(command);
         case "receive_in_xa" -> receiveInXa(command);
+        case "buffered" ->
+            counts.put("buffered", ((org.apache.activemq.ActiveMQMessageConsumer) consumer).getMessageSize());
         case "die" ->
             ((org.apache.activemq.ActiveMQConnection) connection)
                 .getTransport().narrow(java.net.Socket.class).close();
