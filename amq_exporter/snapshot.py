@@ -174,8 +174,6 @@ class Queue(Destination, gc=False):
     prioritized: bool | None = None
     has_selector: bool | None = None
     largest_message_bytes: int | None = None
-    browsed_age_seconds: float | None = None
-    browsed_age_partial: bool | None = None
     stuck_consumer_age_seconds: float | None = None
     left_behind_age_seconds: float | None = None
     progress: Progress | None = None
@@ -192,10 +190,6 @@ class Queue(Destination, gc=False):
     retry_age_seconds: float | None = None
     # Dead letters for each DLQ.
     dead_letter_targets: dict[str, int] | None = None
-
-    @property
-    def has_whole_age(self) -> bool:
-        return self.oldest_message_age_seconds is not None and not self.oldest_message_age_partial
 
     @property
     def wait_seconds(self) -> float | None:
@@ -339,6 +333,8 @@ class Declared(Struct, frozen=True):
     # The parts of suppressMBean, such as `endpoint=Producer`.
     suppressed: tuple[str, ...] = ()
     counts_offline_backlogs: bool | None = None
+    # Regular expressions for the queues in which a browse may meet overdue messages.
+    browse_may_expire: tuple[str, ...] | None = None
 
 
 class Sample(Struct):

@@ -79,11 +79,9 @@ class Collector:
     # False if its requests may hang or must not wait, and so never travel with those of others.
     shares_requests: bool = True
     subject: Subject = Subject.BROKER
-    on_by_default: bool = True
     applies: Callable[[BrokerSettings], object] = lambda _: True
     # Sees what the others have found of every destination, before the filters and the cap.
     before_selection: Callable[[BrokerContext, Snapshot], None] = lambda _, __: None
 
     def is_on(self, settings: BrokerSettings) -> bool:
-        switched_on = settings.collectors.get(self.name, self.on_by_default)
-        return switched_on and bool(self.applies(settings))
+        return settings.collects(self.name) and bool(self.applies(settings))

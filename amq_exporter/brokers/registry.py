@@ -13,7 +13,6 @@ from amq_exporter.brokers.artemis import (
     subscriptions,
 )
 from amq_exporter.brokers.artemis import broker as artemis_broker
-from amq_exporter.brokers.artemis import browse as artemis_browse
 from amq_exporter.brokers.artemis import connections as artemis_connections
 from amq_exporter.brokers.artemis import consumers as artemis_consumers
 from amq_exporter.brokers.artemis import context as artemis_context
@@ -24,7 +23,6 @@ from amq_exporter.brokers.artemis import topics as artemis_topics
 from amq_exporter.brokers.artemis import xa as artemis_xa
 from amq_exporter.brokers.classic import (
     broker,
-    browse,
     connections,
     consumers,
     context,
@@ -63,7 +61,6 @@ COLLECTORS = (
     network.COLLECTOR,
     scheduler.COLLECTOR,
     xa.COLLECTOR,
-    browse.COLLECTOR,
     artemis_queues.COLLECTOR,
     artemis_queues.TEMPORARY,
     artemis_dead_letters.COLLECTOR,
@@ -78,7 +75,6 @@ COLLECTORS = (
     artemis_network.COLLECTOR,
     replica.COLLECTOR,
     artemis_xa.COLLECTOR,
-    artemis_browse.COLLECTOR,
     counter_age.COLLECTOR,
     progress.COLLECTOR,
     jvm.COLLECTOR,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from amq_exporter.brokers.causes import cause_of_wait
-from amq_exporter.snapshot import Cause, Queue, Snapshot
+from amq_exporter.snapshot import Cause, Snapshot
 
 # A retry age lingers for minutes, so it does not overrule what is plain now.
 _CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
@@ -24,7 +24,6 @@ def settle(snapshot: Snapshot) -> None:
         if queue.messages and (queue.missing_messages or 0) >= queue.messages:
             queue.oldest_message_age_seconds = queue.oldest_message_age_partial = None
         elif queue.messages:
-            _settle_age(queue)
             in_doubt = snapshot.xa.receives.get(queue.name, 0) if snapshot.xa else 0
             if queue.progress and in_doubt >= queue.messages / 2:
                 queue.cause = Cause.IN_DOUBT
@@ -57,11 +56,3 @@ def _drop_unfounded(snapshot: Snapshot) -> None:
     for topic in snapshot.topics:
         if topic.name in uncounted:
             topic.pending = topic.pending or None
-
-
-def _settle_age(queue: Queue) -> None:
-    counted, browsed = queue.oldest_message_age_seconds, queue.browsed_age_seconds
-    # The counters prove their bound, so a younger message is not the oldest or has a wrong clock.
-    if browsed is not None and browsed + 1 >= (counted or 0):
-        queue.oldest_message_age_seconds = max(browsed, counted or 0)
-        queue.oldest_message_age_partial = queue.browsed_age_partial or None

@@ -23,6 +23,12 @@ from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import parse_duration
 from amq_exporter.snapshot import Snapshot
 
+_BROWSE_WARNING = (
+    "--browse will read the first messages of each idle dead-letter queue. On Classic they then "
+    "stay in the broker's memory, and a consumer that connects at that moment can get a damaged "
+    "message. On Artemis other management calls wait meanwhile. Press Ctrl-C to stop."
+)
+
 
 def run(arguments: Sequence[str]) -> int:
     parser = new_parser(
@@ -38,6 +44,11 @@ def run(arguments: Sequence[str]) -> int:
         metavar="DURATION",
         help="time between the two samples; longer than a message takes to process (default: 10s)",
     )
+    parser.add_argument(
+        "--browse",
+        action="store_true",
+        help="also sample dead letters for their sources and causes, at some risk to the broker",
+    )
     add_flags(parser)
     flags = parse(parser, arguments)
     settings = load_settings(flags)
@@ -47,8 +58,10 @@ def run(arguments: Sequence[str]) -> int:
     configure_logs("debug" if settings.log.level == "debug" else "critical", settings.log.format)
     for variable, nearest in misspelt_variables().items():
         _progress(f"Ignoring {variable}; did you mean {nearest}?")
+    if flags.browse:
+        _progress(_BROWSE_WARNING)
 
-    checked = asyncio.run(_check_all(settings, flags.interval))
+    checked = asyncio.run(_check_all(settings, flags.interval, flags.browse))
     everyone = [broker.now for broker in checked]
     results = [triage(b, active_peers(b.now, everyone), flags.ignore) for b in checked]
     status = max(result.status for result in results)
@@ -74,16 +87,20 @@ def _progress(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-async def _check_all(settings: Settings, interval: float) -> list[CheckedBroker]:
+async def _check_all(settings: Settings, interval: float, browse: bool) -> list[CheckedBroker]:
     overall = asyncio.Semaphore(settings.scrape.max_requests)
     by_endpoint = await asyncio.gather(
-        *(_check(b, overall, settings.scrape.timeout, interval) for b in settings.targets())
+        *(_check(b, overall, settings.scrape.timeout, interval, browse) for b in settings.targets())
     )
     return [broker for hosted in by_endpoint for broker in hosted]
 
 
 async def _check(
-    broker: BrokerSettings, overall: asyncio.Semaphore, seconds: float, interval: float
+    broker: BrokerSettings,
+    overall: asyncio.Semaphore,
+    seconds: float,
+    interval: float,
+    browse: bool,
 ) -> list[CheckedBroker]:
     source = InspectedEndpoint(broker, overall)
     try:
@@ -103,7 +120,7 @@ async def _check(
                 walk(snapshot, broker, source.origin),
                 before.get(snapshot.label),
                 snapshot,
-                await source.inspect(snapshot, seconds),
+                await source.inspect(snapshot, seconds, browse),
                 loaded,
             )
             for snapshot in snapshots

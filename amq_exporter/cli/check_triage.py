@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from amq_exporter.brokers.browse_guard import Refusal
 from amq_exporter.brokers.inspection import Inspection
+from amq_exporter.brokers.sampling import Refusal
 from amq_exporter.cli import report
 from amq_exporter.findings.audit.artemis.running import judge_running
 from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
@@ -21,6 +21,7 @@ from amq_exporter.snapshot import Finding, Flavor, Snapshot, Usage
 
 _MOST_PLACES = 10
 _SKIP_FIXES = {
+    Refusal.UNKNOWN_EXPIRY: "Give --broker.config-file.",
     Refusal.TOO_HEAVY: "Raise --collector.browse-max-bytes if the broker has memory to spare.",
     Refusal.TOO_MANY: "Raise --collector.inspect-queues.",
 }
@@ -84,7 +85,7 @@ def _gaps(inspection: Inspection) -> Iterator[Finding]:
     if inspection.problem:
         fix = "Let the login call browse and getAddressSettingsAsJSON, or raise --scrape.timeout."
         yield finding("signal_missing", "DLQ samples and policies", inspection.problem, fix=fix)
-    if inspection.unsampled:
+    if inspection.refusals:
         by_reason: dict[Refusal, list[str]] = {}
         for name, reason in inspection.refusals.items():
             by_reason.setdefault(reason, []).append(name)

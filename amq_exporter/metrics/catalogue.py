@@ -126,7 +126,7 @@ _QUEUES = [
         ("cache_enabled", "cache_enabled", "0 while the queue is served from disk.", "classic"),
         ("cursor_full", "cursor_full", "1 while the cursor has no room.", "classic"),
         ("pending_messages", "pending", "Messages assigned to consumers and waiting for room in their prefetch.", "classic"),
-        ("oldest_message_age_seconds", "oldest_message_age_seconds", "How long the oldest message has been in the queue, at least. A lower bound, estimated from the queue's counters; absent for an empty queue. With --collector.browse a partial age gives way to the producer's timestamp, which can be too high."),
+        ("oldest_message_age_seconds", "oldest_message_age_seconds", "How long the oldest message has been in the queue, at least. A lower bound, estimated from the queue's counters; absent for an empty queue."),
         ("oldest_message_age_partial", "oldest_message_age_partial", "1 when the age may be too low by more than a scrape interval or a tenth: the message predates the exporter's history, or others may have overtaken it. Otherwise absent."),
         ("stuck_consumer_age_seconds", "stuck_consumer_age_seconds", "The longest that one consumer has been seen to hold messages and complete none; absent while none holds any."),
         ("left_behind_age_seconds", "left_behind_age_seconds", "Estimate of how long a few messages have stayed while others flow: retried again and again, or matching no selector. Otherwise absent."),

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from amq_exporter.brokers.browse_guard import BrowseGuard
 from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.failures import failure_of
@@ -16,35 +15,25 @@ from amq_exporter.snapshot import Snapshot
 
 class InspectedEndpoint(Endpoint):
     def __init__(self, settings: BrokerSettings, overall: asyncio.Semaphore) -> None:
-        # The whole budget for browsing goes to the DLQs.
-        collectors = settings.collectors | {"browse": False}
-        super().__init__(settings.model_copy(update={"collectors": collectors}), overall)
+        super().__init__(settings, overall)
         self._contexts: dict[str, BrokerContext] = {}
 
     @property
     def origin(self) -> str:
         return self._client.origin
 
-    async def read(self, seconds: float) -> list[Snapshot]:
-        snapshots = await super().read(seconds)
-        for snapshot in snapshots:
-            if read := snapshot.queues_read:
-                guard = self.memories[snapshot.label].recall(BrowseGuard)
-                guard.observe(snapshot.queues, read=read)
-        return snapshots
-
     def _new_context(self, label: str, bean: BrokerBean) -> BrokerContext:
         self._contexts[label] = super()._new_context(label, bean)
         return self._contexts[label]
 
-    async def inspect(self, snapshot: Snapshot, seconds: float) -> Inspection:
+    async def inspect(self, snapshot: Snapshot, seconds: float, browse: bool) -> Inspection:
         inspection = Inspection()
         if not snapshot.broker or not snapshot.broker.active or snapshot.failure:
             return inspection
         reads = PacedReads(self._client)
         try:
             async with asyncio.timeout(seconds):
-                await inspect(self._contexts[snapshot.label], reads, snapshot, inspection)
+                await inspect(self._contexts[snapshot.label], reads, snapshot, inspection, browse)
         except (JolokiaError, TimeoutError) as error:
             reads.note(failure_of(error).detail)
         inspection.problem = reads.problem

@@ -3,7 +3,6 @@
 NAMES = (
     "addresses",
     "age",
-    "browse",
     "connections",
     "consumers",
     "cursors",

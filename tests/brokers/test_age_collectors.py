@@ -1,52 +1,12 @@
 """What the collectors together make of a queue's age."""
 
 import time
-from datetime import UTC, datetime
 
 import pytest
 
 from amq_exporter.brokers import two_passes
 from tests.fake.brokers import MB
-from tests.fake.fixtures import both_flavors
-from tests.reviewed import unreviewed
 from tests.scenarios.test_ages import AGE, PARTIAL
-
-BROWSING = {"collectors": {"browse": True}}
-HOUR = 3600
-
-
-def sent_an_hour_ago(fake, name, size=5000):
-    sent_at = time.time() - HOUR
-    if fake.flavor == "artemis":
-        return fake.queue(name, 5, PersistentSize=size, FirstMessageTimestamp=int(sent_at * 1000))
-    fake.operations["browse()"] = lambda _: [datetime.fromtimestamp(sent_at, UTC).isoformat()]
-    return fake.queue(name, 5, StoreMessageSize=size, CacheEnabled=False)
-
-
-@both_flavors
-async def test_a_timestamp_stands_in_only_for_a_partial_age(flavor, fake, server, reader):
-    exporter = reader(server.address, **BROWSING)
-    sent_an_hour_ago(fake, "inherited")
-    await exporter.scrape()
-    sent_an_hour_ago(fake, "moved")
-    fake.requests.clear()
-
-    metrics = await exporter.scrape()
-
-    assert metrics.get(AGE, "moved") < 60 < HOUR - 1 <= metrics.get(AGE, "inherited")
-    assert unreviewed(fake.requests, flavor) == set()
-    assert metrics.by("destination", PARTIAL) == ({"inherited": 1} if flavor == "artemis" else {})
-
-
-async def test_a_queue_that_the_cap_drops_returns_its_share_of_the_budget(classic, server, reader):
-    exporter = reader(server.address, max_destinations=1, **BROWSING)
-    first = sent_an_hour_ago(classic, "first", 3 * MB)
-    sent_an_hour_ago(classic, "second", 3 * MB)
-    assert (await exporter.scrape()).get(AGE, "first") >= HOUR - 1
-
-    first.update(QueueSize=0, DequeueCount=5, StoreMessageSize=0)
-
-    assert (await exporter.scrape()).get(AGE, "second") >= HOUR - 1
 
 
 async def test_what_a_selector_left_stays_partial_when_its_consumer_has_gone(classic, exporter):

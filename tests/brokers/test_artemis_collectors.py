@@ -1,7 +1,5 @@
 """Each Artemis collector, against the fake."""
 
-import time
-
 import pytest
 
 from tests.faults.fixtures import depths, failed_collectors, reason
@@ -89,15 +87,6 @@ async def test_network(artemis, exporter):
     metrics = await exporter.scrape()
     assert metrics.by("link", "activemq_link_up") == {"c": 0, "b": 1}
     assert metrics.by("link", "activemq_link_pending_messages") == {"c": 6, "b": 2}
-
-
-async def test_browse(artemis, server, reader):
-    for name, consumers in (("idle", 0), ("consumed", 1)):
-        sent = int(time.time() - 500) * 1000
-        artemis.queue(name, 1, ConsumerCount=consumers, FirstMessageTimestamp=sent)
-    metrics = await reader(server.address, collectors={"browse": True}).scrape()
-    ages = metrics.by("destination", "activemq_queue_oldest_message_age_seconds")
-    assert (ages["idle"] >= 500, ages["consumed"]) == (True, 0)
 
 
 async def test_a_dead_letter_counts_before_its_dlq_shows_it(artemis, exporter):

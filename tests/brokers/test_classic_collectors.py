@@ -187,22 +187,3 @@ async def test_network(classic, exporter):
     metrics = await exporter.scrape()
     assert metrics.by("link", "activemq_link_up") == {"up": 1, "down": 0}
     assert metrics.by("peer", "activemq_link_forwarded_total") == {"peer": 5}
-
-
-async def test_browse_looks_once_and_not_at_a_queue_that_just_got_a_consumer(
-    classic, server, reader
-):
-    queues = {name: classic.queue(name, 1, MemoryUsageByteCount=2000) for name in ("idle", "late")}
-    browsed = []
-    classic.operations["browse()"] = lambda mbean: browsed.append(mbean) or ["2020-01-01T00:00:00Z"]
-    server.fault = lambda text: queues["late"].update(
-        ConsumerCount=int('["ConsumerCount", "DispatchCount"]' in text)
-    )
-    exporter = reader(server.address, collectors={"browse": True})
-
-    for _ in range(2):
-        metrics = await exporter.scrape()
-
-    assert [mbean.rpartition("=")[2] for mbean in browsed] == ["idle"]
-    assert metrics.get("activemq_queue_oldest_message_age_seconds", "idle") > 1e8
-    assert metrics.by("destination", "activemq_queue_oldest_message_age_partial") == {"late": 1}

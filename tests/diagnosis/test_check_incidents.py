@@ -51,7 +51,9 @@ def test_check_names_each_queue_and_its_trouble(lab):
         broker.send("prices", 20, "topic", persistent=False)
     stage_incidents(broker)
 
-    check = Check(url, "--alerts.threshold=stall_seconds=1")
+    file = [f"--broker.config-file={broker.config_file}"] if lab.flavor == "classic" else []
+    check = Check(url, "--alerts.threshold=stall_seconds=1", "--browse", *file)
+    assert "--browse will read" in check.output
     found = check.findings
     assert check.status == 1
     assert check.failed == []
@@ -90,6 +92,7 @@ def test_on_a_busy_broker_check_says_what_it_can_and_cannot_tell(lab):
     broker.send("failing", 2)
     failing = broker.consumer("failing", retries=-1)
     flags = f"--broker.url={broker.address}", "--collector.browse-max-bytes=5000", "--interval=4"
+    flags += "--browse", f"--broker.config-file={broker.config_file}"
     with ThreadPoolExecutor() as pool:
         check = pool.submit(Check, *flags)
         while not check.done():  # Works for a while in each transaction, then rolls it back.

@@ -149,23 +149,3 @@ def test_a_classic_queue_that_is_made_again_keeps_its_age_as_the_limits_say(brok
     broker.send("orders", 5)
 
     assert exporter.scrape().get(AGE, "orders") > before
-
-
-@pytest.mark.heavy
-def test_browsing_gives_a_newcomer_the_age_of_idle_queues_alone(lab, broker, exporter):
-    began = time.time()
-    for name, count in (("deep", 20), ("shallow", 1), ("consumed", 30)):
-        broker.send(name, count)
-    broker.consumer("consumed", prefetch=1)
-    older_than(exporter, "consumed", 2.5)
-    browsing = lab.exporter(broker, flags=["--collector.browse", "--collector.inspect-queues=1"])
-
-    first = browsing.scrape()
-    second = browsing.scrape()
-
-    assert first.get(AGE, "shallow") == first.get(AGE, "consumed") == 0
-    always = {"deep", "shallow"} if broker.flavor == "artemis" else set()
-    assert set(first.by("destination", PARTIAL)) == {"shallow", "consumed"} | always
-    assert set(second.by("destination", PARTIAL)) == {"consumed"} | always
-    for name in ("deep", "shallow"):
-        assert 1.5 < second.get(AGE, name) <= time.time() - began

@@ -4,28 +4,50 @@ import json
 
 import pytest
 
+from tests.diagnosis.commands import Check
 from tests.faults.proxy import Proxy
 from tests.lab.processes import wait_until
 from tests.reviewed import unreviewed
 from tests.scenarios import harm
 
 classic = pytest.mark.brokers("classic")
-# Only a queue without a whole age from counters is browsed.
-BROWSING = ["--collector.browse", "--no-collector.age", "--collector.settings-max-age=0"]
+EXPIRING = """<policyEntry queue=">" expireMessagesPeriod="0"><deadLetterStrategy>
+  <individualDeadLetterStrategy queuePrefix="DLQ." expiration="2000"/>
+  </deadLetterStrategy></policyEntry>"""
 
 
-def both_exporters(lab, broker):
-    """Scrapes with the defaults, then with browsing on."""
-    exporters = lab.exporter(broker), lab.exporter(broker, flags=BROWSING)
-    return lambda: [exporter.scrape() for exporter in exporters]
+@classic
+@pytest.mark.newest
+def test_check_expires_no_dead_letter(lab):
+    broker = lab.broker(policies=EXPIRING)
+    dlqs = [broker.queue_mbean(f"DLQ.{name}") for name in ("paused", "unswept")]
+    for name in ("paused", "unswept"):
+        broker.dead_letter(name, 5)
+    wait_until(lambda: [broker.read(dlq, "QueueSize") for dlq in dlqs] == [5, 5], "dead letters")
+    broker.execute(dlqs[0], "pause")
+    # The first run lasts as long as the dead letters may live.
+    flags = f"--broker.url={broker.address}", "--interval=2"
+
+    plain = Check(*flags)
+    without_file = Check(*flags, "--browse")
+    with_file = Check(*flags, "--browse", f"--broker.config-file={broker.config_file}")
+
+    assert [broker.read(dlq, "QueueSize") for dlq in dlqs] == [5, 5]
+    assert "came from paused (5)" in plain.findings.one("dead_letters", "DLQ.paused")["evidence"]
+    assert "skipped DLQ.paused: a browse could expire" in without_file.output
+    assert "skipped DLQ.unswept: only the broker's file" in without_file.output
+    assert "a browse could expire" in with_file.output
+    for name in ("DLQ.paused", "DLQ.unswept"):
+        harm.browse(broker, name)
+    assert [broker.read(dlq, "QueueSize") for dlq in dlqs] == [0, 0]
 
 
 @pytest.mark.heavy
 def test_fast_text_messages_arrive_intact(lab, broker):
-    scrape, traffic = both_exporters(lab, broker), harm.FastTraffic(broker)
+    scrape, traffic = lab.exporter(broker).scrape, harm.FastTraffic(broker)
 
     for _ in range(15):
-        assert [metrics.get("activemq_up") for metrics in scrape()] == [1, 1]
+        assert scrape().get("activemq_up") == 1
     wait_until(lambda: traffic.received() > 10_000 or traffic.damage(), "traffic")
 
     assert traffic.damage() == {}
@@ -49,7 +71,7 @@ def test_an_urgent_message_stays_first(lab):
     broker = lab.broker(**harm.PRIORITIES[lab.flavor])
 
     unwatched = harm.place_of_the_urgent_message(broker, "unwatched", lambda: None)
-    watched = harm.place_of_the_urgent_message(broker, "watched", both_exporters(lab, broker))
+    watched = harm.place_of_the_urgent_message(broker, "watched", lab.exporter(broker).scrape)
 
     assert (unwatched, watched) == (1, 1)
     if lab.flavor == "classic":
@@ -72,24 +94,12 @@ def test_idle_backlogs_stay_on_disk(lab):
     if lab.flavor == "artemis":
         return
 
-    # Each exporter has a budget, and all of them together stop at the broker's own figure.
-    used = []
-    for _ in range(8):
-        browsing = lab.exporter(broker, flags=BROWSING)
-        for _ in range(2):
-            browsing.scrape()
-        browsing.kill()
-        used.append(broker.read(broker.mbean, attribute))
-    assert unwatched == 0 < used[0] <= 100 * 4 / 64
-    assert used[-1] == used[-2] <= 30
-    assert harm.passes_through(broker) == 1000
-
     for name in names:
         harm.browse(broker, name)
     assert broker.read(broker.mbean, attribute) >= 70
 
 
-def test_a_default_scrape_asks_only_for_what_has_been_reviewed(lab, broker):
+def test_a_scrape_and_check_ask_only_for_what_has_been_reviewed(lab, broker):
     broker.send("idle", 3)
     broker.send("held")
     broker.consumer("held").receive(then="hold")
@@ -100,12 +110,10 @@ def test_a_default_scrape_asks_only_for_what_has_been_reviewed(lab, broker):
     broker.producer("prices", "topic").send()
     broker.consumer("", "temporary")
 
-    def sent_by(flags):
-        proxy = lab.own(Proxy(broker))
-        exporter = lab.exporter(proxy, flags=flags)
-        assert [exporter.scrape().get("activemq_up") for _ in range(3)] == [1] * 3
-        return [item for request in proxy.requests for item in json.loads(request.body)]
+    proxy = lab.own(Proxy(broker))
+    exporter = lab.exporter(proxy)
+    assert [exporter.scrape().get("activemq_up") for _ in range(3)] == [1] * 3
+    assert Check(f"--broker.url={proxy.address}", "--interval=1").failed == []
 
-    assert unreviewed(sent_by([]), lab.flavor) == set()
-    browse = {"classic": "browse()", "artemis": "FirstMessageTimestamp"}[lab.flavor]
-    assert unreviewed(sent_by(BROWSING), lab.flavor) == {browse}
+    sent = [item for request in proxy.requests for item in json.loads(request.body)]
+    assert unreviewed(sent, lab.flavor) == set()

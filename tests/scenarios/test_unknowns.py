@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab.classic import JDBC, NO_SWEEP
+from tests.lab.classic import JDBC
 from tests.lab.watch import Alert
 
 pytestmark = [pytest.mark.heavy, pytest.mark.brokers("classic")]
@@ -41,14 +41,15 @@ def test_a_jdbc_store_has_no_sizes_and_raises_nothing(broker, exporter, watch, c
 
 
 @pytest.mark.newest
-@pytest.mark.xml(adapter=JDBC, policies=NO_SWEEP)
+@pytest.mark.xml(adapter=JDBC)
 def test_a_jdbc_backlog_of_unknown_size_is_not_browsed(broker, check):
     broker.send(broker.dlq, 30, size=200_000)
     broker.process.terminate()
     broker.start()
     broker.send(broker.dlq)  # The only message in the broker's size statistics.
 
-    skipped = check().one("signal_missing", "DLQ samples")["evidence"]
+    found = check("--browse", f"--broker.config-file={broker.config_file}")
+    skipped = found.one("signal_missing", "DLQ samples")["evidence"]
 
     assert "does not tell how large" in skipped
     assert broker.read(broker.queue_mbean(broker.dlq), "MemoryUsageByteCount") == 0

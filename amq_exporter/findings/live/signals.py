@@ -30,7 +30,7 @@ def _of_settings(settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
     if not settings.data_directory:
         yield "bytes on disk", "JMX gives only a percentage", "Give --broker.data-directory."
     for name, wanted in settings.collectors.items():
-        if not wanted and name != "browse":
+        if not wanted:
             yield name, "the collector is switched off", f"Give --collector.{name}."
 
 

@@ -6,18 +6,30 @@ from collections.abc import Iterator
 from amq_exporter.findings.audit.classic.beans import bean
 from amq_exporter.findings.audit.classic.policies import read_policies
 from amq_exporter.findings.audit.classic.retries import read_retries
-from amq_exporter.findings.audit.values import Audit, flag
+from amq_exporter.findings.audit.values import Audit, flag, whole
 from amq_exporter.findings.audit.wildcards import Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 from amq_exporter.snapshot import Declared
+
+# How often Classic looks for expired messages, unless a policy says otherwise.
+_SWEEP_MILLIS = 30_000
 
 
 def read_declared(document: Node, broker: Node) -> Declared:
     audit = Audit()  # What it finds has been reported already.
     dlqs: list[str] = []
+    overdue: list[str] = []
     for policy in read_policies(audit, document, broker):
         if strategy := bean(audit, document, policy.entry, "deadLetterStrategy"):
-            dlqs += _dlqs(audit, document, strategy, policy.kind.lower().removeprefix("temp"))
+            own = list(_dlqs(audit, document, strategy, policy.kind.lower().removeprefix("temp")))
+            dlqs += own
+            if audit.attribute(strategy, "expiration", whole, 0) != 0:
+                overdue += own or [".*"]
+        period = audit.attribute(policy.entry, "expireMessagesPeriod", whole, _SWEEP_MILLIS)
+        if policy.kind == "queue" and not 0 < (period or 0) <= _SWEEP_MILLIS:
+            overdue.append(_as_regex(policy.pattern or ">"))
+    if audit.findings:  # A policy could not be read.
+        overdue.append(".*")
     retries = {
         policy.pattern: most
         for policy, most in read_retries(audit, document, broker)
@@ -38,6 +50,7 @@ def read_declared(document: Node, broker: Node) -> Declared:
         tuple(dict.fromkeys(retried)),
         tuple(filter(None, map(str.strip, suppressed.split(",")))),
         audit.attribute(broker, "keepDurableSubsActive", flag, True),
+        tuple(dict.fromkeys(overdue)),
     )
 
 

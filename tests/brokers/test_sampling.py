@@ -1,8 +1,8 @@
 import pytest
 
-from amq_exporter.brokers import browse_guard
-from amq_exporter.brokers.browse_guard import BrowseGuard, Refusal
-from amq_exporter.snapshot import Broker, Period, Queue, Usage
+from amq_exporter.brokers.sampling import Guard, Refusal
+from amq_exporter.findings.audit.configuration import read_configurations
+from amq_exporter.snapshot import Broker, Declared, Queue, Usage
 
 MB = 1 << 20
 BUDGET = 4 * MB
@@ -15,14 +15,13 @@ def classic(memory=0.0):
 def idle(name="q", **fields):
     """100 messages of 10 kB on disk."""
     on_disk = {"messages": 100, "stored_bytes": MB, "memory_bytes": 0, "cache_enabled": False}
-    plain = {"consumers": 0, "prioritized": False, "spilling": False}
+    plain = {"consumers": 0, "prioritized": False, "spilling": False, "paused": False}
     return Queue(name, **(on_disk | plain | fields))
 
 
-def verdicts(queues, broker=None, guard=None):
-    guard = guard or BrowseGuard()
-    guard.observe(queues)
-    return [guard.admit(queue, broker or classic(), BUDGET) for queue in queues]
+def verdicts(queues, broker=None, declared=None):
+    guard = Guard(broker or classic(), declared or Declared(browse_may_expire=()), BUDGET)
+    return [guard.admit(queue) for queue in queues]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +30,8 @@ def verdicts(queues, broker=None, guard=None):
         ({}, None),
         ({"consumers": 1}, Refusal.DISPATCHING),
         ({"consumers": None}, Refusal.DISPATCHING),
-        ({"dispatched": 3}, Refusal.DISPATCHING),
+        ({"paused": True}, Refusal.MAY_EXPIRE),
+        ({"paused": None}, Refusal.MAY_EXPIRE),
         ({"prioritized": True}, Refusal.PRIORITIES),
         ({"prioritized": None}, Refusal.PRIORITIES),
         ({"spilling": True}, Refusal.SPILLING),
@@ -51,24 +51,36 @@ def test_one_queue(fields, refusal):
     assert verdicts([idle(**fields)]) == [refusal]
 
 
-def test_a_queue_is_browsed_once_it_has_been_seen_not_to_dispatch(monkeypatch):
-    guard, now = BrowseGuard(), [0.0]
-    monkeypatch.setattr(browse_guard.time, "monotonic", lambda: now[0])
-    seen = []
-    for dispatched in (1, 2, 2):
-        now[0] += 30
-        seen += verdicts([idle(dispatched=dispatched)], guard=guard)
-    assert seen == [Refusal.DISPATCHING, Refusal.DISPATCHING, None]
+def strategy(element):
+    return (
+        f'<policyEntry queue="a"><deadLetterStrategy>{element}</deadLetterStrategy></policyEntry>'
+    )
 
 
-def test_time_that_passes_after_a_read_is_not_quiet_time(monkeypatch):
-    guard, queue, now = BrowseGuard(), idle(dispatched=1), [0.0]
-    monkeypatch.setattr(browse_guard.time, "monotonic", lambda: now[0])
-    guard.observe([queue], read=Period(0, 0.1))
-    now[0] += 5
-    assert guard.admit(queue, classic(), BUDGET) == Refusal.DISPATCHING
-    guard.observe([queue], read=Period(0.2, 5))
-    assert guard.admit(queue, classic(), BUDGET) == Refusal.DISPATCHING
+@pytest.mark.parametrize(
+    ("policy", "refused"),
+    [
+        ("", []),
+        (strategy('<sharedDeadLetterStrategy expiration="5"/>'), ["ActiveMQ.DLQ", "DLQ.a"]),
+        (
+            strategy('<individualDeadLetterStrategy queuePrefix="DLQ." expiration="${t}"/>'),
+            ["ActiveMQ.DLQ", "DLQ.a"],
+        ),
+        (strategy('<individualDeadLetterStrategy queuePrefix="DLQ." expiration="5"/>'), ["DLQ.a"]),
+        ('<policyEntry queue="DLQ.>" expireMessagesPeriod="0"/>', ["DLQ.a"]),
+        ('<policyEntry queue="DLQ.>" expireMessagesPeriod="1000"/>', []),
+    ],
+)
+def test_no_queue_is_browsed_that_may_hold_overdue_messages(tmp_path, policy, refused):
+    file = tmp_path / "activemq.xml"
+    file.write_text(
+        f"<broker><destinationPolicy><policyMap><policyEntries>{policy}"
+        "</policyEntries></policyMap></destinationPolicy></broker>"
+    )
+    names, declared = ["ActiveMQ.DLQ", "DLQ.a"], read_configurations(file)[0].declared
+    assert verdicts(map(idle, names), declared=declared) == [
+        Refusal.MAY_EXPIRE if name in refused else None for name in names
+    ]
 
 
 def test_an_artemis_queue_of_unknown_size_is_refused():
@@ -91,22 +103,11 @@ CACHED = {"cache_enabled": True, "memory_bytes": MB + 102_400}
     ],
     ids=str,
 )
-def test_the_budget_is_cumulative_and_returns_when_a_queue_empties(fields):
-    guard, queues = BrowseGuard(), [idle(name, **fields) for name in "abcde"]
-    for _ in range(2):
-        assert verdicts(queues, guard=guard) == [None] * 4 + [Refusal.TOO_HEAVY]
-    assert verdicts(queues[1:], guard=guard) == [None] * 4
+def test_the_budget_is_cumulative(fields):
+    queues = [idle(name, **fields) for name in "abcde"]
+    assert verdicts(queues) == [None] * 4 + [Refusal.TOO_HEAVY]
 
 
 def test_nothing_is_paged_into_a_broker_that_is_short_of_memory():
     queues = [idle("a"), idle("b"), idle("cached", cache_enabled=True)]
     assert verdicts(queues, classic(memory=0.28)) == [None, Refusal.MEMORY, None]
-
-
-def test_a_queue_that_a_scrape_leaves_out_keeps_its_share():
-    guard, admitted = BrowseGuard(), []
-    for names in ("abcd", "efgh"):
-        queues = [idle(name, stored_bytes=MB - 102_400) for name in names]
-        guard.observe(queues, complete=False)
-        admitted += [queue.name for queue in queues if not guard.admit(queue, classic(), BUDGET)]
-    assert admitted == list("abcd")
