@@ -27,7 +27,6 @@ _SUBJECTS = {
 
 def _row(collector: Collector) -> str:
     notes = [
-        "" if collector.on_by_default else "**Off by default.**",
         "The broker is down without it." if collector.essential else "",
         f"Gets {collector.budget:.0%} of the time left." if collector.budget < 1 else "",
         _SUBJECTS.get(collector.subject, ""),

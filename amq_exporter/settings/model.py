@@ -144,6 +144,8 @@ class BrokerOptions(Section):
     @field_validator("collectors")
     @classmethod
     def _check_collectors(cls, switches: dict[str, bool], info: ValidationInfo) -> dict[str, bool]:
+        if switches.pop("browse", False):
+            raise ValueError("the server no longer browses; remove this, and use check --browse")
         known = (info.context or {}).get("collectors", collector_names.NAMES)
         for name in switches.keys() - known:
             raise ValueError(unknown("collector", name, known))

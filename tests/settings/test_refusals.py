@@ -160,3 +160,10 @@ def test_the_model_alone_refuses_an_unknown_collector(place):
     assert Settings.model_validate(place({"collectors": {"queues": False}}))
     with pytest.raises(ValueError, match="queus"):
         Settings.model_validate(place({"collectors": {"queus": False}}))
+
+
+def test_browsing_by_the_server_is_refused_with_what_to_do(refusal, load):
+    assert "use check --browse" in refusal("--collector.browse")
+    assert "use check --browse" in refusal(COLLECTOR_BROWSE="true")
+    assert "use check --browse" in refusal(file="collectors: {browse: true}")
+    assert load("--no-collector.browse").collectors == {}
