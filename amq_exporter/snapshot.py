@@ -400,6 +400,8 @@ class Snapshot(Struct):
     directories: list[Directory] = []
     directories_share_filesystem: bool | None = None
     alerts: AlertSettings = field(default_factory=AlertSettings)
+    # For each pattern for critical or owned destinations, how many it matches, if all were read.
+    setting_matches: dict[str, int] = {}
     # About the broker's configuration. Incidents have metrics of their own.
     findings: list[Finding] = []
     # When the queues were read, or None if they were not.

@@ -1,34 +1,42 @@
 """What the user has said about each destination's alerts."""
 
+import asyncio
+
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import AlertSettings, Snapshot
 
 
+async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> None:
+    """Matches the names that are new in a thread, so that later lookups cannot hold others up."""
+    matcher, names = settings.matcher, _names(snapshot)
+    if matcher.keys() >= names:
+        counts = matcher.count(names)
+    else:
+        counts = await asyncio.to_thread(matcher.count, names)
+    failed = any(snapshot.collectors.get(name) for name in ("topics", "addresses"))
+    all_hidden = snapshot.omitted.get("hidden") and not snapshot.queues
+    if snapshot.has_every_queue and not failed and not all_hidden:
+        snapshot.setting_matches = counts
+
+
 def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:
-    """For each key the first matching entry that sets it wins, and then the older settings."""
     said = AlertSettings(thresholds=settings.thresholds.model_dump(exclude_none=True))
-    if not (settings.critical or settings.exempt or settings.destinations):
-        return said
-    names = {d.name for d in (*snapshot.queues, *snapshot.topics)}
-    names |= {address.name for address in snapshot.addresses}
-    names |= {subscription.topic for subscription in snapshot.durable_subscriptions}
-    overrides = [e.thresholds.model_dump(exclude_none=True) for e in settings.destinations]
-    for name in sorted(names):
-        owner = critical = exempt = None
-        thresholds: dict[str, float] = {}
-        for entry, own in zip(settings.destinations, overrides, strict=True):
-            if entry.match.match(name):
-                owner = owner or entry.owner
-                critical = entry.critical if critical is None else critical
-                exempt = entry.exempt if exempt is None else exempt
-                thresholds = own | thresholds
-        if exempt is None:
-            exempt = [alert for alert, patterns in settings.exempt.items() if patterns.match(name)]
-        said.exempt += [(name, alert) for alert in dict.fromkeys(exempt)]
-        if settings.critical.match(name) if critical is None else critical:
+    matcher = settings.matcher
+    for name in sorted(_names(snapshot)) if matcher.entries else ():
+        matched = matcher[name]
+        options = matched.options
+        if options.exempt:
+            said.exempt += [(name, alert) for alert in options.exempt]
+        if options.critical:
             said.critical.append(name)
-        if owner:
-            said.owners[name] = owner
-        if thresholds:
-            said.destination_thresholds[name] = thresholds
+        if options.owner:
+            said.owners[name] = options.owner
+        if matched.thresholds:
+            said.destination_thresholds[name] = matched.thresholds
     return said
+
+
+def _names(snapshot: Snapshot) -> set[str]:
+    names = {each.name for each in (*snapshot.queues, *snapshot.topics)}
+    names.update(address.name for address in snapshot.addresses)
+    return names | {subscription.topic for subscription in snapshot.durable_subscriptions}

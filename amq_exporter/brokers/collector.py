@@ -45,7 +45,7 @@ class BrokerContext:
 
     def is_urgent(self, queue: str) -> bool:
         """Whether it is read at every scrape, when there is no time for all."""
-        return self.settings.is_critical(queue) or self.settings.dlq_patterns.match(queue)
+        return self.settings.is_critical(queue) or self.settings.matcher[queue].dlq
 
 
 class Subject(Enum):

@@ -1,10 +1,7 @@
 """Writes docs/collectors.md from the collectors' declarations."""
 
-from pathlib import Path
-
 from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.brokers.registry import COLLECTORS
-from amq_exporter.settings import collector_names
 
 _INTRODUCTION = """\
 # Collectors
@@ -45,12 +42,5 @@ def page() -> str:
     return _INTRODUCTION + "".join(map(_row, sorted(COLLECTORS, key=lambda each: each.name)))
 
 
-def names_module() -> str:
-    """For `settings`, which may not import the collectors."""
-    names = "".join(f'    "{name}",\n' for name in sorted({each.name for each in COLLECTORS}))
-    return f'"""Written by `make generate`, from brokers/registry.py."""\n\nNAMES = (\n{names})\n'
-
-
 if __name__ == "__main__":
-    Path(collector_names.__file__).write_text(names_module())
     print(page(), end="")

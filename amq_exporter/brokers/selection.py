@@ -6,9 +6,7 @@ from amq_exporter.snapshot import Destination, Queue, Snapshot, Topic
 
 
 def wanted(settings: BrokerSettings, name: str) -> bool:
-    return (not settings.include or settings.include.match(name)) and not settings.exclude.match(
-        name
-    )
+    return settings.matcher[name].wanted
 
 
 class _Dequeued(dict[str, int | None]):

@@ -14,7 +14,6 @@ from amq_exporter.cli.load import load_settings, misspelt_variables
 from amq_exporter.cli.options import add_flags
 from amq_exporter.file_threads import read_in_thread
 from amq_exporter.findings.audit.configuration import Loaded, declared_in, load
-from amq_exporter.findings.live.availability import active_peers
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.steps import walk
 from amq_exporter.logs import configure_logs, printable
@@ -63,7 +62,7 @@ def run(arguments: Sequence[str]) -> int:
 
     checked = asyncio.run(_check_all(settings, flags.interval, flags.browse))
     everyone = [broker.now for broker in checked]
-    results = [triage(b, active_peers(b.now, everyone), flags.ignore) for b in checked]
+    results = [triage(b, everyone, flags.ignore) for b in checked]
     status = max(result.status for result in results)
     if flags.format == "json":
         report.print_json({"status": status, "brokers": results})

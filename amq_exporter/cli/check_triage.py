@@ -10,10 +10,11 @@ from amq_exporter.cli import report
 from amq_exporter.findings.audit.artemis.running import judge_running
 from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.live.availability import judge_availability
+from amq_exporter.findings.live.availability import active_peers, judge_availability
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.findings.live.signals import missing_signals
+from amq_exporter.findings.patterns import unmatched_patterns
 from amq_exporter.findings.steps import Step
 from amq_exporter.findings.wording import listed, share, usages
 from amq_exporter.settings import BrokerSettings
@@ -51,13 +52,14 @@ class CheckedBroker(Struct):
     loaded: Loaded | None = None
 
 
-def triage(visit: CheckedBroker, peers: Sequence[str], ignored: Sequence[str]) -> Triage:
+def triage(visit: CheckedBroker, everyone: Sequence[Snapshot], ignored: Sequence[str]) -> Triage:
     now, broker = visit.now, visit.now.broker
+    peers = active_peers(now, everyone)
     availability = judge_availability(now, peers)
     findings = [availability] if availability else []
     if broker and not now.failure:
         findings += judge_incidents(now, visit.before, visit.inspection.samples)
-        findings += _configuration(visit)
+        findings += _configuration(visit) + unmatched_patterns(now, everyone)
         findings += [*missing_signals(now, visit.settings), *_gaps(visit.inspection)]
     findings = report.kept(findings, ignored)
     covered = peers and availability and availability.id == "standby"

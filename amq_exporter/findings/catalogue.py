@@ -344,6 +344,11 @@ STATE = {
         "A topic is discarding messages",
         "Speed up or disconnect the slow subscriber, or make it durable.",
     ),
+    "setting_matches_nothing": Kind(
+        "warning",
+        "A pattern for critical or owned destinations matches nothing",
+        "Correct the pattern, which must match the whole name, or remove it.",
+    ),
     "collector_failed": Kind(
         "warning",
         "Part of the broker cannot be read",

@@ -130,7 +130,8 @@ class PacedReads(Bulk):
         if not names and not spare:
             return {}
         stopped_at, groups = self._pacing.stopped_at, {}
-        first = set(filter(urgent, names)) if urgent else set()
+        # In a thread, because a name that is new has yet to be matched against the settings.
+        first = await asyncio.to_thread(lambda: set(filter(urgent, names))) if urgent else set()
         for is_first, group in ((True, sorted(first)), (False, sorted(set(names) - first))):
             key = request.pattern, len(request.attributes), is_first
             start = bisect_right(group, stopped_at.get(key, ""))

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 
@@ -20,7 +21,7 @@ class Scope:
     labels: dict[str, str]
 
 
-class Entry(NamedTuple):
+class Entry(Struct, gc=False):
     key: str
     value: float = 1
     detail: str = ""
@@ -38,7 +39,7 @@ def _part(name: str, /, **labels: str) -> Scope:
 
 
 def _entries(pairs: Callable[[Snapshot], Iterable[tuple[Any, ...]]], **labels: str) -> Scope:
-    return Scope(lambda snapshot: [Entry(*pair) for pair in pairs(snapshot)], labels)
+    return Scope(lambda snapshot: list(starmap(Entry, pairs(snapshot))), labels)
 
 
 def _xa_messages(snapshot: Snapshot) -> Iterable[tuple[str, int, str]]:
@@ -165,3 +166,4 @@ EXEMPT = _entries(
     destination="key",
     alert="detail",
 )
+SETTING_MATCHES = _entries(lambda s: s.setting_matches.items(), pattern="key")

@@ -82,6 +82,7 @@ class Endpoint:
                 snapshots[0].failure = failure_of(error)
             else:
                 snapshots += await self._read_brokers(beans, snapshots[0], started + seconds)
+        self.settings.matcher.forget_absent()
         if snapshots[0].failure:
             self._discovery.forget()
         for snapshot in snapshots:

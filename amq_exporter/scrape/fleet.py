@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from amq_exporter.brokers.discovery import mount_point
-from amq_exporter.scrape.alias import Alias
+from amq_exporter.scrape.probe_labels import ProbeLabels
 from amq_exporter.scrape.target import Target
 from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import BrokerUrl, parse_url
@@ -29,7 +29,7 @@ class Guest(NamedTuple):
 
 
 class _Visit(NamedTuple):
-    alias: Alias
+    given: ProbeLabels
     at: float
 
 
@@ -73,7 +73,7 @@ class Fleet:
         for target in set(before) - {*self.targets.values(), *self._guests.values()}:
             self._retire(target)
 
-    def find(self, name: str, login: str = "", alias: Alias | None = None) -> Target | None:
+    def find(self, name: str, login: str = "", given: ProbeLabels | None = None) -> Target | None:
         """A configured broker by name or address, or a target that probe.allow admits.
 
         With a login, only a target that this login's own list admits.
@@ -91,13 +91,13 @@ class Fleet:
         if not meant and not here and {mount_point(url.path) for url in allowed} == {""}:
             meant = allowed[0]  # The host is a broker, not a proxy, so a path picks nothing.
         configured = next((target for target in here if target.settings.url == meant), None)
-        return configured or (self._guest(Guest(meant, login), alias) if meant else None)
+        return configured or (self._guest(Guest(meant, login), given) if meant else None)
 
-    def discovered(self) -> list[tuple[Guest, Alias, Target]]:
+    def discovered(self) -> list[tuple[Guest, ProbeLabels, Target]]:
         """The guests that have been probed of late, as they were last named, the latest last."""
         since = time.monotonic() - SHOWN_SECONDS
         visits = ((guest, self._visits[guest], target) for guest, target in self._guests.items())
-        return [(guest, visit.alias, target) for guest, visit, target in visits if visit.at > since]
+        return [(guest, visit.given, target) for guest, visit, target in visits if visit.at > since]
 
     def _allowed_for(self, asked: BrokerUrl, login: str) -> list[BrokerUrl]:
         """Only the host is the caller's: scheme, path and login are the operator's."""
@@ -112,11 +112,11 @@ class Fleet:
         own = login.for_broker(guest.url) if login else BrokerSettings(url=guest.url)
         return own.inherit(self.settings)
 
-    def _guest(self, guest: Guest, alias: Alias | None) -> Target:
+    def _guest(self, guest: Guest, given: ProbeLabels | None) -> Target:
         target = self._guests.pop(guest, None) or Target(self._guest_settings(guest), self._overall)
         self._make_room()
         self._guests[guest] = target
-        self._visits[guest] = _Visit(alias or Alias(), time.monotonic())
+        self._visits[guest] = _Visit(given or ProbeLabels(), time.monotonic())
         return target
 
     def _make_room(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator, Sequence
 
+from amq_exporter.brokers.alert_settings import match_destinations
 from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.registry import COLLECTORS, ENTRANCES
@@ -111,6 +112,7 @@ class CollectorRunner:
             await asyncio.gather(*(task for each, task in tasks.items() if _is_linked(each)))
             if snapshot.queues_read:
                 context.memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
+            await match_destinations(context.settings, snapshot)
             for collector in collectors:
                 collector.before_selection(context, snapshot)
             Selection(context.settings, context.memory).choose(snapshot)

@@ -47,7 +47,7 @@ def exemptible(alert: str) -> str:
 
 def without_wildcards(patterns: Patterns) -> Patterns:
     """Such a wildcard is also a regular expression, which silently matches nothing."""
-    for text in (expression.pattern for expression in patterns.expressions):
+    for text in (pattern.text for pattern in patterns):
         if {"#", ">"} & set(text.replace("\\.", ".").split(".")) or text.startswith("*"):
             raise ValueError(f"{text!r} is a broker's wildcard; write a regular expression (.*)")
     return patterns
@@ -64,8 +64,9 @@ class DestinationThresholds(Section):
     backlog_messages: Amount | None = None
 
 
-class DestinationSettings(Section):
-    match: Annotated[NamePatterns, AfterValidator(without_wildcards)]
+class DestinationOptions(Section):
+    """What can be said about one destination."""
+
     owner: Text | None = None
     critical: bool | None = None
     exempt: (
@@ -73,3 +74,13 @@ class DestinationSettings(Section):
         | None
     ) = None
     thresholds: DestinationThresholds = DestinationThresholds()
+
+
+class DestinationSettings(DestinationOptions):
+    """An entry of `destinations`."""
+
+    match: Annotated[NamePatterns, AfterValidator(without_wildcards)]
+
+
+class Exemption(DestinationSettings):
+    """One alert of the key `exempt`. Unlike other entries, all that match a name add up."""

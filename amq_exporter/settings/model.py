@@ -1,6 +1,7 @@
 """What can be configured."""
 
 import ssl
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -16,16 +17,17 @@ from pydantic import (
     model_validator,
 )
 
-from amq_exporter.settings import collector_names
 from amq_exporter.settings.custom_metrics import CustomMetrics
 from amq_exporter.settings.destinations import (
     Amount,
     DestinationSettings,
     DestinationThresholds,
+    Exemption,
     Ratio,
     Text,
 )
 from amq_exporter.settings.files import Stamp, stamp
+from amq_exporter.settings.matcher import Matcher
 from amq_exporter.settings.section import Section, unknown
 from amq_exporter.settings.values import (
     AnyCase,
@@ -37,7 +39,6 @@ from amq_exporter.settings.values import (
     NamePatterns,
     OneLine,
     PasswordFile,
-    Patterns,
     ReadableFile,
     Size,
     Url,
@@ -122,8 +123,8 @@ class BrokerOptions(Section):
     data_directory: ConfigPath | None = None
     broker_config_file: ConfigPath | None = None
     collectors: dict[str, bool] = Field(default_factory=dict)
-    include: NamePatterns = Patterns()
-    exclude: NamePatterns = Patterns()
+    include: NamePatterns = ()
+    exclude: NamePatterns = ()
     dlq_patterns: NamePatterns = DEFAULT_DLQ_PATTERNS
     max_destinations: NonNegativeInt = 0
     lean: bool = False
@@ -132,7 +133,7 @@ class BrokerOptions(Section):
     browse_max_bytes: Size = ByteSize(4 << 20)
     max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(16 << 20)
     max_requests: PositiveInt = 2
-    critical: NamePatterns = Patterns()
+    critical: NamePatterns = ()
     exempt: dict[Annotated[str, Field(pattern=r"^(all|ActiveMQ\w+)$")], NamePatterns] = Field(
         default_factory=dict
     )
@@ -146,7 +147,8 @@ class BrokerOptions(Section):
     def _check_collectors(cls, switches: dict[str, bool], info: ValidationInfo) -> dict[str, bool]:
         if switches.pop("browse", False):
             raise ValueError("the server no longer browses; remove this, and use check --browse")
-        known = (info.context or {}).get("collectors", collector_names.NAMES)
+        # The loader names them, because this package may not import the collectors.
+        known = (info.context or {}).get("collectors", switches)
         for name in switches.keys() - known:
             raise ValueError(unknown("collector", name, known))
         return switches
@@ -180,11 +182,18 @@ class BrokerSettings(BrokerOptions):
         """For a collector that is on by default."""
         return self.collectors.get(collector, True)
 
+    @cached_property
+    def matcher(self) -> Matcher:
+        """The keys `critical` and `exempt` are short for entries after those of `destinations`."""
+        entries = [
+            *self.destinations,
+            DestinationSettings.model_construct(match=self.critical, critical=True),
+            *(Exemption.model_construct(match=m, exempt=[a]) for a, m in self.exempt.items()),
+        ]
+        return Matcher(entries, self.include, self.exclude, self.dlq_patterns)
+
     def is_critical(self, name: str) -> bool:
-        for entry in self.destinations:
-            if entry.critical is not None and entry.match.match(name):
-                return entry.critical
-        return self.critical.match(name)
+        return bool(self.matcher[name].options.critical)
 
     def inherit(self, defaults: BrokerOptions) -> Self:
         """This broker, with the defaults for the keys that it does not set."""

@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -16,8 +16,8 @@ from pydantic import (
 )
 from yarl import URL
 
-from amq_exporter.settings.bounded_pattern import BoundedPattern, bounded
 from amq_exporter.settings.files import read_password
+from amq_exporter.settings.pattern import Pattern, compiled
 
 DEFAULT_BROKER_PORT = 8161
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -117,22 +117,7 @@ def _parse_listen_address(value: object) -> ListenAddress:
     return ListenAddress(found[1] or found[2] or "", int(found[3]))
 
 
-@dataclass(frozen=True)
-class Patterns:
-    """Regular expressions, each of which must match a whole name."""
-
-    expressions: tuple[re.Pattern[str], ...] = ()
-    _bounded: tuple[BoundedPattern, ...] = field(init=False, repr=False, compare=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_bounded", tuple(map(bounded, self.expressions)))
-
-    def match(self, name: str) -> bool:
-        """A pattern that is too slow to decide on the name does not match, and logs that."""
-        return any(pattern.match(name) for pattern in self._bounded)
-
-    def __bool__(self) -> bool:
-        return bool(self.expressions)
+Patterns = tuple[Pattern, ...]
 
 
 def one_or_many(value: object) -> object:
@@ -140,7 +125,7 @@ def one_or_many(value: object) -> object:
 
 
 def parse_patterns(value: object) -> Patterns:
-    if isinstance(value, Patterns):
+    if isinstance(value, tuple):
         return value
     texts = one_or_many(value)
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
@@ -149,7 +134,7 @@ def parse_patterns(value: object) -> Patterns:
         if text == ">" or text.endswith(".>"):
             raise ValueError(f"{text!r} is an ActiveMQ wildcard; write a regular expression (.*)")
     try:
-        return Patterns(tuple(re.compile(text, re.DOTALL) for text in texts))
+        return tuple(map(compiled, texts))
     except re.error as error:
         raise ValueError(f"{error.pattern!r} is not a regular expression: {error.msg}") from None
     except (OverflowError, RecursionError):

@@ -10,8 +10,8 @@ from aiohttp import hdrs, web
 from prometheus_client import CollectorRegistry
 
 from amq_exporter.metrics.own import OwnMetrics
-from amq_exporter.scrape.alias import Alias
 from amq_exporter.scrape.fleet import Fleet, Guest
+from amq_exporter.scrape.probe_labels import ProbeLabels
 from amq_exporter.scrape.target import Target
 from amq_exporter.web.exposition import respond
 from amq_exporter.web.probe_turns import ProbeTurns
@@ -55,13 +55,13 @@ class Routes:
         entries += (latest[name] for name in sorted(latest))
         return await self._send(request, lambda: render_page(entries), "text/html", HEADERS)
 
-    def _entry(self, guest: Guest, alias: Alias, target: Target) -> Entry:
+    def _entry(self, guest: Guest, labels: ProbeLabels, target: Target) -> Entry:
         baselines = self._findings.baselines(target).items()
-        query = {"target": str(guest.url), "login": guest.login, **alias._asdict()}
+        query = {"target": str(guest.url), "login": guest.login, **labels._asdict()}
         return Entry(
-            alias.label(target, target.settings.label),
-            alias.applied(target, target.latest),
-            {alias.label(target, label): baseline for label, baseline in baselines},
+            labels.label(target, target.settings.label),
+            labels.applied(target, target.latest),
+            {labels.label(target, label): baseline for label, baseline in baselines},
             {key: value for key, value in query.items() if value},
         )
 
@@ -79,18 +79,18 @@ class Routes:
         if len(names) != 1 or not names[0]:
             raise web.HTTPBadRequest(text="Give one target: /probe?target=NAME\n")
         login = _parameter(request, "login")
-        alias = Alias(_parameter(request, "name"), _parameter(request, "ha_group"))
+        labels = ProbeLabels(_parameter(request, "name"), _parameter(request, "ha_group"))
         async with self._probe_turns.turn(self._seconds(request)) as seconds:
             # Not before the wait, during which a reload may retire it.
-            target = self._fleet.find(names[0], login, alias)
+            target = self._fleet.find(names[0], login, labels)
             if not target:
                 raise web.HTTPForbidden(
                     text="No login of that name in probe.logins allows that target.\n"
                     if login
                     else "That is neither a configured broker nor in probe.allow.\n"
                 )
-            target.source.probed_in_group = bool(alias.ha_group)
-            snapshots = alias.applied(target, await self._findings.read(target, seconds))
+            target.source.probed_in_group = bool(labels.ha_group)
+            snapshots = labels.applied(target, await self._findings.read(target, seconds))
         return await respond(request, snapshots, CollectorRegistry(), self._sender)
 
     async def service_discovery(self, request: web.Request) -> web.StreamResponse:

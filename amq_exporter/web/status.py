@@ -14,6 +14,7 @@ from amq_exporter.findings.live.availability import active_peers, judge_availabi
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.findings.live.signals import withheld_signals
+from amq_exporter.findings.patterns import unmatched_patterns
 from amq_exporter.findings.wording import counted, share, usages
 from amq_exporter.logs import printable
 from amq_exporter.snapshot import Finding, Snapshot, Usage
@@ -63,18 +64,19 @@ def render_page(entries: Sequence[Entry]) -> str:
             note = "Brokers are read only when Prometheus, or you, open a probe."
             cards.append(_Card(entry.name, entry.probe, "not scraped yet", "info", note, rank=2))
         for snapshot in entry.snapshots:
-            cards.append(_scraped(entry, snapshot, active_peers(snapshot, everyone)))
+            cards.append(_scraped(entry, snapshot, everyone))
     cards.sort(key=lambda card: card.rank)
     return _TEMPLATE.render(version=__version__, cards=cards, most_places=_MOST_PLACES)
 
 
-def _scraped(entry: Entry, snapshot: Snapshot, peers: list[str]) -> _Card:
-    availability = judge_availability(snapshot, peers)
+def _scraped(entry: Entry, snapshot: Snapshot, everyone: Sequence[Snapshot]) -> _Card:
+    availability = judge_availability(snapshot, active_peers(snapshot, everyone))
     groups = grouped(
         [
             *([availability] if availability else []),
             *judge_incidents(snapshot, entry.baselines.get(snapshot.label)),
             *snapshot.findings,
+            *unmatched_patterns(snapshot, everyone),
             *withheld_signals(snapshot),
         ]
     )

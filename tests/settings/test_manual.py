@@ -10,11 +10,9 @@ from pydantic import BaseModel
 from amq_exporter.brokers import reference
 from amq_exporter.brokers.failure_reference import with_current_table
 from amq_exporter.brokers.failures import FIXES
-from amq_exporter.brokers.registry import HELP
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX
 from amq_exporter.jolokia.errors import Reason
 from amq_exporter.settings import BrokerSettings, Settings
-from amq_exporter.settings.collector_names import NAMES
 from amq_exporter.settings.web_file import HEADERS, WebConfig, load_web_config
 from tests.faults.certificates import Authority
 from tests.settings.pages import example, page
@@ -45,7 +43,6 @@ def test_every_option_has_its_row_and_no_row_is_left_over():
 
 def test_the_page_on_collectors_is_current():
     assert page("collectors.md") == reference.page(), "run make generate"
-    assert set(NAMES) == set(HELP), "run make generate"
 
 
 def test_the_stated_defaults_are_the_real_ones(load):

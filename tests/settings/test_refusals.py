@@ -6,7 +6,6 @@ import subprocess
 import pytest
 import yaml
 
-from amq_exporter.settings import Settings
 from tests.faults.certificates import Authority
 from tests.lab.exporter import COMMAND
 from tests.lab.processes import free_port
@@ -153,13 +152,6 @@ def test_a_port_in_use_stops_the_real_command():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         line = start(f"--web.listen-address=127.0.0.1:{taken.getsockname()[1]}")
     assert "--web.listen-address: cannot listen on" in line
-
-
-@pytest.mark.parametrize("place", [dict, lambda keys: {"brokers": [{"url": "mq", **keys}]}])
-def test_the_model_alone_refuses_an_unknown_collector(place):
-    assert Settings.model_validate(place({"collectors": {"queues": False}}))
-    with pytest.raises(ValueError, match="queus"):
-        Settings.model_validate(place({"collectors": {"queus": False}}))
 
 
 def test_browsing_by_the_server_is_refused_with_what_to_do(refusal, load):

@@ -58,4 +58,4 @@ def test_a_large_fleet_merges_its_defaults(load):
     others = "".join(f"- {{<<: *usual, url: mq{number}}}\n" for number in range(1000))
     last = load(file=first + others).targets()[-1]
     assert (last.label, last.max_requests) == ("mq999:8161", 3)
-    assert last.exclude.match("team99")
+    assert not last.matcher["team99"].wanted

@@ -125,9 +125,7 @@ def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
         if bean.get("Temporary") is True:
             context.temporary_queues.append(queue)
             continue
-        queue.dlq = queue.address in ends.dead_letter or (
-            context.settings.dlq_patterns.match(queue.name)
-        )
+        queue.dlq = queue.address in ends.dead_letter or context.settings.matcher[queue.name].dlq
         queue.holds_expired = queue.address in ends.expiry or None
         if "DeadLetterAddress" in bean:
             end = text(bean["DeadLetterAddress"])

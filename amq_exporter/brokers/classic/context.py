@@ -86,7 +86,7 @@ class Context(BrokerContext):
     def is_dlq(self, name: str) -> bool:
         return (
             name in self.memory.dlqs
-            or self.settings.dlq_patterns.match(name)
+            or self.settings.matcher[name].dlq
             or any(re.fullmatch(pattern, name) for pattern in self.declared.dlqs)
         )
 

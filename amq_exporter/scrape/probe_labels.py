@@ -8,7 +8,7 @@ from amq_exporter.scrape.target import Target
 from amq_exporter.snapshot import HaMember, Snapshot
 
 
-class Alias(NamedTuple):
+class ProbeLabels(NamedTuple):
     """It changes only labels, so callers that disagree still share one read and one back-off."""
 
     name: str = ""

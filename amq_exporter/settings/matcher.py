@@ -1,0 +1,122 @@
+"""What one broker's settings say about a destination's name. Each name is matched once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from amq_exporter.settings.destinations import (
+    DestinationOptions,
+    DestinationSettings,
+    DestinationThresholds,
+    Exemption,
+)
+from amq_exporter.settings.pattern import Pattern, shortest
+from amq_exporter.settings.values import Patterns
+
+# Names of deleted destinations that may stay, beyond one for each that exists.
+_SPARE_NAMES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    """Names that match the same patterns share one of these."""
+
+    patterns: frozenset[Pattern]
+    # Whether it passes `include` and `exclude`.
+    wanted: bool
+    dlq: bool
+    options: DestinationOptions
+    # Those of `options` that are set.
+    thresholds: dict[str, float]
+
+
+class Matcher(dict[str, Matched]):
+    """Look a name up in it. Threads share it without a lock: a race only repeats a match."""
+
+    def __init__(
+        self,
+        entries: Sequence[DestinationSettings],
+        include: Patterns,
+        exclude: Patterns,
+        dlq: Patterns,
+    ) -> None:
+        self.entries = [entry for entry in entries if entry.match]
+        # The patterns whose silence would cost a page, or send it to the wrong people.
+        self.watched = [p for e in self.entries if e.critical or e.owner for p in e.match]
+        self._include, self._exclude, self._dlq = include, exclude, dlq
+        self._entries_with: dict[Pattern, list[int]] = defaultdict(list)
+        for index, entry in enumerate(self.entries):
+            for pattern in entry.match:
+                self._entries_with[pattern].append(index)
+        self._patterns = {*self._entries_with, *include, *exclude, *dlq}
+        self._by_text = _by_required_text(self._patterns)
+        self._shared: dict[frozenset[Pattern], Matched] = {}
+        self._present: set[str] = set()
+
+    def __missing__(self, name: str) -> Matched:
+        candidates = self._patterns
+        # Looking for a text is many times as quick as a match, and rules out most patterns.
+        if name.isascii():
+            lower = name.lower()
+            candidates = {p for text in self._by_text if text in lower for p in self._by_text[text]}
+        patterns = frozenset(pattern for pattern in candidates if pattern.match(name))
+        matched = self._shared.get(patterns) or self._combined(patterns)
+        self[name] = self._shared[patterns] = matched
+        return matched
+
+    def count(self, names: set[str]) -> dict[str, int]:
+        """How many of a broker's destinations each watched pattern matches."""
+        self._present |= names
+        counts = dict.fromkeys(self.watched, 0)
+        for matched, number in Counter(map(self.__getitem__, names)).items():
+            for pattern in matched.patterns:
+                if pattern in counts:
+                    counts[pattern] += number
+        return {pattern.text: number for pattern, number in counts.items()}
+
+    def forget_absent(self) -> None:
+        """Drops the names that were not counted since the last call, once they are many."""
+        present, self._present = self._present, set()
+        if present and len(self) > 2 * len(present) + _SPARE_NAMES:
+            for name in set(self) - present:
+                del self[name]
+            self._shared = {}
+
+    def _combined(self, patterns: frozenset[Pattern]) -> Matched:
+        indexes = {index for pattern in patterns for index in self._entries_with.get(pattern, ())}
+        options = _first_wins([self.entries[index] for index in sorted(indexes)])
+        included = not self._include or not patterns.isdisjoint(self._include)
+        return Matched(
+            patterns,
+            wanted=included and patterns.isdisjoint(self._exclude),
+            dlq=not patterns.isdisjoint(self._dlq),
+            options=options,
+            thresholds=options.thresholds.model_dump(exclude_none=True),
+        )
+
+
+def _first_wins(entries: list[DestinationSettings]) -> DestinationOptions:
+    """For each key, and each threshold, the value of the first entry that sets it."""
+    keys: dict[str, Any] = {}
+    thresholds: dict[str, Any] = {}
+    for entry in reversed(entries):
+        if not isinstance(entry, Exemption):
+            keys |= {key: getattr(entry, key) for key in entry.model_fields_set - {"match"}}
+            thresholds |= entry.thresholds.model_dump(exclude_none=True)
+    added = (entry.exempt or () for entry in entries if isinstance(entry, Exemption))
+    keys["exempt"] = list(dict.fromkeys(keys.get("exempt", chain(*added))))
+    keys["thresholds"] = DestinationThresholds.model_construct(**thresholds)
+    return DestinationOptions.model_construct(**keys)
+
+
+def _by_required_text(patterns: set[Pattern]) -> dict[str, list[Pattern]]:
+    """Files each pattern under a text that it requires and that the fewest others do."""
+    uses = Counter(text for p in patterns for texts in p.required_texts for text in texts)
+    by_text = defaultdict(list)
+    for pattern in patterns:
+        ranked = sorted(pattern.required_texts, key=shortest, reverse=True)
+        for text in min(ranked, key=lambda texts: max(map(uses.__getitem__, texts))):
+            by_text[text].append(pattern)
+    return by_text
