@@ -11,7 +11,6 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.alerts.test_chain import shortened
 from tests.deploy.tools import apt_install, run
 from tests.lab.alertmanager import _Handler
 from tests.lab.broker import PASSWORD
@@ -28,6 +27,12 @@ class Slack(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.received = []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def first(self, alert):
+        def sent():
+            return [note for note in self.received if f"ActiveMQ{alert}: " in note.text]
+
+        return wait_until(sent, alert, timeout=420, interval=0.5)[0]
 
     def kill(self):
         self.shutdown()
@@ -58,10 +63,11 @@ def machine(folder):
 
 
 @pytest.mark.heavy
+@pytest.mark.timeout(900)
 @pytest.mark.newest
 @pytest.mark.brokers("classic")
-def test_the_readme_leads_from_a_wheel_to_a_notification(lab, tmp_path):
-    """Only the package, the addresses, the password and the durations differ from the README's."""
+def test_the_readme_leads_from_a_wheel_to_a_page_and_a_warning(lab, tmp_path):
+    """Only the package, the addresses and the password differ from the README's. It mostly waits."""
     build = ("wheel", "--quiet", "--no-deps", "--no-build-isolation", "-w", tmp_path, ROOT)
     run(sys.executable, "-m", "pip", *build)
     [wheel] = tmp_path.glob("*.whl")
@@ -81,27 +87,22 @@ def test_the_readme_leads_from_a_wheel_to_a_notification(lab, tmp_path):
 
     monitoring = home / "monitoring"
     from_wheel = files(monitoring)
-    for file in (monitoring / "prometheus.yml", *monitoring.glob("alerts/**/*.yml")):
-        text = re.sub(r"group_wait: \w+", "group_wait: 0s", file.read_text())
-        file.write_text(shortened(replaced(text, ports)))
     if UNPACKED.exists():  # Debian's Alertmanager looks for its own templates in usr/.
         (home / "usr").symlink_to(UNPACKED / "usr")
     broker.wait_until_active()
+    broker.send(QUEUE, 1)
     for number, line in enumerate(replaced(START, changes).splitlines()):
         lab.own(Process(["bash", "-c", f"exec env {line}"], tmp_path / f"{number}.log", **shell))
     exporter, prometheus, _ = ports.values()
     query = f"http://{prometheus}/api/v1/query?query=activemq_up"
     wait_until(lambda: answers(query) and '"1"]' in http_get(query), "a first scrape", 120)
-    broker.dead_letter(QUEUE)
+    broker.dead_letter("invoices")
     assert broker.address in http_get(f"http://{exporter}")
 
     with ThreadPoolExecutor() as pool:
         installing = pool.submit(install_from_git, tmp_path / "other")
-        [text] = wait_until(
-            lambda: [note.text for note in slack.received if "DLQGrowing" in note.text][:1],
-            "the ticket",
-            120,
-        )
+        page, text = slack.first("CriticalQueueFailing"), slack.first("DLQGrowing").text
+    assert page.title.startswith(f"[FIRING] {QUEUE} on {broker.address}: ")
     links = dict(re.findall(r"^(Runbook|Dashboard): (\S+)$", text, re.MULTILINE)[::-1])
     runbook = links["Runbook"].removeprefix("https://git.example.com/ops/monitoring/blob/main/")
     assert (monitoring / runbook).read_text().startswith("# ActiveMQDLQGrowing")

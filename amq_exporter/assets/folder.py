@@ -1,6 +1,7 @@
 """Writes files into a folder without losing what its owner has changed."""
 
 import hashlib
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -59,12 +60,12 @@ def _read_record(folder: Path) -> dict[str, str | None]:
         record = msgspec.json.decode((folder / RECORD).read_bytes(), type=dict[str, str])
     except (OSError, ValueError, msgspec.DecodeError):
         return {}
-    inside = folder.resolve()
-    return {
-        name: digest
-        for name, digest in record.items()
-        if name.isprintable() and (folder / name).resolve().is_relative_to(inside)
-    }
+    return {name: digest for name, digest in record.items() if _is_inside(name)}
+
+
+def _is_inside(name: str) -> bool:
+    """Judged by the name alone, since the folder's owner may have linked a part to elsewhere."""
+    return name.isprintable() and not Path(name).anchor and ".." not in Path(name).parts
 
 
 def _digest(content: bytes | None) -> str | None:
@@ -73,11 +74,14 @@ def _digest(content: bytes | None) -> str | None:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """In one step, so that a reload never meets half a file."""
+    """In one step, so that a reload never meets half a file. Links and the file's mode stay."""
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
         partial.write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -11,11 +11,14 @@ from amq_exporter.assets.sources import DASHBOARDS, RULES
 
 DEFAULT_JOB = "amq-exporter"
 DEFAULT_SECRETS = "/etc/alertmanager/secrets"
+DEFAULT_EXPORTER = "localhost:19161"
+DEFAULT_ALERTMANAGER = "localhost:9093"
 
 _ANY_JOB = 'job=~".*amq-exporter.*"'
 _RUNBOOK = re.compile(r"^( +)runbook_url: docs/runbooks/(\S+)$", re.MULTILINE)
 _EXAMPLE_JOB = re.compile(rf"\b(job_name|replacement): {DEFAULT_JOB}(?![\w-])")
 _SECRET = re.compile(rf"{DEFAULT_SECRETS}(/\S+)")
+_PICTURE = re.compile(r"^!\[.*\]\(images/.*\)\n+", re.MULTILINE)
 _BOARD = (
     "{{ if $labels.destination }}destination{{ else if $labels.broker }}broker"
     "{{ else }}fleet{{ end }}"
@@ -39,13 +42,13 @@ rule_files:
 alerting:
   alertmanagers:
     - static_configs:
-        - targets: ["localhost:9093"]
+        - targets: [{alertmanager}]
 scrape_configs:
   - job_name: {job}
     scrape_interval: 30s
     scrape_timeout: 20s
     static_configs:
-      - targets: ["localhost:19161"]
+      - targets: [{exporter}]
 """
 
 
@@ -57,11 +60,17 @@ class Site:
     job: str = DEFAULT_JOB
     secrets: str = DEFAULT_SECRETS
     prometheus_rule: bool = False
+    exporter: str = DEFAULT_EXPORTER
+    alertmanager: str = DEFAULT_ALERTMANAGER
 
 
 def fitted(sources: dict[str, str], site: Site) -> dict[str, str]:
     files = {name: _fit(PurePosixPath(name), text, site) for name, text in sources.items()}
-    files["prometheus.yml"] = _PROMETHEUS.format(job=_quoted(site.job))
+    files["prometheus.yml"] = _PROMETHEUS.format(
+        job=_quoted(site.job),
+        exporter=_quoted(site.exporter),
+        alertmanager=_quoted(site.alertmanager),
+    )
     if site.prometheus_rule:
         rules = [text for name, text in files.items() if PurePosixPath(name).match(RULES)]
         files["prometheus-rule.yaml"] = prometheus_rule(rules)
@@ -84,6 +93,9 @@ def _fit(path: PurePosixPath, text: str, site: Site) -> str:
         return text.replace('"docs/runbooks/', _quoted(f"{site.runbooks_url}/")[:-1])
     if path.name == "alertmanager.yml":
         return _SECRET.sub(lambda found: _quoted(site.secrets + found[1]), text)
+    if path.suffix == ".md":
+        # The pictures are not part of the package.
+        return _PICTURE.sub("", text)
     if path.parts[0] == "examples" and site.job != DEFAULT_JOB:
         return _EXAMPLE_JOB.sub(lambda found: f"{found[1]}: {_quoted(site.job)}", text)
     return text

@@ -10,7 +10,14 @@ from yarl import URL
 
 from amq_exporter.assets import AssetsError
 from amq_exporter.assets.folder import Outcome, write
-from amq_exporter.assets.site import DEFAULT_JOB, DEFAULT_SECRETS, Site, fitted
+from amq_exporter.assets.site import (
+    DEFAULT_ALERTMANAGER,
+    DEFAULT_EXPORTER,
+    DEFAULT_JOB,
+    DEFAULT_SECRETS,
+    Site,
+    fitted,
+)
 from amq_exporter.assets.sources import sources
 from amq_exporter.cli.arguments import new_parser, parse
 from amq_exporter.logs import printable
@@ -27,6 +34,8 @@ def run(arguments: Sequence[str]) -> int:
         flags.job,
         flags.secrets_dir,
         flags.prometheus_rule,
+        flags.exporter_address,
+        flags.alertmanager_address,
     )
     try:
         outcome = write(flags.folder, fitted(sources(), site), flags.force)
@@ -62,6 +71,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="URL",
         help="Grafana's address; gives each alert a link to its dashboard",
     )
+    for name, default in (("exporter", DEFAULT_EXPORTER), ("alertmanager", DEFAULT_ALERTMANAGER)):
+        add(
+            f"--{name}-address",
+            type=_address,
+            default=default,
+            metavar="HOST:PORT",
+            help=f"where Prometheus finds the {name} (default: %(default)s)",
+        )
     add("--job", type=_job, default=DEFAULT_JOB, help="Prometheus's job (default: %(default)s)")
     add(
         "--secrets-dir",
@@ -92,6 +109,18 @@ def _base_url(text: str) -> str:
     if url.user or url.password or url.query_string or url.fragment:
         raise argparse.ArgumentTypeError("leave out the login, and all from ? or # on")
     return str(url).rstrip("/")
+
+
+def _address(text: str) -> str:
+    """As Prometheus takes a target. A plain http:// URL means the same, so it is accepted."""
+    found = re.fullmatch(
+        r"(?:http://)?((?:[\w.-]+|\[[\da-fA-F:.]+\]):([0-9]{1,5}))/?", text.strip()
+    )
+    if not found or not 0 < int(found[2]) < 65536:
+        raise argparse.ArgumentTypeError(
+            "write it like host:port; for https, a path or a login, edit prometheus.yml"
+        )
+    return found[1]
 
 
 def _job(text: str) -> str:

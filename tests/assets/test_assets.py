@@ -43,7 +43,7 @@ def test_without_a_url_every_link_is_to_a_written_file(tmp_path):
         assert "{" not in link
         assert Path(unquote(urlsplit(link).path)) == folder / f"docs/runbooks/{alert['alert']}.md"
     for page in folder.glob("docs/**/*.md"):
-        for link in re.findall(r"\]\((?!images/)([^):#]+)[)#]", page.read_text()):
+        for link in re.findall(r"\]\(([^):#]+)[)#]", page.read_text()):
             assert (page.parent / link).is_file()
 
 
@@ -105,6 +105,29 @@ def test_an_upgrade_renews_and_removes_only_what_was_not_changed(tmp_path):
     assert on_disk(tmp_path) | {RECORD: ""} == {**mine, **new, RECORD: ""}
 
 
+def test_an_upgrade_goes_through_links_and_keeps_a_file_s_mode(tmp_path):
+    folder, names = tmp_path / "monitoring", ["alerts/rules", "linked", "private"]
+    write(folder, dict.fromkeys([*names, "alerts/gone"], "1"), force=False)
+    for name in ("alerts", "linked"):
+        (folder / name).symlink_to((folder / name).rename(tmp_path / name))
+    (folder / "private").chmod(0o600)
+
+    outcome = write(folder, dict.fromkeys(names, "2"), force=False)
+
+    assert (outcome.written, outcome.removed, outcome.kept) == (names, ["alerts/gone"], [])
+    assert (tmp_path / "alerts/rules").read_text() == (tmp_path / "linked").read_text() == "2"
+    assert (folder / "private").stat().st_mode & 0o777 == 0o600
+
+
+def test_prometheus_looks_at_the_given_addresses(tmp_path):
+    flags = ["--exporter-address=[::1]:1234", "--alertmanager-address=http://alerts.example:80/"]
+    assert main(["assets", str(tmp_path), *flags]) == 0
+    config = parsed((tmp_path / "prometheus.yml").read_text())
+    [job], [manager] = config["scrape_configs"], config["alerting"]["alertmanagers"]
+    assert job["static_configs"] == [{"targets": ["[::1]:1234"]}]
+    assert manager["static_configs"] == [{"targets": ["alerts.example:80"]}]
+
+
 def test_a_record_cannot_remove_a_file_elsewhere(tmp_path):
     write(tmp_path, {"outside": "1"}, force=False)
     (tmp_path / "in").mkdir()
@@ -134,6 +157,9 @@ def test_a_changed_or_unwritable_file_is_named_and_the_rest_is_written(tmp_path,
         ("assets out --runbook-base-url=git/hunter2", "--runbook-base-url: write it like"),
         ("assets out --dashboard-base-url=https://a:hunter2@grafana", "leave out the login"),
         ("assets out --dashboard-url=hunter2", "did you mean '--dashboard-base-url'"),
+        ("assets out --exporter-address=hunter2", "--exporter-address: write it like host:port"),
+        ("assets out --exporter-address=hunter2:99999", "write it like host:port"),
+        ("assets out --alertmanager-address=https://a:hunter2@b:1", "edit prometheus.yml"),
         ("asset hunter2", "did you mean 'assets'?"),
         ("chekc --broker.url=mq", "did you mean 'check'?"),
         ("--log.level=info audit", "the subcommand comes first"),

@@ -6,6 +6,7 @@ import threading
 import time
 import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import NamedTuple
 
 import yaml
@@ -40,24 +41,36 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Alertmanager:
-    def __init__(self, folder, edit=str):
-        """`edit` changes the example's text, to shorten its durations."""
+    def __init__(self, folder, edit=str, *, owners=True, unreachable=(), program=None):
+        """`edit` changes the example's text, to shorten its durations.
+
+        `owners` turns on the routes that the example offers for the owner payments. The receivers
+        in `unreachable` are left without their secrets.
+        """
         self._webhook = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.received = self._webhook.received = []
         threading.Thread(target=self._webhook.serve_forever, args=(0.01,), daemon=True).start()
         shutil.copytree(ROOT / "alerts/alertmanager", folder)
         file = folder / "alertmanager.yml"
-        config = yaml.safe_load(edit(file.read_text()))
+        text = file.read_text().replace("/etc/alertmanager/secrets", str(folder / "secrets"))
+        config = yaml.safe_load(edit(text.replace("# routes:", "routes:") if owners else text))
+        secrets = {}
         for receiver in config["receivers"]:
             hook = f"http://127.0.0.1:{self._webhook.server_port}/{receiver['name']}"
             for pager in receiver.get("pagerduty_configs", []):
-                pager.update(url=hook, routing_key="key", routing_key_file=None)
+                pager["url"] = hook
+                secrets[pager["routing_key_file"]] = receiver["name"], "key"
             for tickets in receiver.get("slack_configs", []):
-                tickets.update(api_url=hook, api_url_file=None)
+                secrets[tickets["api_url_file"]] = receiver["name"], hook
+        (folder / "secrets").mkdir()
+        for path, (name, secret) in secrets.items():
+            if name not in unreachable:
+                Path(path).write_text(secret)
         file.write_text(yaml.safe_dump(config))
         self.address = f"127.0.0.1:{free_port()}"
         self._api = f"http://{self.address}/api/v2/alerts"
-        command = [tool("alertmanager"), f"--config.file={file}", f"--storage.path={folder}"]
+        program = program or tool("alertmanager")
+        command = [program, f"--config.file={file}", f"--storage.path={folder}"]
         command += [f"--web.listen-address={self.address}", "--cluster.listen-address="]
         self.process = Process(command, folder / "log", cwd=UNPACKED if UNPACKED.exists() else None)
         self.process.wait_until(lambda: answers(f"http://{self.address}/-/ready"), "Alertmanager")
