@@ -69,12 +69,13 @@ groups:
             {{ $labels.reason }}.
           runbook_url: docs/runbooks/ActiveMQStandbyUnreadable.md
 
-      # JMX does not list the peers that a link should have, so the most that it has had in the
-      # last hour stands for that number.
+      # JMX does not list the peers that a link should have, so the most that it has had stands for
+      # that number.
       - alert: ActiveMQLinkDown
         expr: |
           (last_over_time(activemq_link_peers[3m]) and last_over_time(activemq_link_up[3m]) == 0)
           or last_over_time(activemq_link_peers[3m]) < max_over_time(activemq_link_peers[1h])
+          or last_over_time(activemq_link_peers[3m]) < last_over_time(activemq:link_peers:max14d[1h])
         for: 5m
         labels:
           severity: warning
@@ -107,3 +108,10 @@ groups:
           description: >-
             The replica of {{ $labels.broker }} has been away or out of sync for 5 minutes.
           runbook_url: docs/runbooks/ActiveMQReplicaNotInSync.md
+
+  - name: activemq-links
+    interval: 15m
+    rules:
+      # Only peers that stayed for half an hour, since a rolling upgrade can add one for a while.
+      - record: activemq:link_peers:max14d
+        expr: max_over_time(min_over_time(activemq_link_peers[30m])[14d:15m])

@@ -14,3 +14,21 @@ groups:
             {{ $value | printf "%.0f" }} place(s). The exporter's status page gives the evidence
             and the fix.
           runbook_url: docs/runbooks/ActiveMQConfigurationFinding.md
+
+  - name: activemq-settings
+    interval: 4m
+    rules:
+      # Brokers share the top-level patterns, so a match on any of them is enough.
+      - alert: ActiveMQSettingMatchesNothing
+        expr: |
+          max by (cluster, namespace, job, pattern) (max_over_time(activemq_setting_matches[1d])) == 0
+          and on (cluster, namespace, job, pattern) last_over_time(activemq_setting_matches[5m])
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: A pattern for critical or owned destinations matches nothing.
+          description: >-
+            No destination has a name that matches {{ $labels.pattern }}, so the one that it was
+            meant for lacks its settings.
+          runbook_url: docs/runbooks/ActiveMQSettingMatchesNothing.md

@@ -115,6 +115,16 @@ tests:
         eval_time: 16m
         exp_samples: [{labels: '{link="cut"}', value: 1}, {labels: '{link="half"}', value: 1}]
 
+  - name: a peer that stays away stays alerted, and one that only passed through is forgotten
+    interval: 1m
+    input_series:
+      - {series: 'activemq_link_peers{broker="b",kind="cluster",link="lost"}', values: 2x39 1x90}
+      - {series: 'activemq_link_peers{broker="b",kind="cluster",link="upgraded"}', values: 2x29 3x9 2x90}
+    promql_expr_test:
+      - expr: count by (link) (ALERTS{alertname="ActiveMQLinkDown",alertstate="firing"})
+        eval_time: 125m
+        exp_samples: [{labels: '{link="lost"}', value: 1}]
+
   - name: a link breaks once, and later again and again
     interval: 1m
     input_series:

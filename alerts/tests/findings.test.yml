@@ -26,3 +26,19 @@ tests:
       - expr: ALERTS{alertname="ActiveMQConfigurationFinding",alertstate="firing"}
         eval_time: 16m
         exp_samples: []
+
+  - name: one pattern matches on one broker of two, one only now and then, and one never
+    interval: 1m
+    input_series:
+      - {series: 'activemq_setting_matches{broker="a",pattern="orders"}', values: 0x90}
+      - {series: 'activemq_setting_matches{broker="b",pattern="orders"}', values: 1x90}
+      - {series: 'activemq_setting_matches{broker="b",pattern="nightly"}', values: 1 0x90}
+      - {series: 'activemq_setting_matches{broker="b",pattern="mended"}', values: 0x30 stale}
+      - {series: 'activemq_setting_matches{broker="b",pattern="ordres"}', values: 0x90}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQSettingMatchesNothing",alertstate="firing"}[55m])
+        eval_time: 55m
+        exp_samples: []
+      - expr: count by (pattern) (ALERTS{alertname="ActiveMQSettingMatchesNothing",alertstate="firing"})
+        eval_time: 72m
+        exp_samples: [{labels: '{pattern="ordres"}', value: 1}]

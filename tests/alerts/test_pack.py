@@ -67,7 +67,8 @@ def test_it_has_a_severity_a_runbook_and_a_row_in_the_manual(name):
     assert runbook.startswith(f"# {name}\n")
     for section in ("Meaning", "Impact", "Diagnosis", "Mitigation"):
         assert f"\n## {section}\n" in runbook
-    row = f"[{name}](runbooks/{name}.md) | {rule['labels']['severity']} | {rule['for']} |"
+    severities = (each["labels"]["severity"] for each in RULES if each.get("alert") == name)
+    row = f"[{name}](runbooks/{name}.md) | {' or '.join(severities)} | {rule['for']} |"
     assert row in (ROOT / "docs/alerts.md").read_text()
 
 

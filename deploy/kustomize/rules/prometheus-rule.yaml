@@ -75,12 +75,13 @@ spec:
               {{ $labels.reason }}.
             runbook_url: docs/runbooks/ActiveMQStandbyUnreadable.md
 
-        # JMX does not list the peers that a link should have, so the most that it has had in the
-        # last hour stands for that number.
+        # JMX does not list the peers that a link should have, so the most that it has had stands for
+        # that number.
         - alert: ActiveMQLinkDown
           expr: |
             (last_over_time(activemq_link_peers[3m]) and last_over_time(activemq_link_up[3m]) == 0)
             or last_over_time(activemq_link_peers[3m]) < max_over_time(activemq_link_peers[1h])
+            or last_over_time(activemq_link_peers[3m]) < last_over_time(activemq:link_peers:max14d[1h])
           for: 5m
           labels:
             severity: warning
@@ -113,6 +114,13 @@ spec:
             description: >-
               The replica of {{ $labels.broker }} has been away or out of sync for 5 minutes.
             runbook_url: docs/runbooks/ActiveMQReplicaNotInSync.md
+
+    - name: activemq-links
+      interval: 15m
+      rules:
+        # Only peers that stayed for half an hour, since a rolling upgrade can add one for a while.
+        - record: activemq:link_peers:max14d
+          expr: max_over_time(min_over_time(activemq_link_peers[30m])[14d:15m])
     - name: activemq-backlog
       interval: 1m
       rules:
@@ -321,6 +329,24 @@ spec:
               {{ $value | printf "%.0f" }} place(s). The exporter's status page gives the evidence
               and the fix.
             runbook_url: docs/runbooks/ActiveMQConfigurationFinding.md
+
+    - name: activemq-settings
+      interval: 4m
+      rules:
+        # Brokers share the top-level patterns, so a match on any of them is enough.
+        - alert: ActiveMQSettingMatchesNothing
+          expr: |
+            max by (cluster, namespace, job, pattern) (max_over_time(activemq_setting_matches[1d])) == 0
+            and on (cluster, namespace, job, pattern) last_over_time(activemq_setting_matches[5m])
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: A pattern for critical or owned destinations matches nothing.
+            description: >-
+              No destination has a name that matches {{ $labels.pattern }}, so the one that it was
+              meant for lacks its settings.
+            runbook_url: docs/runbooks/ActiveMQSettingMatchesNothing.md
     - name: activemq-loss
       rules:
         - alert: ActiveMQProducersBlocked
@@ -438,6 +464,68 @@ spec:
               {{ $labels.broker }} ran out of delivery attempts and were deleted in the last 10
               minutes.
             runbook_url: docs/runbooks/ActiveMQFailedMessagesDropped.md
+    # A target that leaves service discovery fails no scrape, so these rules remember it for a day.
+    - name: activemq-missing
+      interval: 1m
+      rules:
+        # Each broker that Prometheus still asks for. The value is 2 if it has critical destinations.
+        - record: activemq:broker_scraped:info
+          expr: |
+            (
+              2 * group without (destination) (last_over_time(activemq_destination_critical[2m]))
+              or 1 + 0 * last_over_time(activemq_up[2m])
+              or 1 + 0 * last_over_time(activemq_up[1h]) and on (job, instance) up == 0
+            )
+            unless last_over_time(activemq_broker_listed[1h])
+
+        - record: activemq:broker_scraped:count
+          expr: count by (cluster, namespace, job, broker) (activemq:broker_scraped:info)
+
+        # A target that is still there has only had the broker taken out of its file. One that is
+        # gone has been replaced if any broker of its has as many targets as it used to have.
+        - record: activemq:broker_missing:info
+          expr: |
+            max_over_time(activemq:broker_scraped:info[1d])
+            unless on (cluster, namespace, job, instance) (up or activemq:broker_scraped:info)
+            unless on (cluster, namespace, job, instance) (
+              max_over_time(activemq:broker_scraped:info[1d])
+              and on (cluster, namespace, job, broker) activemq:broker_scraped:count
+                >= max_over_time(min_over_time(activemq:broker_scraped:count[10m])[1d:5m])
+            )
+
+        # The second part is a member of a failover group of which no member is left.
+        - alert: ActiveMQBrokerMissing
+          expr: |
+            activemq:broker_missing:info == 2
+            or activemq:broker_missing:info and ignoring (ha_group, member) (
+              last_over_time(activemq_broker_ha_info[25h])
+              unless on (cluster, namespace, ha_group) last_over_time(activemq_broker_ha_info[2m])
+            )
+          for: 6m
+          labels:
+            severity: critical
+          annotations:
+            summary: A broker is no longer scraped.
+            description: >-
+              {{ $labels.broker }} has left Prometheus's targets, where it was {{ $labels.instance }}.
+              It had critical destinations, or its whole failover group is gone.
+            runbook_url: docs/runbooks/ActiveMQBrokerMissing.md
+
+        - alert: ActiveMQBrokerMissing
+          expr: |
+            activemq:broker_missing:info == 1
+            unless ignoring (ha_group, member) (
+              last_over_time(activemq_broker_ha_info[25h])
+              unless on (cluster, namespace, ha_group) last_over_time(activemq_broker_ha_info[2m])
+            )
+          for: 6m
+          labels:
+            severity: warning
+          annotations:
+            summary: A broker is no longer scraped.
+            description: >-
+              {{ $labels.broker }} has left Prometheus's targets, where it was {{ $labels.instance }}.
+            runbook_url: docs/runbooks/ActiveMQBrokerMissing.md
     - name: activemq-critical-queues
       rules:
         # The destination's own settings are absent while it cannot be read.
