@@ -26,6 +26,15 @@ spec:
                 - name: $(CR_NAME)-container
                 - name: amq-exporter
                   image: registry.example.com/amq-exporter:latest
+                  # A container that has exited or fails a probe takes the whole pod out of service. So the
+                  # exporter has no probes, and is restarted inside its container.
+                  command:
+                    - sh
+                    - -c
+                    - |
+                      trap 'kill $!; wait; exit 0' TERM
+                      while true; do amq-exporter "$@" & wait $!; sleep 10 & wait $!; done
+                    - amq-exporter
                   env:
                     - name: POD_NAME
                       valueFrom:
@@ -39,6 +48,7 @@ spec:
                         secretKeyRef:
                           name: $(CR_NAME)-credentials-secret
                           key: AMQ_USER
+                          optional: true
                     - name: AMQ_EXPORTER_PASSWORD_FILE
                       value: /etc/amq-exporter/login/password
                   ports:
@@ -48,21 +58,6 @@ spec:
                     - name: amq-exporter-login
                       mountPath: /etc/amq-exporter/login
                       readOnly: true
-                  # An unready sidecar takes the broker out of service, so both allow two minutes.
-                  readinessProbe:
-                    httpGet:
-                      path: /-/ready
-                      port: amq-metrics
-                    periodSeconds: 5
-                    timeoutSeconds: 5
-                    failureThreshold: 24
-                  livenessProbe:
-                    httpGet:
-                      path: /-/healthy
-                      port: amq-metrics
-                    periodSeconds: 20
-                    timeoutSeconds: 5
-                    failureThreshold: 6
                   resources:
                     requests:
                       cpu: 10m
@@ -82,6 +77,7 @@ spec:
                 - name: amq-exporter-login
                   secret:
                     secretName: $(CR_NAME)-credentials-secret
+                    optional: true
                     # The Secret also holds the cluster's password, which the exporter does not need.
                     items:
                       - key: AMQ_PASSWORD

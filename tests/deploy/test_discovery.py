@@ -27,6 +27,7 @@ def resolver(tmp_path, own, broker):
 def exporter(tmp_path, start, broker, resolver):
     text = example("discovery.md", "yaml").replace("8161", str(broker.http_port))
     config = yaml.safe_load(text.replace("10.42.", "127.0."))
+    del config["web"]  # It listens on loopback.
     for login in (config, *config["probe"]["logins"].values()):
         file = tmp_path / login["password_file"]
         file.write_text(PASSWORD)

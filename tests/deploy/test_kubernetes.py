@@ -113,9 +113,9 @@ def test_the_chart_explains_bad_values(values, message):
 
 
 def overlay(folder, components, resources=(), **rest):
-    """The example's broker and a StatefulSet that opts out, with some components."""
+    """The example's broker and a StatefulSet that is none of ours, with some components."""
     broker = yaml.safe_load((ROOT / "deploy/kustomize/example/broker.yaml").read_text())
-    other = {**broker, "metadata": {"name": "other", "labels": {"amq-exporter/sidecar": "false"}}}
+    other = {**broker, "metadata": {"name": "other"}}
     (folder / "sets.yaml").write_text(yaml.safe_dump_all([broker, other]))
     paths = [os.path.relpath(ROOT / "deploy/kustomize" / name, folder) for name in components]
     kustomization = {"resources": ["sets.yaml", *resources], "components": paths, **rest}
@@ -127,7 +127,7 @@ def test_an_overlay_sets_variables_and_spares_other_stateful_sets(tmp_path):
     group = "AMQ_EXPORTER_BROKER_HA_GROUP"
     settings = {"kind": "ConfigMap", "apiVersion": "v1", "metadata": {"name": "amq-exporter"}}
     patch = yaml.safe_dump({**settings, "data": {group: "orders"}})
-    objects = overlay(tmp_path, ["sidecar"], patches=[{"patch": patch}])
+    objects = overlay(tmp_path, ["sidecar", "data-mount", "plugin"], patches=[{"patch": patch}])
     assert only("ConfigMap", objects)["data"][group] == "orders"
     containers = {
         item["metadata"]["name"]: [
@@ -137,6 +137,7 @@ def test_an_overlay_sets_variables_and_spares_other_stateful_sets(tmp_path):
         if item["kind"] == "StatefulSet"
     }
     assert containers == {"activemq": ["activemq", "amq-exporter"], "other": ["activemq"]}
+    assert "amq-exporter" not in str([o for o in objects if o["metadata"]["name"] == "other"])
 
 
 def login_in(folder, pod, objects):

@@ -56,7 +56,7 @@ def test_the_patched_set_is_admitted_and_the_broker_stays_first(cluster):
 def test_it_is_the_same_sidecar_and_the_pod_monitor_finds_it():
     patch = patch_for("shop")
     ours, usual = containers(patch)[-1], load("kustomize/sidecar/container.yaml")[0]["value"]
-    for key in ("ports", "readinessProbe", "livenessProbe", "resources"):
+    for key in ("ports", "command", "resources"):
         assert ours[key] == usual[key]
     monitor = load("kustomize/pod-monitor/pod-monitor.yaml")["spec"]
     assert monitor["selector"]["matchLabels"] == patch["spec"]["template"]["metadata"]["labels"]

@@ -16,4 +16,4 @@ patches:
           readOnly: true
     target:
       kind: StatefulSet
-      labelSelector: amq-exporter/sidecar!=false
+      labelSelector: amq-exporter/sidecar=true

@@ -3,6 +3,8 @@ apiVersion: apps/v1
 kind: StatefulSet
 metadata:
   name: activemq
+  labels:
+    amq-exporter/sidecar: "true"
 spec:
   serviceName: activemq
   selector:

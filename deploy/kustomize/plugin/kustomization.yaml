@@ -7,7 +7,7 @@ patches:
   - path: pod.yaml
     target:
       kind: StatefulSet
-      labelSelector: amq-exporter/sidecar!=false
+      labelSelector: amq-exporter/sidecar=true
   - patch: |
       - op: add
         path: /spec/template/spec/containers/0/volumeMounts/-
@@ -18,4 +18,4 @@ patches:
           readOnly: true
     target:
       kind: StatefulSet
-      labelSelector: amq-exporter/sidecar!=false
+      labelSelector: amq-exporter/sidecar=true

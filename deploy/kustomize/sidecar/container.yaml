@@ -4,15 +4,26 @@
   value:
     name: amq-exporter
     image: amq-exporter
+    # A container that has exited or fails a probe takes the whole pod out of service. So the
+    # exporter has no probes, and is restarted inside its container.
+    command:
+      - sh
+      - -c
+      - |
+        trap 'kill $!; wait; exit 0' TERM
+        while true; do amq-exporter "$@" & wait $!; sleep 10 & wait $!; done
+      - amq-exporter
     envFrom:
       - configMapRef:
           name: amq-exporter
+          optional: true
     env:
       - name: AMQ_EXPORTER_USERNAME
         valueFrom:
           secretKeyRef:
             name: amq-exporter-login
             key: username
+            optional: true
       - name: AMQ_EXPORTER_PASSWORD_FILE
         value: /etc/amq-exporter/login/password
     ports:
@@ -22,21 +33,6 @@
       - name: amq-exporter-login
         mountPath: /etc/amq-exporter/login
         readOnly: true
-    # An unready sidecar takes the broker out of service, so both probes allow two minutes.
-    readinessProbe:
-      httpGet:
-        path: /-/ready
-        port: amq-metrics
-      periodSeconds: 5
-      timeoutSeconds: 5
-      failureThreshold: 24
-    livenessProbe:
-      httpGet:
-        path: /-/healthy
-        port: amq-metrics
-      periodSeconds: 20
-      timeoutSeconds: 5
-      failureThreshold: 6
     resources:
       requests:
         cpu: 10m

@@ -1,4 +1,4 @@
-# Adds the exporter to each StatefulSet that is not labelled amq-exporter/sidecar: "false".
+# Adds the exporter to each StatefulSet that is labelled amq-exporter/sidecar: "true".
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 configMapGenerator:
@@ -9,8 +9,8 @@ patches:
   - path: pod.yaml
     target:
       kind: StatefulSet
-      labelSelector: amq-exporter/sidecar!=false
+      labelSelector: amq-exporter/sidecar=true
   - path: container.yaml
     target:
       kind: StatefulSet
-      labelSelector: amq-exporter/sidecar!=false
+      labelSelector: amq-exporter/sidecar=true

@@ -12,6 +12,8 @@ spec:
         - name: amq-exporter-login
           secret:
             secretName: amq-exporter-login
+            # Without this, a missing Secret or key would keep the broker from starting.
+            optional: true
             items:
               - key: password
                 path: password
