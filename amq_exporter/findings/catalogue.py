@@ -67,6 +67,11 @@ CONFIGURATION = {
         "Failed messages are thrown away",
         "Send them to a dead-letter queue, with an expiration if it must not grow.",
     ),
+    "messages_thrown_away": Kind(
+        "warning",
+        "A setting throws messages away, and nobody is told",
+        "Remove the setting, unless these messages may be lost.",
+    ),
     "no_dead_letter_queue": Kind(
         "warning",
         "Failed messages have no queue to go to",
@@ -108,7 +113,7 @@ CONFIGURATION = {
     "value_invalid": Kind(
         "warning",
         "A value cannot be understood",
-        "Correct it. Sizes are whole numbers with kb, mb or gb.",
+        "Correct it as the evidence says. Sizes are whole numbers with kb, mb or gb.",
     ),
     "config_unreadable": Kind(
         "warning",
@@ -129,6 +134,16 @@ CONFIGURATION = {
         "info",
         "Slow subscribers lose messages",
         "Use durable subscriptions or virtual topics for messages that must arrive.",
+    ),
+    "discards_by_design": Kind(
+        "info",
+        "A setting drops messages that it takes to be out of date",
+        "Keep messages that must arrive out of its reach.",
+    ),
+    "lost_at_a_restart": Kind(
+        "info",
+        "A restart or a power cut loses messages",
+        "Remove the setting, unless these messages may be lost.",
     ),
     "flush_discards": Kind(
         "info",

@@ -89,6 +89,7 @@ def test_each_address_setting_does_what_audit_says(lab):
     assert seen.subjects("no_dead_letter_queue") == {"nowhere", "unbound"}
 
 
+@pytest.mark.every_release
 def test_a_full_disk_does_what_audit_says(lab):
     recent = lab.release != "artemis-2.40"
     policies = setting("drop", disk_full_policy="DROP") + setting("fail", disk_full_policy="FAIL")

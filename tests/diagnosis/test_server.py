@@ -19,7 +19,6 @@ HOSTILE = (
 
 
 @pytest.mark.brokers("classic")
-@pytest.mark.newest
 def test_findings_are_exported_with_and_without_the_file(lab):
     broker = lab.broker(memory="64 mb", temp="48 mb", usage_attributes='sendFailIfNoSpace="true"')
     file = lab.folder / "mounted.xml"

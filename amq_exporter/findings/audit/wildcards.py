@@ -1,5 +1,6 @@
 """Destination patterns of both flavours."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -8,25 +9,42 @@ class Wildcards(NamedTuple):
     single_word: str = "*"
     delimiter: str = "."
 
-    def covers(self, wide: str, narrow: str) -> bool:
-        """Whether `wide` matches every name that `narrow` does."""
-        words = narrow.split(self.delimiter)
-        # How many of the words the pattern so far can have consumed.
-        reached = {0}
-        for part in wide.split(self.delimiter):
-            if part == self.any_words:
-                reached = set(range(min(reached), len(words) + 1))
-            else:
-                reached = {
-                    n + 1 for n in reached if n < len(words) and self._matches(part, words[n])
-                }
-            if not reached:
-                return False
-        return len(words) in reached
 
-    def closeness(self, pattern: str) -> tuple[bool, bool, int]:
-        """Sorts the patterns that match a name, the most specific first."""
-        return self.any_words in pattern, self.single_word in pattern, -len(pattern)
+class _Branch(dict[str, "_Branch"]):
+    """The words that can follow, and the pattern that ends here, if any."""
 
-    def _matches(self, part: str, word: str) -> bool:
-        return part == word or (part == self.single_word and word != self.any_words)
+    pattern: str | None = None
+
+
+class PatternTree:
+    """Holds patterns word by word, so that a look-up does not try each of them."""
+
+    def __init__(self, wildcards: Wildcards, patterns: Iterable[str]) -> None:
+        self._wildcards = wildcards
+        self._root = _Branch()
+        for pattern in patterns:
+            branch = self._root
+            for word in pattern.split(wildcards.delimiter):
+                branch = branch.setdefault(word, _Branch())
+            branch.pattern = pattern
+
+    def covering(self, narrow: str) -> list[str]:
+        """The patterns that match every name that `narrow` does, the most specific first."""
+        any_words, single_word, delimiter = self._wildcards
+        words, found, seen = narrow.split(delimiter), [], set()
+        # Each is a branch, and how many of the words have led to it.
+        waiting = [(self._root, 0)]
+        while waiting:
+            branch, used = waiting.pop()
+            if (id(branch), used) in seen:
+                continue
+            seen.add((id(branch), used))
+            if any_words in branch:
+                waiting += ((branch[any_words], n) for n in range(used, len(words) + 1))
+            if used == len(words):
+                found += [] if branch.pattern is None else [branch.pattern]
+            elif words[used] != any_words:
+                waiting += (
+                    (branch[w], used + 1) for w in (words[used], single_word) if w in branch
+                )
+        return sorted(found, key=lambda p: (any_words in p, single_word in p, -len(p), p))

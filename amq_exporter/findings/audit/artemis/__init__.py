@@ -1,9 +1,10 @@
 """The <core> element of a broker.xml."""
 
 from amq_exporter.findings.audit.artemis.addresses import Surroundings, judge_address
+from amq_exporter.findings.audit.discards import ARTEMIS, judge_discards
 from amq_exporter.findings.audit.includes import is_include
 from amq_exporter.findings.audit.values import Audit, flag, is_placeholder
-from amq_exporter.findings.audit.wildcards import Wildcards
+from amq_exporter.findings.audit.wildcards import PatternTree, Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 
 # The stock block for these holds no application's messages.
@@ -15,6 +16,7 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
     jmx = core.child("jmx-management-enabled")
     if jmx and audit.text(jmx, flag, True) is False:
         audit.report("jmx_off", jmx.name, "the broker cannot be monitored at all", jmx)
+    judge_discards(audit, core, ARTEMIS)
     gaps = audit.templated or any(map(is_include, core.walk()))
     blocks = [(audit.attribute(b, "match", str, "#"), b) for b in core.all("address-setting")]
     known = _without_repeats(audit, blocks)
@@ -28,18 +30,19 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
     )
     if around.complete and not any(match == wildcards.any_words for match, _ in known):
         known.append((wildcards.any_words, Node("", (core.child("address-settings") or core).line)))
-    closest_first = sorted(known, key=lambda pair: wildcards.closeness(pair[0]))
+    firsts = dict(reversed(known))
+    patterns = PatternTree(wildcards, firsts)
     for match, block in known:
         if match in _MANAGEMENT:
             continue
         # Unlike Classic, Artemis fills each unset key from the wider matches.
-        layers = [block, *(b for wider, b in closest_first if wildcards.covers(wider, match))]
+        layers = [block, *(firsts[wider] for wider in patterns.covering(match))]
         merged = {node.name: node for layer in reversed(layers) for node in layer.children}
         subject = f'match="{match}"' if block.name else "unmatched addresses"
         settings = Node("", block.line, children=[*merged.values()], origin=block.origin)
         judge_address(audit, subject, settings, around)
         if {wildcards.any_words, wildcards.single_word} & set(match):
-            _judge_sharing(audit, subject, block, merged)
+            _judge_sharing(audit, subject, block, merged, around)
 
 
 def _without_repeats(audit: Audit, blocks: list[tuple[str | None, Node]]) -> list[tuple[str, Node]]:
@@ -56,11 +59,14 @@ def _without_repeats(audit: Audit, blocks: list[tuple[str | None, Node]]) -> lis
     return list(firsts.items())
 
 
-def _judge_sharing(audit: Audit, subject: str, block: Node, merged: dict[str, Node]) -> None:
+def _judge_sharing(
+    audit: Audit, subject: str, block: Node, merged: dict[str, Node], around: Surroundings
+) -> None:
     own = block.child("dead-letter-address")
     address = audit.text(own, str, "")
     separate = audit.text(merged.get("auto-create-dead-letter-resources"), flag, False)
-    if own and address and separate is False:
+    has_queue = around.bound is None or address in around.bound
+    if own and address and separate is False and has_queue:
         audit.report("shared_dlq", subject, f"dead letters go to {address}", own)
 
 

@@ -29,6 +29,8 @@ class Surroundings(NamedTuple):
 def judge_address(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
     _judge_space(audit, subject, settings, around)
     _judge_failures(audit, subject, settings, around)
+    _judge_expiry(audit, subject, settings, around)
+    _judge_deletion(audit, subject, settings)
 
 
 def _judge_space(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
@@ -68,13 +70,39 @@ def _judge_failures(audit: Audit, subject: str, settings: Node, around: Surround
     if limit and attempts is not None and attempts <= 0:
         audit.report("unlimited_delivery", subject, f"{limit.name} is {attempts}", limit)
         return
-    key = settings.child("dead-letter-address")
-    address = audit.text(key, str, "")
-    creates = audit.text(settings.child("auto-create-dead-letter-resources"), flag, False)
-    if address == "" and (key or around.complete):
-        evidence = "there is no dead-letter-address, so they are lost after the last attempt"
-    elif address and creates is False and around.bound is not None and address not in around.bound:
-        evidence = f"no queue is declared on {address}; without one they are lost"
-    else:
+    if gap := _lack_of_queue(audit, settings, "dead-letter", around):
+        evidence = f"{gap}, so they are lost after the last attempt"
+        place = settings.child("dead-letter-address") or settings
+        audit.report("no_dead_letter_queue", subject, evidence, place)
+
+
+def _judge_expiry(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+    if audit.text(settings.child("no-expiry"), flag, False):
         return
-    audit.report("no_dead_letter_queue", subject, evidence, key or settings)
+    for key in map(settings.child, ("expiry-delay", "max-expiry-delay")):
+        expires = key and (audit.text(key, whole, -1) or 0) > 0
+        if key and expires and (gap := _lack_of_queue(audit, settings, "expiry", around)):
+            audit.report(
+                "messages_thrown_away", subject, f"{key.name} expires them, and {gap}", key
+            )
+
+
+def _judge_deletion(audit: Audit, subject: str, settings: Node) -> None:
+    key = settings.child("auto-delete-queues-message-count")
+    switches = (("auto-delete-queues", True), ("auto-delete-created-queues", False))
+    deletes = any(audit.text(settings.child(name), flag, usual) for name, usual in switches)
+    if key and deletes and audit.text(key, whole, 0):
+        evidence = f"with this {key.name}, a queue with no consumer is deleted with its messages"
+        audit.report("messages_thrown_away", subject, evidence, key)
+
+
+def _lack_of_queue(audit: Audit, settings: Node, kind: str, around: Surroundings) -> str | None:
+    """Why dead letters, or expired messages, are known to have nowhere to go."""
+    key = settings.child(f"{kind}-address")
+    address = audit.text(key, str, "")
+    creates = audit.text(settings.child(f"auto-create-{kind}-resources"), flag, False)
+    if address == "" and (key or around.complete):
+        return f"there is no {kind}-address"
+    if address and creates is False and around.bound is not None and address not in around.bound:
+        return f"no queue is declared on {address}"
+    return None

@@ -12,6 +12,10 @@ from amq_exporter.findings.audit.xml_file import Node
 _COLLECTIONS = ("list", "set", "array")
 _REMARKS = ("description", "meta", "qualifier", "null")
 _ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
+# Properties that hold one element, and the parts that people put straight into them by mistake.
+_USAGES = ("systemUsage", "memoryUsage", "storeUsage", "tempUsage")
+_INNER = {"destinationPolicy": "policyMap", **{name: name for name in _USAGES}}
+_PARTS = {*_USAGES, "jobSchedulerUsage", "policyEntries", "policyEntry", "defaultEntry"}
 _MOST_STEPS = 20
 _indexes: WeakKeyDictionary[Audit, dict[str, Node | None]] = WeakKeyDictionary()
 
@@ -23,11 +27,22 @@ def bean(audit: Audit, document: Node, owner: Node, name: str) -> Node | None:
     """
     if name in owner.attributes:
         return _referred(audit, document, owner.attributes[name], name, owner)
-    if (holder := owner.child(name)) and (given := _contents(holder)):
+    if (holder := owner.child(name)) and _lacks_its_inner_element(holder):
+        evidence = f"needs a <{_INNER[name]}> inside it, and the broker refuses this form"
+        audit.report("value_invalid", name, evidence, holder)
+        return None
+    if holder and (given := _contents(holder)):
         return resolved(audit, document, given[0], name)
     if any(map(is_include, owner.children)):
         return None
     return Node("", owner.line, origin=owner.origin)
+
+
+def _lacks_its_inner_element(holder: Node) -> bool:
+    if holder.name not in _INNER:
+        return False
+    inside = {node.name for node in _contents(holder)}
+    return bool(holder.attributes.keys() - {"name"} or inside & _PARTS - {_INNER[holder.name]})
 
 
 def members(audit: Audit, document: Node, owner: Node, name: str) -> list[Node | None]:

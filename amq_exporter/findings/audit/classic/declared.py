@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from amq_exporter.findings.audit.classic.beans import bean
-from amq_exporter.findings.audit.classic.policies import read_policies
+from amq_exporter.findings.audit.classic.policies import WILDCARDS, read_policies
 from amq_exporter.findings.audit.classic.retries import read_retries
 from amq_exporter.findings.audit.values import Audit, flag, whole
-from amq_exporter.findings.audit.wildcards import Wildcards
+from amq_exporter.findings.audit.wildcards import PatternTree
 from amq_exporter.findings.audit.xml_file import Node
 from amq_exporter.snapshot import Declared
 
@@ -35,13 +35,13 @@ def read_declared(document: Node, broker: Node) -> Declared:
         for policy, most in read_retries(audit, document, broker)
         if policy.kind == "queue" and policy.pattern
     }
-    spared = [pattern for pattern, most in retries.items() if most == 0]
-    retried = [
-        "".join(rf"(?!{_as_regex(s)}\Z)" for s in spared if Wildcards(">").covers(pattern, s))
-        + _as_regex(pattern)
-        for pattern in retries
-        if pattern not in spared
-    ]
+    # A narrower entry can switch the retries off again.
+    exceptions = {pattern: "" for pattern, most in retries.items() if most != 0}
+    patterns = PatternTree(WILDCARDS, exceptions)
+    for spared in [pattern for pattern in retries if pattern not in exceptions]:
+        for wider in patterns.covering(spared):
+            exceptions[wider] += rf"(?!{_as_regex(spared)}\Z)"
+    retried = [unless + _as_regex(pattern) for pattern, unless in exceptions.items()]
     management = bean(audit, document, broker, "managementContext")
     suppressed = audit.attribute(management, "suppressMBean", str, "") or ""
     return Declared(

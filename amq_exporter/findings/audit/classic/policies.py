@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from amq_exporter.findings.audit.classic.beans import bean, members
 from amq_exporter.findings.audit.values import Audit, flag
-from amq_exporter.findings.audit.wildcards import Wildcards
+from amq_exporter.findings.audit.wildcards import PatternTree, Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 
-_WILDCARDS = Wildcards(">")
+WILDCARDS = Wildcards(">")
 # Settings that decide whether messages survive.
 _VITAL = {
     "deadLetterStrategy",
@@ -81,28 +81,17 @@ def judge_duplicates(audit: Audit, policies: list[Policy]) -> None:
 
 
 def judge_inheritance(audit: Audit, policies: list[Policy]) -> None:
-    wild = sorted(
-        (policy for policy in policies if {"*", ">"} & set(policy.pattern or "")),
-        key=lambda policy: _WILDCARDS.closeness(policy.pattern or ""),
-    )
+    firsts = {(policy.kind, policy.pattern): policy for policy in reversed(policies)}
+    patterns = PatternTree(WILDCARDS, (pattern for _, pattern in firsts if pattern))
     for policy in policies:
-        for wider in wild:
-            if _hides(policy, wider):
-                if lost := sorted(_settings(wider.entry) - _settings(policy.entry)):
-                    evidence = (
-                        f"does not get {', '.join(lost)} from {wider.subject} "
-                        f"on line {wider.entry.line}"
-                    )
-                    audit.report("policy_not_inherited", policy.subject, evidence, policy.entry)
-                break
-
-
-def _hides(policy: Policy, wider: Policy) -> bool:
-    return (
-        policy.kind == wider.kind
-        and policy.pattern not in (None, wider.pattern)
-        and _WILDCARDS.covers(wider.pattern or "", policy.pattern or "")
-    )
+        others = (p for p in patterns.covering(policy.pattern or "") if p != policy.pattern)
+        wider = next((firsts[policy.kind, p] for p in others if (policy.kind, p) in firsts), None)
+        if policy.pattern and wider and (lost := _settings(wider.entry) - _settings(policy.entry)):
+            evidence = (
+                f"does not get {', '.join(sorted(lost))} from {wider.subject} "
+                f"on line {wider.entry.line}"
+            )
+            audit.report("policy_not_inherited", policy.subject, evidence, policy.entry)
 
 
 def _settings(entry: Node) -> set[str]:

@@ -1,0 +1,104 @@
+"""Settings that throw messages away: what audit says of them, and what real brokers do."""
+
+import pytest
+
+from amq_exporter.findings.audit.wildcards import PatternTree, Wildcards
+from tests.diagnosis.commands import Audit
+from tests.diagnosis.test_audit_files import artemis, classic
+from tests.diagnosis.test_claims_artemis import setting
+from tests.lab.processes import wait_until
+
+LOSES = "messages_thrown_away"
+VIRTUAL_TOPIC = (
+    "<destinationInterceptors><virtualDestinationInterceptor><virtualDestinations>"
+    '<virtualTopic name="VirtualTopic.>" selectorAware="true"/>'
+    "</virtualDestinations></virtualDestinationInterceptor></destinationInterceptors>"
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        classic().replace("<systemUsage >", "").replace("</systemUsage>", "", 1),
+        classic().replace('<tempUsage><tempUsage limit="1gb"/>', '<tempUsage limit="1gb">'),
+        classic(entries="<policyEntry/>").replace("<policyMap>", "").replace("</policyMap>", ""),
+    ],
+    ids=["systemUsage", "tempUsage", "destinationPolicy"],
+)
+def test_a_block_without_its_inner_element_is_not_passed_over(audit_text, text):
+    audit = audit_text(text)
+    assert (audit.status, audit.findings.above_info) == (1, {"value_invalid"})
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (classic(), None),
+        (classic(broker='deleteAllMessagesOnStartup="false"'), None),
+        (classic(broker='offlineDurableSubscriberTimeout="-1"'), None),
+        (classic(broker='deleteAllMessagesOnStartup="TRUE"'), LOSES),
+        (classic(inside="<plugins><forcePersistencyModeBrokerPlugin/></plugins>"), LOSES),
+        (classic(beside='<bean><property name="dropOnResourceLimit" value="true"/></bean>'), LOSES),
+        (classic(broker='persistent="false"'), "lost_at_a_restart"),
+        (artemis('<queue name="a" ring-size="-1" last-value="false"/>'), None),
+        (artemis('<queue name="a" ring-size="5"/>'), "discards_by_design"),
+        (artemis(setting("#", config_delete_queues="FORCE")), LOSES),
+        (artemis(setting("#", auto_delete_queues=0, auto_delete_queues_message_count=-1)), None),
+        (artemis(setting("#", expiry_delay=500, expiry_address="none")), LOSES),
+        (artemis(setting("#", expiry_delay=500, no_expiry="true")), None),
+    ],
+    ids=lambda value: "" if value and "<" in value else value,
+)
+def test_only_a_value_that_discards_is_reported(audit_text, text, found):
+    kinds = {LOSES, "lost_at_a_restart", "discards_by_design"}
+    assert audit_text(text).findings.ids & kinds == {found} - {None}
+
+
+def test_dead_letters_are_not_said_to_go_where_there_is_no_queue(audit_text):
+    found = audit_text(artemis(setting("#", dead_letter_address="DLQ"))).findings.ids
+    assert found & {"no_dead_letter_queue", "shared_dlq"} == {"no_dead_letter_queue"}
+
+
+def test_the_closest_patterns_come_first():
+    patterns = PatternTree(Wildcards("#"), ["#", "a.#", "a.*", "*.b", "a.b", "a.#.c", "b.#"])
+    assert patterns.covering("a.b") == ["a.b", "*.b", "a.*", "a.#", "#"]
+    assert patterns.covering("a.#") == ["a.#", "#"]
+    assert patterns.covering("a.x.y.c") == ["a.#.c", "a.#", "#"]
+
+
+@pytest.mark.heavy
+@pytest.mark.brokers("artemis")
+def test_artemis_loses_what_audit_says(lab):
+    queues = {"live": 'purge-on-no-consumers="true"', "off": 'enabled="false"', "kept": ""}
+    broker = lab.broker(
+        elements="<address-queue-scan-period>100</address-queue-scan-period>",
+        address_settings=setting("quotes", expiry_delay=1, expiry_address="")
+        + setting("jobs", auto_delete_queues="true", auto_delete_queues_message_count=-1),
+        addresses="".join(
+            f'<address name="{name}"><anycast><queue name="{name}" {keys}/></anycast></address>'
+            for name, keys in queues.items()
+        ),
+    )
+    for name in (*queues, "quotes", "jobs"):
+        assert broker.send(name, 3)["sent"] == 3
+    broker.consumer("jobs").close()
+
+    wait_until(lambda: broker.read(broker.mbean, "TotalMessageCount") == 3, "all but one to go")
+    assert broker.read(broker.queue_mbean("kept"), "MessageCount") == 3
+    assert Audit(broker.config_file).findings.subjects(LOSES) == {
+        *('name="live"', 'name="off"', 'match="quotes"', 'match="jobs"')
+    }
+
+
+@pytest.mark.heavy
+@pytest.mark.brokers("classic")
+def test_classic_loses_what_audit_says(lab):
+    broker = lab.broker(attributes='deleteAllMessagesOnStartup="true"', elements=VIRTUAL_TOPIC)
+    broker.consumer("Consumer.A.VirtualTopic.news").close()
+    broker.send("VirtualTopic.news", 3, "topic")
+    assert broker.read(broker.queue_mbean("Consumer.A.VirtualTopic.news"), "QueueSize") == 0
+    broker.send("orders", 3)
+    broker.restart()
+
+    assert broker.read(broker.mbean, "Queues") == []
+    assert Audit(broker.config_file).findings.subjects(LOSES) == {"broker", 'name="VirtualTopic.>"'}
