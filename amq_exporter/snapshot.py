@@ -179,6 +179,10 @@ class Queue(Destination, gc=False):
     progress: Progress | None = None
     cause: Cause | None = None
     dead_letter_queue: str | None = None
+    # Its messages stay by design when they are acknowledged, so its depth is no backlog.
+    keeps_messages: bool = False
+    # Its dispatches beyond those that have left may be a browser's, and so prove no redelivery.
+    may_be_browsed: bool = False
     # Only on a queue that replaces messages by design.
     replaced: int | None = None
     duplicates: int | None = None
@@ -383,6 +387,8 @@ class Snapshot(Struct):
     # The Jolokia URL, once it is known.
     url: str | None = None
     ha: HaMember | None = None
+    # True on a probe of a target that Prometheus has from /sd.
+    listed: bool | None = None
     # For each collector that ran: what went wrong, or None.
     collectors: dict[str, str | None] = {}
     omitted: dict[str, int] = {}

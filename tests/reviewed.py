@@ -13,7 +13,7 @@ OPERATIONS = {
 
 _JVM = """
     Type Usage CollectionUsage CollectionCount CollectionTime ThreadCount OpenFileDescriptorCount
-    MaxFileDescriptorCount ProcessCpuTime CurrentThreadAllocatedBytes
+    MaxFileDescriptorCount ProcessCpuTime CurrentThreadAllocatedBytes TotalThreadAllocatedBytes
 """
 _CLASSIC = """
     BrokerVersion Slave UptimeMillis Persistent StatisticsEnabled CurrentConnectionsCount

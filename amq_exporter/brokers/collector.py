@@ -26,6 +26,7 @@ class Consumer(NamedTuple):
     has_room: bool
     address: str | None = None
     delivered: int | None = None
+    has_browser_prefetch: bool = False
 
 
 @dataclass
@@ -76,8 +77,10 @@ class Collector:
     essential: bool = False
     # Its share of the time that is left when it starts, so that those after it get some.
     budget: float = 1.0
-    # False if its requests may hang or must not wait, and so never travel with those of others.
+    # False if its requests must not wait, and so never travel with those of others.
     shares_requests: bool = True
+    # Its requests then take connections beyond `max_requests`, and it must limit them itself.
+    may_hang: bool = False
     subject: Subject = Subject.BROKER
     applies: Callable[[BrokerSettings], object] = lambda _: True
     # Sees what the others have found of every destination, before the filters and the cap.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from amq_exporter.brokers.collector import BrokerContext, Collector
+from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.errors import JolokiaError
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -23,11 +23,11 @@ class _Unfinished(list[str]):
     """Entries that a scrape ran out of time on, the latest last."""
 
 
-class _Unanswered(set[asyncio.Task[list[Any]]]):
-    """Requests that still hold one of the broker's few connections."""
+class _Unanswered(dict[asyncio.Task[list[Any]], str]):
+    """Requests that the broker is still working on, and their entries."""
 
     def end(self, request: asyncio.Task[list[Any]]) -> None:
-        self.discard(request)
+        del self[request]
         if not request.cancelled():
             request.exception()  # Marks it as seen, for a request that nobody awaits.
 
@@ -40,8 +40,7 @@ async def collect(context: BrokerContext, reads: PacedReads, snapshot: Snapshot)
     reads.missing |= {_signal(name): "no time to read it" for name in order}
     # One at a time, so that a slow getter holds one connection. It goes last from then on.
     for name in order:
-        if name in unfinished and context.memory.recall(_Unanswered):
-            # It could take the last connection, and the broker would count as down.
+        if name in context.memory.recall(_Unanswered).values():
             reads.note(f"the broker has yet to answer an earlier read, so {name} waits")
             continue
         unfinished[:] = [*(other for other in unfinished if other != name), name]
@@ -64,7 +63,9 @@ async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) 
     # By name, so that the cap spares the broker too.
     names = sorted(n for n in await reads.names(entry.mbean) if not _of_a_neighbour(n, context))
     attribute, *path = entry.attribute.split(".")
-    beans = await _beans([Read(n, [attribute]) for n in names[: entry.max_series]], context, reads)
+    beans = await _beans(
+        entry, [Read(n, [attribute]) for n in names[: entry.max_series]], context, reads
+    )
     series = (
         ((*(objectname.key(name, key) for key in entry.labels.values()), member), number)
         for name, bean in zip(names, beans, strict=False)
@@ -93,12 +94,14 @@ async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) 
     )
 
 
-async def _beans(requests: list[Read], context: BrokerContext, reads: PacedReads) -> list[Any]:
+async def _beans(
+    entry: CustomMetric, requests: list[Read], context: BrokerContext, reads: PacedReads
+) -> list[Any]:
     """Not timed like other reads, for which a slow getter would pass for a slow link."""
     unanswered, beans = context.memory.recall(_Unanswered), []
     for start in range(0, len(requests), _BEANS_IN_A_REQUEST):
         request = asyncio.create_task(reads.at_once(*requests[start : start + _BEANS_IN_A_REQUEST]))
-        unanswered.add(request)
+        unanswered[request] = entry.name
         request.add_done_callback(unanswered.end)
         # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
         await asyncio.wait([request])
@@ -134,6 +137,8 @@ COLLECTOR = Collector(
     "the entries of custom_metrics",
     collect,
     budget=0.8,
-    shares_requests=False,
+    may_hang=True,
+    # After the others, because some agents answer one request at a time.
+    subject=Subject.KEPT_DESTINATIONS,
     applies=lambda settings: settings.custom_metrics,
 )

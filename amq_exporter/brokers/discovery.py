@@ -19,6 +19,12 @@ _CONSOLE_PAGE = re.compile(
     r"/(admin(/[\w/]+\.(jsp|action))?|(console|hawtio)(/(artemis|auth|jmx|login)\b.*)?|api)"
     r"(/index\.html)?$|/index\.html$"
 )
+_JOLOKIA_OF = {
+    "admin": "/api/jolokia",
+    "api": "/api/jolokia",
+    "console": "/console/jolokia",
+    "hawtio": "/hawtio/jolokia",
+}
 _WRONG_PLACE = (Reason.NOT_FOUND, Reason.NOT_JOLOKIA)
 
 
@@ -29,18 +35,12 @@ class BrokerBean(NamedTuple):
 
 
 class Discovery:
-    def __init__(
-        self,
-        client: Client,
-        settings: BrokerSettings,
-        flavors_at: dict[str, set[Flavor]] | None = None,
-    ) -> None:
-        """`flavors_at` says what each path last showed, and is kept up to date."""
-        self._flavors_at = {} if flavors_at is None else flavors_at
+    def __init__(self, client: Client, settings: BrokerSettings) -> None:
         self._client = client
         self._settings = settings
         self.url: str | None = None
         self._path: str | None = None
+        self._hint: str | None = None
         self._origin: str | None = None
         self._chosen: list[BrokerBean] = []
         self._reuse = Reuse()
@@ -74,12 +74,8 @@ class Discovery:
         if self._path is not None:
             # Once it has answered, a broker that is gone must not be looked for elsewhere.
             paths = [path for path in paths if mount_point(path) == mount_point(self._path)]
-        pinned = base.path in STOCK_PATHS
-        if pinned:
-            paths = [path for path in paths if path not in self._settings.neighbours]
         errors = []
-        # A Jolokia path that the user has given always comes first, in case it is back.
-        for path in _first(base.path if pinned else self._path, _first(self._path, paths)):
+        for path in _first(self._path, paths):
             self._client.url = f"{base.root}{path}/"
             try:
                 found = await self._search_origins()
@@ -87,16 +83,31 @@ class Discovery:
                 if error.reason not in _WRONG_PLACE:
                     raise
                 errors.append(error)
-                continue
-            flavors = {bean.flavor for bean in found}
-            # Only a move to the other flavour changes a broker's path.
-            if pinned and path != base.path and flavors & self._flavors_at.get(base.path, set()):
-                continue
-            if flavors:
-                self._flavors_at[path] = flavors
-            self.url, self._path = self._client.url, path
-            return found
-        raise next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
+            else:
+                self.url, self._path, self._hint = self._client.url, path, None
+                return found
+        telling = next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
+        if self._hint is None:
+            self._hint = await self._other_path(paths)
+        raise JolokiaError(telling.reason, telling.detail + self._hint)
+
+    async def _other_path(self, tried: list[str]) -> str:
+        """Names a stock path that does answer. It may be another broker's, so it is never read."""
+        base = self._settings.url
+        for path in (mount_point(base.path) + ending for ending in STOCK_PATHS):
+            if path not in tried and path not in self._settings.neighbours:
+                self._client.url = f"{base.root}{path}/"
+                try:
+                    found = await self._search_origins()
+                except JolokiaError as error:
+                    if error.reason not in _WRONG_PLACE:
+                        break
+                else:
+                    names = "".join(
+                        f", for the {b.flavor.capitalize()} broker {b.name}" for b in found
+                    )
+                    return f"; {path} does answer{names}"
+        return ""
 
     async def _search_origins(self) -> list[BrokerBean]:
         configured = self._settings.origin
@@ -141,17 +152,16 @@ def mount_point(path: str) -> str:
 
 
 def _paths(given: str) -> list[str]:
-    if not given or given in STOCK_PATHS:
-        # Any stock path stands for all, so one configuration survives a move to Artemis.
-        return [given or STOCK_PATHS[0], *STOCK_PATHS]
+    """Where the broker that the user means can be. On any other path, a proxy may serve another."""
     if "jolokia" in given:
         return [given]
-    # A proxy's prefix, an agent's own context, or a page of the console.
-    return [
-        *(given + path for path in STOCK_PATHS),
-        given,
-        *(mount_point(given) + path for path in STOCK_PATHS),
-    ]
+    paths = [given + path for path in STOCK_PATHS]
+    if not given:
+        return paths
+    # It is a proxy's prefix, an agent's own context, or a page of a console.
+    console = given.removeprefix(mount_point(given)).partition("/")[2].partition("/")[0]
+    beside = [_JOLOKIA_OF[console]] if console in _JOLOKIA_OF else STOCK_PATHS
+    return [*paths, given, *(mount_point(given) + path for path in beside)]
 
 
 def _origins(url: BrokerUrl) -> list[str]:

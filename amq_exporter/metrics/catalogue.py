@@ -39,6 +39,7 @@ def _metrics(prefix: str, scope: Scope, *rows: Row) -> list[Metric]:
 _SCRAPES = [
     *_metrics("", scopes.SCRAPE,
         ("up", "up", "1 when the broker answered."),
+        ("broker_listed", "listed", "1 when Prometheus has the target from /sd, so that it leaves only with the broker's entry in the exporter's file."),
         ("scrape_duration_seconds", "duration_seconds", "How long the broker took to read."),
         ("scrape_heap_pressure", "heap_pressure", "1 when only the broker's and the JVM's own figures were read, because its heap is nearly full.")),
     *_metrics("", scopes.FAILURE, ("scrape_error", PRESENT, "1 while the broker cannot be read, with the reason.")),
@@ -114,7 +115,7 @@ _QUEUES = [
         *_PLUGIN_ROWS,
         ("dequeued_total", "dequeued", "All messages that left the queue: acknowledged, dead-lettered, expired or purged."),
         ("expired_total", "expired", "Messages that expired."),
-        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue. Classic includes expired persistent messages and needs advisories or the plugin; Artemis can include purges, and losses from before the exporter started."),
+        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue. Classic includes expired persistent messages and needs advisories or the plugin; on Artemis it is an estimate: killed messages that match arrivals at the DLQ."),
         ("dlq", "dlq", "1 for a dead-letter queue."),
         ("spilling", "spilling", "1 while the queue has overflow on disk. Inferred from message sizes on Classic, exact on Artemis."),
         ("spilled_bytes", "spilled_bytes", "Bytes that have overflowed to disk. An estimate, unless the Classic plugin is installed."),

@@ -1,5 +1,7 @@
 """Each Artemis collector, against the fake."""
 
+import json
+
 import pytest
 
 from tests.faults.fixtures import depths, failed_collectors, reason
@@ -89,8 +91,23 @@ async def test_network(artemis, exporter):
     assert metrics.by("link", "activemq_link_pending_messages") == {"c": 6, "b": 2}
 
 
-async def test_a_dead_letter_counts_before_its_dlq_shows_it(artemis, exporter):
+async def test_a_dead_letter_counts_once_its_dlq_shows_it(artemis, exporter):
     orders = artemis.queue("orders")
     await exporter.scrape()
     orders["MessagesKilled"] = 1
+    assert (await exporter.scrape()).get("activemq_queue_dead_lettered_total", "orders") == 0
+    next(bean for name, bean in artemis.beans.items() if 'queue="DLQ"' in name).update(
+        MessageCount=1, MessagesAdded=1
+    )
     assert (await exporter.scrape()).get("activemq_queue_dead_lettered_total", "orders") == 1
+
+
+async def test_a_short_page_of_consumers_is_not_taken_for_the_last(artemis, exporter):
+    artemis.queue("orders", 5, ConsumerCount=1)
+    row = artemis.consumer("orders", filter="colour = 'red'")
+    # The broker counts the consumers of closed sessions, and leaves out their rows.
+    artemis.operations["listConsumers"] = lambda _, __, page, size: json.dumps(
+        {"data": [row] if page == 2 else [], "count": size + 1}
+    )
+    await exporter.scrape()
+    assert [queue.name for queue in exporter.snapshot.queues if queue.has_selector] == ["orders"]

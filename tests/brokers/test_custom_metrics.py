@@ -89,6 +89,17 @@ async def test_a_getter_that_hangs_never_takes_the_second_connection(classic, se
     assert "is absent" in exporter.snapshot.missing_signals["custom metric slow"]
 
 
+@pytest.mark.parametrize("slots", [1, 2])
+async def test_however_many_getters_hang_the_broker_stays_up(classic, server, reader, slots):
+    classic.queue("orders", 3)
+    server.fail("hang", only="Slow")
+    entries = [entry(f"slow{number}", f"Slow{number}") for number in range(3)]
+    exporter = reader(server.address, custom_metrics=entries, max_requests=slots)
+    for _ in range(4):
+        metrics = await exporter.scrape(0.4)
+        assert (depths(metrics), failed_collectors(metrics)) == ({"orders": 3}, {"custom"})
+
+
 async def test_another_brokers_beans_are_not_this_ones(classic, server, reader):
     classic.queue("orders", 3)
     classic.add(QUEUES.replace("*", "other", 1).replace("*", "theirs"), {"QueueSize": 1})

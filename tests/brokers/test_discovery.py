@@ -18,11 +18,7 @@ def billing(classic, server):
 @pytest.mark.parametrize(
     ("path", "queue"),
     [
-        *(
-            (path, "root")
-            for path in ("", "/jolokia", "/admin/", "/admin/queues.jsp", "/index.html")
-        ),
-        *((path, "root") for path in ("/console", "/console/artemis/artemisQueues", "/hawtio")),
+        *((path, "root") for path in ("", "/admin/", "/admin/queues.jsp", "/index.html")),
         *((f"/billing{path}", "billing") for path in ("", "/admin/queues.jsp", "/api/jolokia")),
     ],
 )
@@ -59,30 +55,18 @@ async def test_a_broker_name_that_is_not_there(classic, server, reader):
     assert "found lab" in exporter.snapshot.failure.detail
 
 
-async def test_a_path_that_was_given_is_returned_to(classic, server, reader):
-    classic.queue("own")
-    server.brokers["/console/jolokia/"] = FakeClassic()
-    exporter = reader(f"{server.address}/api/jolokia")
-    del server.brokers["/api/jolokia/"]
-    await exporter.scrape()
-    server.brokers["/api/jolokia/"] = classic
+@pytest.mark.parametrize("page", ["/console", "/console/artemis/artemisQueues", "/console/jolokia"])
+async def test_a_path_that_was_given_is_the_only_one_read(classic, server, reader, page):
+    exporter = reader(server.address + page)
+    assert reason(await exporter.scrape()) == "not_found"
+    assert (
+        "/api/jolokia does answer, for the Classic broker lab" in exporter.snapshot.failure.detail
+    )
+    assert {request["type"] for request in classic.requests} == {"search"}
+
+    own = server.brokers["/console/jolokia/"] = FakeClassic()
+    own.queue("own")
     assert depths(await exporter.scrape()) == {"own": 0}
-
-
-@pytest.mark.parametrize(("sibling", "outcome"), [(FakeClassic, "not_found"), (FakeArtemis, None)])
-async def test_a_path_that_has_answered_gives_way_only_to_the_other_flavour(
-    classic, server, sibling, outcome
-):
-    brokers = [f"{server.url}/api/jolokia"]
-    fleet = Fleet(Settings.model_validate({"brokers": brokers}))
-    failures = [await failure(fleet, server.address)]
-    server.brokers = {"/jolokia/": sibling()}
-    failures.append(await failure(fleet, server.address))
-    fleet.reconfigure(Settings.model_validate({"brokers": brokers, "inspect_queues": 1}))
-    failures.append(await failure(fleet, server.address))
-    await fleet.close()
-
-    assert failures == [None, outcome, outcome]
 
 
 async def test_another_brokers_path_is_never_tried(classic, server):

@@ -115,7 +115,7 @@ async def test_an_artemis_dlq_that_gives_no_answer_still_takes_dead_letters(arte
     queues = [artemis.queue(f"q{number}") for number in range(300)]
     dlq = artemis.queue("DLQ", 7)
     await exporter.scrape()
-    queues[0].update(MessagesAdded=7, MessagesKilled=7)
+    queues[0].update(MessagesAdded=7, MessagesKilled=7, AcknowledgeAttempts=70)
     dlq.update(MessageCount=14, MessagesAdded=14)
     read = artemis._read
     artemis._read = lambda request: {} if 'queue="DLQ"' in request["mbean"] else read(request)

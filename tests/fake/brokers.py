@@ -120,7 +120,10 @@ class FakeArtemis(_Broker):
         self.operations["getAddressSettingsAsJSON"] = lambda *_: json.dumps(self.address_settings)
         self._consumers = []
         self.operations["listConsumers"] = lambda _, __, page, size: json.dumps(
-            {"data": self._consumers[(page - 1) * size : page * size]}
+            {
+                "data": self._consumers[(page - 1) * size : page * size],
+                "count": len(self._consumers),
+            }
         )
         self.prepared = []
         self.operations["listPreparedTransactions"] = lambda _: self.prepared

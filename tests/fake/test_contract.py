@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.client import Client, Limits
 from amq_exporter.jolokia.login import Login
@@ -11,6 +13,8 @@ from tests.fake.agent import canonical
 from tests.fake.brokers import FakeArtemis, FakeClassic
 from tests.fake.server import FakeServer
 from tests.lab.broker import PASSWORD, USER
+
+pytestmark = pytest.mark.every_release
 
 # Their values are made up by the broker or the client.
 FREE_KEYS = {"clientId", "consumerId", "producerId", "instanceName", "connectionName", "name"}

@@ -16,7 +16,6 @@ def older_than(exporter, name, seconds):
 
 
 @pytest.mark.heavy
-@pytest.mark.newest
 def test_a_thousand_queues_served_in_order_have_their_true_ages(broker, exporter):
     names = [f"q{number}" for number in range(1000)]
     served, producer, scrapes, batches = names[:3], broker.producer(), [], []
@@ -73,7 +72,6 @@ def test_heavy_spilling_untimed_and_held_messages_have_an_age(broker, exporter):
     assert not metrics.select(PARTIAL)
 
 
-@pytest.mark.newest
 @pytest.mark.heavy
 def test_the_age_lives_through_faults_and_reloads_and_never_overstates(lab, broker):
     proxy = lab.own(Proxy(broker))
@@ -109,7 +107,6 @@ def test_the_age_lives_through_faults_and_reloads_and_never_overstates(lab, brok
     assert (restarted.get(AGE, "kept"), restarted.get(PARTIAL, "kept")) == (0, 1)
 
 
-@pytest.mark.newest
 def test_messages_that_others_overtake_are_marked_partial(broker, exporter):
     exporter.scrape()
     broker.send("stuck")
@@ -139,7 +136,6 @@ def test_a_queue_that_is_made_again_with_the_same_counts_is_young(broker, export
 
 
 @pytest.mark.heavy
-@pytest.mark.newest
 @pytest.mark.brokers("classic")
 def test_a_classic_queue_that_is_made_again_keeps_its_age_as_the_limits_say(broker, exporter):
     broker.send("orders", 5)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lab.artemis import anycast_queues
 from tests.lab.watch import Alert
 
 pytestmark = pytest.mark.brokers("artemis")
@@ -60,6 +61,7 @@ def test_a_disk_over_its_limit_pages(exporter, watch):
     addresses='<address name="picky"><anycast><queue name="picky">'
     """<filter string="colour='red'"/></queue></anycast></address>""",
 )
+@pytest.mark.every_release
 def test_messages_that_have_nowhere_to_go(lab, broker, exporter, watch):
     broker.consumer("orders").close()
     broker.consumer("stale").close()
@@ -147,3 +149,47 @@ def test_dead_letters_stay_a_counter_as_a_dlq_comes_and_goes(broker, exporter):
     counts.append(dead_letters(11))
 
     assert counts == [0, 0, 2, 2]
+
+
+@pytest.mark.xml(
+    memory="2M",
+    address_settings="".join(
+        f'<address-setting match="{policy}"><address-full-policy>{policy.upper()}'
+        "</address-full-policy></address-setting>"
+        for policy in ("drop", "fail", "block")
+    ),
+    addresses=anycast_queues(["drop", "fail", "block", "idle"]),
+)
+def test_when_the_whole_broker_is_full_so_are_its_empty_addresses(broker, exporter, watch):
+    broker.send("paging", 40, size=100_000)
+    broker.send("drop", 100)
+    metrics = exporter.wait_for("activemq_address_full", "drop", value=1)
+    watch.minutes(3)
+
+    assert metrics.get("activemq_queue_messages", "drop") == 0
+    assert {a.destination for a in watch.fired() if a.name == "ActiveMQAddressFull"} == {
+        *("drop", "fail", "block")
+    }
+
+
+@pytest.mark.xml(
+    addresses='<address name="live"><anycast><queue name="live" purge-on-no-consumers="true"/>'
+    "</anycast></address>"
+)
+def test_a_purge_is_no_dead_letter(broker, exporter):
+    def dead_letters(queue, killed):
+        exporter.wait_for("activemq_queue_killed_total", queue, value=killed)
+        counts = exporter.scrape().by("destination", "activemq_queue_dead_lettered_total")
+        return {name: count for name, count in counts.items() if count}
+
+    broker.send("purged", 500)
+    consumer = broker.consumer("live", prefetch=1)
+    broker.send("live", 20)
+    exporter.scrape()
+    broker.purge("purged")
+    consumer.close()
+    broker.dead_letter("orders", 2)
+
+    assert dead_letters("live", 20) == {"orders": 2}
+    broker.dead_letter("purged")
+    assert dead_letters("purged", 501) == {"orders": 2, "purged": 1}

@@ -6,7 +6,6 @@ NEVER_SPILLS = """<policyEntry queue="hog">
   <pendingQueuePolicy><vmQueueCursor/></pendingQueuePolicy></policyEntry>"""
 
 
-@pytest.mark.newest
 @pytest.mark.heavy
 def test_backlogs_that_nobody_comes_for(lab, broker):
     config = {"destinations": [{"match": "archive", "thresholds": {"max_age_seconds": "2h"}}]}

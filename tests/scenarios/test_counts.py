@@ -9,6 +9,7 @@ from tests.lab.prometheus import tool
 SWEEP_OFTEN = '<policyEntry queue=">" expireMessagesPeriod="200"/>'
 
 
+@pytest.mark.every_release
 def test_counters_and_depths_equal_the_clients_counts(broker, exporter):
     producer = broker.producer("orders")
     sent = producer.send(40)["sent"]
@@ -103,7 +104,6 @@ def test_an_offline_durable_subscribers_backlog_is_exact(broker, exporter):
     assert offline.get("activemq_durable_subscription_pending_messages", **labels) == 123
 
 
-@pytest.mark.newest
 def test_a_sidecar_measures_the_data_directory(lab, broker):
     exporter = lab.exporter(broker, flags=[f"--broker.data-directory={broker.data}"])
     store, folder = {"classic": ("temp", "lab/tmp_storage"), "artemis": ("paging", "paging")}[

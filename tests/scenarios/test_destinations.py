@@ -22,6 +22,7 @@ def test_odd_names_come_out_as_they_went_in(broker, exporter):
 
 
 @classic
+@pytest.mark.every_release
 def test_kinds_are_not_guessed_from_names_and_a_hidden_twin_is_counted(lab, broker, exporter):
     queues = {"ActiveMQ.Advisory.Mine": 1, "ID_temp": 2, "a:b": 3}
     for name, count in queues.items():
@@ -39,7 +40,6 @@ def test_kinds_are_not_guessed_from_names_and_a_hidden_twin_is_counted(lab, brok
     assert hidden == (None if lab.release == "classic-5.17" else 1)
 
 
-@pytest.mark.newest
 def test_filters_and_the_cap_keep_what_matters_and_stay_put(lab, broker):
     exporter = lab.exporter(
         broker,
@@ -69,7 +69,6 @@ def test_filters_and_the_cap_keep_what_matters_and_stay_put(lab, broker):
     assert {s.labels.get("destination") for s in second.samples} == {*kept, None}
 
 
-@pytest.mark.newest
 def test_a_collector_that_is_switched_off_exports_nothing(lab, broker):
     broker.send("orders")
     off = lab.exporter(broker, flags=["--no-collector.age", "--no-collector.jvm"]).scrape()
@@ -122,7 +121,6 @@ def test_the_narrow_pass_is_exact_and_its_requests_do_not_grow(broker, exporter)
 
 
 @classic
-@pytest.mark.newest
 def test_an_idle_queues_settings_are_no_older_than_stated(lab, broker):
     broker.create_queues(f"q{number}" for number in range(300))
     exporter = lab.exporter(broker, flags=["--collector.settings-max-age=0"])

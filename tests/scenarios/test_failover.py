@@ -59,7 +59,6 @@ def test_a_warm_standby_behind_its_own_sidecar_is_healthy(lab):
     assert "level=error" not in sidecars[1].process.output()
 
 
-@pytest.mark.newest
 @pytest.mark.heavy
 def test_two_active_members_page_but_two_exporters_of_one_do_not(lab, broker):
     flags = ["--broker.ha-group=pair"]
@@ -74,7 +73,6 @@ def test_two_active_members_page_but_two_exporters_of_one_do_not(lab, broker):
     assert split.fired() == {Alert("ActiveMQMultipleActiveBrokers")}
 
 
-@pytest.mark.newest
 def test_a_lone_broker_that_dies_pages(broker, exporter, watch):
     broker.kill()
     watch.minutes(3)

@@ -17,7 +17,6 @@ EXPIRING = """<policyEntry queue=">" expireMessagesPeriod="0"><deadLetterStrateg
 
 
 @classic
-@pytest.mark.newest
 def test_check_expires_no_dead_letter(lab):
     broker = lab.broker(policies=EXPIRING)
     dlqs = [broker.queue_mbean(f"DLQ.{name}") for name in ("paused", "unswept")]
@@ -99,6 +98,7 @@ def test_idle_backlogs_stay_on_disk(lab):
     assert broker.read(broker.mbean, attribute) >= 70
 
 
+@pytest.mark.every_release
 def test_a_scrape_and_check_ask_only_for_what_has_been_reviewed(lab, broker):
     broker.send("idle", 3)
     broker.send("held")

@@ -1,8 +1,11 @@
 """Everything at once on one broker, with every queue marked critical. Nothing may fire."""
 
+import pytest
+
 from tests.lab.watch import Alert
 
 
+@pytest.mark.every_release
 def test_healthy_life_is_quiet(lab, broker):
     exporter = lab.exporter(broker, flags=["--alerts.critical=.*"])
     watch = lab.watch(exporter)

@@ -20,7 +20,6 @@ def with_queues(broker, count):
     return names
 
 
-@pytest.mark.newest
 def test_behind_four_megabits_a_broker_is_up_and_soon_whole(lab):
     broker = lab.new_broker(java_options=["-Xmx2g"]).configure(policies=NO_SWEEP).start()
     names, link = with_queues(broker, 10_000), threading.Lock()
@@ -49,7 +48,6 @@ def test_behind_four_megabits_a_broker_is_up_and_soon_whole(lab):
     assert failed_collectors(metrics) == set()
 
 
-@pytest.mark.newest
 def test_a_nearly_full_heap_survives_being_watched(lab):
     broker = lab.new_broker(java_options=["-Xmx256m", "-XX:+UseG1GC"])
     broker.configure(policies=NO_SWEEP, memory="1 gb").start()

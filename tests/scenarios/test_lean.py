@@ -8,7 +8,7 @@ from tests.lab.classic import WITH_COUNTERS
 from tests.lab.watch import Alert
 from tests.stories.catalogue import PAGE
 
-pytestmark = [pytest.mark.heavy, pytest.mark.newest]
+pytestmark = [pytest.mark.heavy]
 
 QUEUES = ("orders", "stale", "ticks", "quotes", "dropped", "hung", "long-job", "bystander")
 SETTINGS = {

@@ -59,3 +59,13 @@ def test_endless_retries_warn_and_are_no_completions(lab, broker):
     [completions] = watch.query("activemq:queue_completion:rate5m")
     assert [labels["destination"] for labels, _ in completions] == ["healthy"]
     assert Audit(broker.config_file).findings.subjects("unlimited_delivery") == {'queue="orders.>"'}
+
+
+@pytest.mark.xml(attributes=SCHEDULER)
+def test_with_default_settings_growth_warns_or_is_said_to_be_unwatched(broker, watch, check):
+    producer = broker.producer("later")
+    watch.minutes(17, lambda: producer.send(5, delay_ms=HOUR_MS))
+
+    assert watch.fired() == {Alert("ActiveMQSchedulerGrowing")}
+    # It has not seen the scheduler empty.
+    assert "the scheduler is unwatched" in str(check())

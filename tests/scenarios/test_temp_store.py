@@ -58,6 +58,7 @@ def test_a_stuck_subscriber_blocks_a_producer_that_the_broker_calls_free(broker,
 
 
 @pytest.mark.xml(temp="40 mb", policies=NO_SWEEP)
+@pytest.mark.every_release
 def test_messages_that_do_not_fit_during_a_flush(lab, broker):
     """Recent brokers discard them and go on counting them; older ones overrun the limit."""
     exporter = lab.exporter(broker, flags=["--no-collector.age"])

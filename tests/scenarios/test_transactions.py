@@ -27,7 +27,6 @@ def test_an_abandoned_transaction_is_named_also_after_a_restart(broker, exporter
     assert "transactions_in_doubt" in check().above_info
 
 
-@pytest.mark.newest
 def test_a_transaction_that_is_settled_ends_the_alert(broker, exporter, watch):
     manager = broker.prepare("orders", 5, receiving=False)
     watch.minutes(14)

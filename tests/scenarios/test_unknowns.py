@@ -40,7 +40,6 @@ def test_a_jdbc_store_has_no_sizes_and_raises_nothing(broker, exporter, watch, c
     assert "store usage" in check().subjects("signal_missing")
 
 
-@pytest.mark.newest
 @pytest.mark.xml(adapter=JDBC)
 def test_a_jdbc_backlog_of_unknown_size_is_not_browsed(broker, check):
     broker.send(broker.dlq, 30, size=200_000)

@@ -45,7 +45,9 @@ class _Passes(TwoPasses[Attributes]):
         return bean
 
     def is_at_rest(self, built: Attributes, bean: Attributes, before: Attributes | None) -> bool:
-        return bean.keys() >= _EXPECTED and bean["AddressSize"] == bean["NumberOfPages"] == 0
+        empty = bean.keys() >= _EXPECTED and bean["AddressSize"] == bean["NumberOfPages"] == 0
+        # While the whole broker is full, an empty address says that it is paging too.
+        return empty and bean["Paging"] is not True
 
     def partly(self, built: Attributes, narrow: Attributes) -> None:
         """Without its size it would pass for an address that is no longer full."""

@@ -2,9 +2,9 @@
 
 import json
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
-from amq_exporter.brokers.artemis import queues
+from amq_exporter.brokers.artemis import non_destructive, queues
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector, Consumer
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -30,12 +30,13 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
             listing = Exec(
                 context.bean.mbean, "listConsumers", [_EVERY_ROW, number, size], retries=_RETRIES
             )
-            page = _rows(await reads.one(listing))
+            page = _page(await reads.one(listing))
             if page is None:
                 reads.note("the broker gave no list of consumers")
                 return
-            rows += page
-            if len(page) < size:
+            rows += page.rows
+            # A page can be short before the end: the broker skips consumers of closed sessions.
+            if number * size >= page.total:
                 break
         else:
             reads.note(f"the broker has more than {len(rows):,} consumers")
@@ -43,17 +44,32 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     by_queue = defaultdict(list)
     for row in rows:
         by_queue[text(row.get("queue")) or ""].append(_consumer(row))
-    context.known_consumers = dict(by_queue)
     for queue in snapshot.queues:
         if queue.name in by_queue:
+            by_queue[queue.name] = _without_browsers(by_queue[queue.name], queue.consumers)
             queue.has_selector = any(consumer.selective for consumer in by_queue[queue.name])
+    context.known_consumers = dict(by_queue)
 
 
-def _rows(answer: object) -> list[dict[str, Any]] | None:
+class _Page(NamedTuple):
+    rows: list[dict[str, Any]]
+    total: int
+
+
+def _page(answer: object) -> _Page | None:
     try:
-        return [dict(row) for row in json.loads(text(answer) or "")["data"]]
+        reply = json.loads(text(answer) or "")
+        return _Page([dict(row) for row in reply["data"]], int(reply["count"]))
     except (KeyError, TypeError, ValueError):
         return None
+
+
+def _without_browsers(listed: list[Consumer], stated: int | None) -> list[Consumer]:
+    """The list has browsers, which the queue does not count and to which no delivery is counted."""
+    if stated is None or len(listed) <= stated:
+        return listed
+    # A browser would pass for a consumer that is left idle, so all that could be one are dropped.
+    return [consumer for consumer in listed if consumer.delivered != 0]
 
 
 def _count(value: object) -> int | None:
@@ -85,4 +101,5 @@ COLLECTOR = Collector(
     "artemis",
     needs=(queues.COLLECTOR,),
     budget=0.7,
+    before_selection=non_destructive.mark,
 )

@@ -1,62 +1,144 @@
-"""Dead letters by source: killed messages that had a queue to go to. The others are simply gone."""
+"""Dead letters by source.
 
-from typing import NamedTuple
+Artemis counts a purged message and a dead letter alike, as killed. So a killed message is taken for
+a dead letter only if one has arrived at its queue's dead-letter address.
+"""
+
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass, field
 
 from amq_exporter.brokers.artemis import queues
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.jolokia.values import total
 from amq_exporter.snapshot import Queue, Snapshot
 
+# A source and its DLQ are read at different moments, so their counts can differ a little.
+_NEARLY_ALL = 0.9
 
-class _Tally(NamedTuple):
+
+@dataclass
+class _Source:
     broker_id: int | None
     killed: int = 0
+    rolled_back: int = 0
     dead_lettered: int = 0
-    dlq_bound: bool = False
 
 
-class _Tallies(dict[str, _Tally]):
-    """For each queue."""
+@dataclass
+class _Kills:
+    """The messages that one queue has killed between two reads."""
+
+    source: _Source
+    count: int
+    after_rollbacks: bool
+    has_consumers: bool
+
+    def take(self, arrivals: int) -> int:
+        """Counts as many as it can as dead letters, and gives the arrivals that are left."""
+        taken = min(self.count, arrivals)
+        self.count -= taken
+        self.source.dead_lettered += taken
+        return arrivals - taken
+
+
+@dataclass
+class _Address:
+    """A dead-letter address. What finds no match at one read gets a second chance at the next."""
+
+    enqueued: dict[int | None, int] | None = None
+    new_kills: list[_Kills] = field(default_factory=list)
+    spare_kills: list[_Kills] = field(default_factory=list)
+    spare_arrivals: int = 0
+
+    def settle(self, dlqs: list[Queue] | None) -> None:
+        if dlqs is None:
+            # With no count of arrivals, only a queue that nobody consumes is taken to be purged.
+            for kills in self.new_kills:
+                kills.take(kills.count if kills.after_rollbacks or kills.has_consumers else 0)
+            self.new_kills = []
+            return
+        before, now = self.enqueued, {dlq.broker_id: dlq.enqueued or 0 for dlq in dlqs}
+        earlier = {key: n for key, n in (before or {}).items() if n <= now.get(key, 0)}
+        arrived = sum(now.values()) - sum(earlier.values())
+        left = _match(self.new_kills + self.spare_kills, arrived + self.spare_arrivals, arrived)
+        # What is left of all that happened before the first read belongs to the past.
+        if before is not None:
+            self.spare_kills = [kills for kills in self.new_kills if kills.count]
+            self.spare_arrivals = min(left, arrived)
+        self.enqueued, self.new_kills = now, []
+
+
+def _match(batches: list[_Kills], arrivals: int, new_arrivals: int) -> int:
+    """Shares the arrivals out, the likeliest source first, and gives those that are left."""
+    all_agree = sum(kills.count for kills in batches) in (arrivals, new_arrivals)
+    batches.sort(key=lambda k: (k.after_rollbacks, k.has_consumers, k.count), reverse=True)
+    for kills in batches:
+        # With no sign of a consumer it is probably a purge, unless the numbers agree exactly.
+        likely = kills.after_rollbacks or kills.has_consumers or all_agree
+        fits = _NEARLY_ALL * kills.count <= arrivals
+        if fits and (likely or kills.count in (arrivals, new_arrivals)):
+            arrivals = kills.take(arrivals)
+    # A queue whose messages keep failing is often purged too.
+    for kills in batches:
+        if kills.after_rollbacks:
+            arrivals = kills.take(arrivals)
+    return arrivals
+
+
+@dataclass
+class _Ledger:
+    sources: dict[str, _Source] = field(default_factory=dict)
+    addresses: dict[str, _Address] = field(default_factory=lambda: defaultdict(_Address))
+
+    def keep_only(self, queues: Container[str], addresses: set[str]) -> None:
+        self.sources = {name: each for name, each in self.sources.items() if name in queues}
+        for name in self.addresses.keys() - addresses:
+            del self.addresses[name]
+
+    def note_kills(self, queue: Queue, killed: int, address: str | None) -> None:
+        source = self.sources.get(queue.name)
+        if not source or source.broker_id != queue.broker_id or source.killed > killed:
+            source = self.sources[queue.name] = _Source(queue.broker_id)
+        rolled_back = (queue.acknowledge_attempts or 0) - (queue.dequeued or 0)
+        if address and killed > source.killed:
+            failing, consumed = rolled_back > source.rolled_back, bool(queue.consumers)
+            kills = _Kills(source, killed - source.killed, failing, consumed)
+            self.addresses[address].new_kills.append(kills)
+        source.killed, source.rolled_back = killed, rolled_back
 
 
 async def collect(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
-    ends, tallies = context.dead_letter_addresses, context.memory.recall(_Tallies)
-    bound = context.queues_by_address(snapshot)
+    ends, ledger = context.dead_letter_addresses, context.memory.recall(_Ledger)
+    bound, used = context.queues_by_address(snapshot), set(filter(None, ends.values()))
     if snapshot.has_every_queue:
-        for name in tallies.keys() - ends.keys():
-            del tallies[name]
-    received = {
-        end: total(dlq.enqueued for dlq in bound[end]) if snapshot.has_every_queue else None
-        for end in set(ends.values())
-        if end
+        ledger.keep_only(ends, used)
+    unread = {
+        end
+        for end in used
+        if end in context.partly_read_addresses
+        or not bound[end]
+        or any(dlq.enqueued is None for dlq in bound[end])
     }
+    counted = []
     for queue in snapshot.queues:
-        if queue.name not in ends:
-            continue
-        queue.dlq_bound = ends[queue.name] is not None
-        if queue.killed is not None:
-            tally = _count(queue, tallies.get(queue.name), received.get(ends[queue.name] or ""))
-            tallies[queue.name], queue.dead_lettered = tally, tally.dead_lettered
-    sources = [queue for queue in snapshot.queues if queue.dead_lettered and queue.dlq_bound]
+        if queue.name in ends:
+            queue.dlq_bound = ends[queue.name] is not None
+            if queue.killed is not None:
+                ledger.note_kills(queue, queue.killed, ends[queue.name])
+                counted.append(queue)
+    for end in used:
+        ledger.addresses[end].settle(None if end in unread else bound[end])
+    for queue in counted:
+        queue.dead_lettered = ledger.sources[queue.name].dead_lettered
+    sources = [queue for queue in counted if queue.dead_lettered and queue.dlq_bound]
     if sources and snapshot.has_every_queue:
-        origins, used = {q.address or "" for q in sources}, {ends[q.name] for q in sources}
-        routes = {end: DeadLetterRoutes(bound[end or ""], origins) for end in used}
+        origins = {queue.address or "" for queue in sources}
+        routes = {end: DeadLetterRoutes(bound[end], origins) for end in used}
         for queue in sources:
-            queue.dead_letter_queue = routes[ends[queue.name]].of(queue.address or "")
-
-
-def _count(queue: Queue, before: _Tally | None, received: int | None) -> _Tally:
-    killed = queue.killed or 0
-    if not before or before.broker_id != queue.broker_id or before.killed > killed:
-        before = _Tally(queue.broker_id)
-    new = killed - before.killed if queue.dlq_bound else 0
-    if not before.dlq_bound and received is not None:
-        # The DLQ may be younger than some of them.
-        new = min(new, received)
-    return _Tally(queue.broker_id, killed, before.dead_lettered + new, bool(queue.dlq_bound))
+            queue.dead_letter_queue = routes[ends[queue.name] or ""].of(queue.address or "")
 
 
 COLLECTOR = Collector(

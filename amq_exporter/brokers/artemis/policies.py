@@ -1,6 +1,7 @@
 """What an address that is short of memory does with further messages."""
 
 import json
+import math
 import time
 from typing import Any, NamedTuple
 
@@ -12,85 +13,91 @@ from amq_exporter.jolokia.reads import Attributes, Exec
 from amq_exporter.jolokia.values import count, text
 from amq_exporter.snapshot import Address, Queue, Snapshot
 
-# A full global memory puts every address under pressure, so the largest come first.
 _MOST_LOOKUPS = 100
+# A full broker puts every address under pressure, and those that are left out come first next time.
+_MOST_PRESSED_LOOKUPS = 500
+_KEPT = (
+    *("addressFullMessagePolicy", "maxSizeBytes", "maxSizeMessages"),
+    *("pageFullMessagePolicy", "pageLimitBytes", "pageLimitMessages"),
+)
 
 
-class _Limits(NamedTuple):
+class _Policy(NamedTuple):
     read_at: float
-    size: int | None
-    messages: int | None
-
-    def are_reached(self, address: Address, queues: list[Queue]) -> bool:
-        shared = sum(q.messages or 0 for q in queues if q.routing_type == "anycast")
-        copied = max((q.messages or 0 for q in queues if q.routing_type != "anycast"), default=0)
-        return bool(
-            (self.size and (address.memory_bytes or 0) >= self.size)
-            or (self.messages and shared + copied >= self.messages)
-        )
+    settings: dict[str, Any]
 
 
-class _KnownLimits(dict[str, _Limits]):
-    """For the addresses that have held messages."""
+class _Policies(dict[str, _Policy]):
+    """For the addresses that hold messages or are under pressure."""
+
+
+_UNKNOWN = _Policy(-math.inf, {})
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     beans, queues = context.address_beans, context.queues_by_address(snapshot)
-    holding = [address for address in snapshot.addresses if address.pages or address.memory_bytes]
-    holding.sort(key=lambda address: -(address.memory_bytes or 0))
-    memory_full = ((snapshot.broker and snapshot.broker.memory.ratio) or 0) >= 1
-    shown_full = {
-        address.name
-        for address in holding
-        if beans[address.name].get("Paging") is True
-        or (address.limit_ratio or 0) >= 1
-        or memory_full
-    }
-    # No attribute shows a blocking address at its message limit, or before 2.20 at its size limit.
-    limits = context.memory.recall(_KnownLimits)
+    known = context.memory.recall(_Policies)
     expired = time.monotonic() - context.settings.settings_max_age
-    for name in [name for name, known in limits.items() if known.read_at <= expired]:
-        del limits[name]
+    memory_full = ((snapshot.broker and snapshot.broker.memory.ratio) or 0) >= 1
 
-    def at_limit(address: Address) -> bool:
-        known = limits.get(address.name)
-        return known is not None and known.are_reached(address, queues[address.name])
+    def is_pressed(address: Address) -> bool:
+        return (
+            memory_full
+            or beans[address.name].get("Paging") is True
+            or (address.limit_ratio or 0) >= 1
+            or _blocks(address, known.get(address.name, _UNKNOWN).settings, queues[address.name])
+        )
 
-    async def judge(wanted: list[Address]) -> None:
-        found = await _look_up(context, reads, wanted)
+    def urgency(address: Address) -> tuple[float, bool, bool, int, bool]:
+        return (
+            known.get(address.name, _UNKNOWN).read_at,
+            beans[address.name].get("Paging") is not True,
+            not context.is_urgent(address.name),
+            -(address.memory_bytes or 0),
+            not address.routed,
+        )
+
+    def judge(wanted: list[Address]) -> None:
         for address in wanted:
-            name = address.name
-            if name in found and (name in shown_full or at_limit(address)):
-                address.full_policy = _full_policy(address, beans[name], found[name], queues[name])
+            if (name := address.name) in known and is_pressed(address):
+                settings = known[name].settings
+                address.full_policy = _full_policy(address, beans[name], settings, queues[name])
 
-    pressed = [address for address in holding if address.name in shown_full][:_MOST_LOOKUPS]
-    await judge(pressed)
-    # One at its limit is looked up again, since the limit may have been raised.
-    others = [
-        a for a in holding if a.name not in shown_full and (at_limit(a) or a.name not in limits)
-    ]
-    others.sort(key=lambda address: not at_limit(address))
+    pressed = {each.name: each for each in snapshot.addresses if is_pressed(each)}
+    for name in [
+        n for n, policy in known.items() if policy.read_at <= expired and n not in pressed
+    ]:
+        del known[name]
+    # They are looked up at each scrape, since a limit may have been raised.
+    await _look_up(context, reads, sorted(pressed.values(), key=urgency)[:_MOST_PRESSED_LOOKUPS])
+    judge(list(pressed.values()))
+    holding = [each for each in snapshot.addresses if each.pages or each.memory_bytes]
+    others = sorted((a for a in holding if not (a.name in known or a.name in pressed)), key=urgency)
     with reads.optional("address limits"):
-        await judge(others[: _MOST_LOOKUPS - len(pressed)])
+        await _look_up(context, reads, others[:_MOST_LOOKUPS])
+        judge(others)
 
 
-async def _look_up(
-    context: Context, reads: PacedReads, wanted: list[Address]
-) -> dict[str, dict[str, Any]]:
+def _blocks(address: Address, settings: dict[str, Any], queues: list[Queue]) -> bool:
+    """No attribute shows a blocking address at its message limit, or before 2.20 at its size."""
+    if settings.get("addressFullMessagePolicy") != "BLOCK":
+        return False
+    size, messages = count(settings.get("maxSizeBytes")), count(settings.get("maxSizeMessages"))
+    shared = sum(q.messages or 0 for q in queues if q.routing_type == "anycast")
+    copied = max((q.messages or 0 for q in queues if q.routing_type != "anycast"), default=0)
+    return bool(
+        (size and (address.memory_bytes or 0) >= size) or (messages and shared + copied >= messages)
+    )
+
+
+async def _look_up(context: Context, reads: PacedReads, wanted: list[Address]) -> None:
     answers = await reads.bulk(
         *(Exec(context.bean.mbean, "getAddressSettingsAsJSON", [a.name]) for a in wanted)
     )
-    found, limits = {}, context.memory.recall(_KnownLimits)
     for address, answer in zip(wanted, answers, strict=True):
         if (settings := _settings(answer)) is not None:
-            found[address.name] = settings
-            blocks = settings.get("addressFullMessagePolicy") == "BLOCK"
-            size, messages = (
-                count(settings.get(key)) if blocks else None
-                for key in ("maxSizeBytes", "maxSizeMessages")
-            )
-            limits[address.name] = _Limits(time.monotonic(), size, messages)
-    return found
+            kept = {key: settings[key] for key in _KEPT if key in settings}
+            context.memory.recall(_Policies)[address.name] = _Policy(time.monotonic(), kept)
 
 
 def _settings(answer: object) -> dict[str, Any] | None:

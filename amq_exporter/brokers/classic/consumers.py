@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 
-from amq_exporter.brokers.classic import queues, topics
+from amq_exporter.brokers.classic import browsers, queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.classic.spill import MARGIN, OVERHEAD
 from amq_exporter.brokers.collector import Collector, Consumer
@@ -20,6 +20,8 @@ _ATTRIBUTES = (
     "PendingQueueSize",
 )
 _OF_QUEUES = ("Selector", "ClientId", "DequeueCounter")
+# The default for a QueueBrowser, and for no other kind of consumer.
+_BROWSER_PREFETCH = 500
 # A topic that is not in the snapshot may only have gone unread, so its count stays this long.
 _DISCARDS_KEPT_SECONDS = 86400
 
@@ -130,6 +132,7 @@ def _consumer(mbean: str, bean: Attributes) -> Consumer:
         completed=count(bean.get("DequeueCounter")),
         selective=bool(text(bean.get("Selector"))),
         has_room=held < max(count(bean.get("PrefetchSize")) or 0, 1),
+        has_browser_prefetch=bean.get("PrefetchSize") == _BROWSER_PREFETCH,
     )
 
 
@@ -149,4 +152,5 @@ COLLECTOR = Collector(
     lambda context, reads, snapshot: Consumers(context).collect(reads, snapshot),
     "classic",
     needs=(queues.COLLECTOR, topics.COLLECTOR),
+    before_selection=browsers.mark,
 )

@@ -24,6 +24,10 @@ _SIGNAL = "scheduled messages"
 _NEVER = ("1969-12-31", "1970-01-01")
 # A bulk runs on one thread, so this measures what the request between two reads of it allocates.
 _ALLOCATED = Read("java.lang:type=Threading", ("CurrentThreadAllocatedBytes",))
+# Java has had this since 21, 17.0.9 and 11.0.21.
+_ALLOCATED_IN_ALL = Read("java.lang:type=Threading", ("TotalThreadAllocatedBytes",))
+# To store a job, the broker copies its message into new memory at least this often.
+_COPIES_OF_A_JOB = 2
 _MOST_BYTES = 64 << 20
 _SHARE_OF_FREE_HEAP = 1 / 8
 _MOST_SECONDS = 1.0
@@ -39,6 +43,8 @@ class _Evidence:
     resting_until: float = 0
     # The bytes on disk when it was last empty or counted, as far as they were known.
     stored: float = 0
+    # All that the JVM had allocated by then.
+    allocated: int | None = None
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -46,21 +52,33 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         return
     mbean = context.mbean("service=JobScheduler,name=JMS")
     with reads.optional(_SIGNAL):
+        allocated = await _allocated(context, reads)
         bean = await reads.one(Read(mbean, ("NextScheduleTime",))) or {}
         if not (next_due := text(bean.get("NextScheduleTime"))):
             return
         if next_due.startswith(_NEVER):
             snapshot.broker.scheduled_messages = 0
-            _note_empty(context, snapshot)
+            _note_empty(context, snapshot, allocated)
             return
         for queue in snapshot.queues if context.declared.retried else ():
             retried = any(re.fullmatch(each, queue.name) for each in context.declared.retried)
             queue.retried_by_broker = (retried and bool(queue.dequeued) and not queue.dlq) or None
-        snapshot.broker.scheduled_messages = await _count(context, reads, snapshot, mbean)
+        snapshot.broker.scheduled_messages = await _count(
+            context, reads, snapshot, mbean, allocated
+        )
 
 
-def _note_empty(context: Context, snapshot: Snapshot) -> None:
+async def _allocated(context: Context, reads: PacedReads) -> int | None:
+    """The JVM's count of all that it has ever allocated, if it keeps one."""
+    if context.settings.data_directory:
+        return None
+    [bean] = await reads.attempt(_ALLOCATED_IN_ALL)
+    return count((bean or {}).get(_ALLOCATED_IN_ALL.attributes[0]))
+
+
+def _note_empty(context: Context, snapshot: Snapshot, allocated: int | None) -> None:
     evidence = context.memory.recall(_Evidence)
+    evidence.allocated = allocated
     evidence.small_until = time.monotonic() + _TRUSTED_SECONDS
     evidence.stored = _least_stored(snapshot, snapshot)
 
@@ -73,18 +91,22 @@ def _note_empty(context: Context, snapshot: Snapshot) -> None:
         context.process.add_done_callback(add_files)
 
 
-async def _count(context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str) -> int | None:
+async def _count(
+    context: Context, reads: PacedReads, snapshot: Snapshot, mbean: str, allocated: int | None
+) -> int | None:
     process = await asyncio.shield(context.process) if context.process else snapshot
     evidence, began = context.memory.recall(_Evidence), time.monotonic()
     budget, stored = _budget(process), _least_stored(snapshot, process)
     small_files = any(size <= budget for size in _folder_sizes(process))
     growth = stored + _unseen_bytes(snapshot, process) - evidence.stored
+    if allocated is not None and evidence.allocated is not None:
+        growth = min(growth, (allocated - evidence.allocated) / _COPIES_OF_A_JOB)
     was_small = began < evidence.small_until and growth <= budget
     if not was_small and (not small_files or began < evidence.resting_until):
-        unknown = "" if _folder_sizes(process) else ", or of unknown size without data_directory"
-        reads.note(f"the scheduler is too large to count safely{unknown}")
+        size = "too large" if _folder_sizes(process) else "of unknown size without data_directory"
+        reads.note(f"the scheduler is unwatched: it is {size}, and a count would load all of it")
         return None
-    evidence.stored = stored
+    evidence.stored, evidence.allocated = stored, allocated
     # Set first, so that a count that never answers is not asked for again.
     evidence.small_until, evidence.resting_until = 0, began + _REST_SECONDS
     before, bean, after = await reads.at_once(

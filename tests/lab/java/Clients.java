@@ -110,6 +110,11 @@ public final class Clients {
         case "send" -> send(command);
         case "resend" -> resend();
         case "receive" -> receive(command);
+        case "browse" -> {
+          QueueBrowser browser = session.createBrowser(session.createQueue(text(command, "name")));
+          browser.getEnumeration().asIterator().forEachRemaining(message -> count("browsed"));
+          browser.close();
+        }
         case "on_message" -> onMessage(command);
         case "receive_in_xa" -> receiveInXa(command);
         case "buffered" ->
