@@ -19,18 +19,10 @@ def limit() -> int:
     return _capped(resource.getrlimit(resource.RLIMIT_NOFILE)[0])
 
 
-def for_connections() -> int:
-    """All but a reserve for files, name look-ups and sockets that are closing."""
-    return max(limit() - max(limit() // 16, 32), 2)
-
-
-def for_brokers() -> int:
-    """What requests to brokers can count on, however many clients there are."""
-    return max(min(limit() // 4, for_connections() // 2), 1)
-
-
-def for_clients() -> int:
-    return for_connections() - for_brokers()
+def share() -> int:
+    """Clients of our port get two, and requests to brokers and kept connections one each."""
+    for_files = max(limit() // 16, 32)
+    return max((limit() - for_files) // 4, 1)
 
 
 def ran_out(error: BaseException | None) -> bool:

@@ -17,6 +17,7 @@ from amq_exporter.findings.audit.configuration import Loaded, declared_in, load
 from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.steps import walk
 from amq_exporter.logs import configure_logs, printable
+from amq_exporter.scrape.fleet import request_slots
 from amq_exporter.scrape.inspected_endpoint import InspectedEndpoint
 from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import parse_duration
@@ -87,7 +88,7 @@ def _progress(text: str) -> None:
 
 
 async def _check_all(settings: Settings, interval: float, browse: bool) -> list[CheckedBroker]:
-    overall = asyncio.Semaphore(settings.scrape.max_requests)
+    overall = request_slots(settings)
     by_endpoint = await asyncio.gather(
         *(_check(b, overall, settings.scrape.timeout, interval, browse) for b in settings.targets())
     )

@@ -16,10 +16,10 @@ from amq_exporter.brokers.registry import HELP
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX, Option
 from amq_exporter.metrics.catalogue import CATALOGUE
 from amq_exporter.settings.custom_metrics import CustomMetric, family
-from amq_exporter.settings.errors import Key, SettingsError, explain, key_text
+from amq_exporter.settings.errors import Key, Place, SettingsError, explain
 from amq_exporter.settings.model import Settings
 from amq_exporter.settings.values import home_expanded
-from amq_exporter.settings.yaml_file import read_yaml
+from amq_exporter.settings.yaml_file import place_in, read_yaml
 
 # These beat a broker's own keys too. Its login, TLS and the like say which broker it is, and stay.
 _FOR_EVERY_BROKER = ("collector.", "alerts.", "compat.")
@@ -52,14 +52,14 @@ def load_settings(flags: argparse.Namespace) -> Settings:
                 _put(section, key, part)
             places[key] = place
 
-    def place_of(key: Key) -> str:
+    def place_of(key: Key) -> Place:
         for length in range(len(key), 0, -1):
             if key[:length] in places:
-                return places[key[:length]]
+                return Place(places[key[:length]])
         nested = [place for given, place in places.items() if key and given[: len(key)] == key]
-        return ": ".join(
-            filter(None, [", ".join(nested) or str(file or PREFIX + "*"), key_text(key)])
-        )
+        if file and not nested:
+            return place_in(file, key)
+        return Place(", ".join(nested) or PREFIX + "*", key)
 
     try:
         folder = file.parent if file else Path()
@@ -127,10 +127,10 @@ def _put(document: dict[Any, Any], key: Key, value: object) -> None:
     document[key[-1]] = value
 
 
-def _refuse_conflicts(settings: Settings, place_of: Callable[[Key], str]) -> None:
+def _refuse_conflicts(settings: Settings, place_of: Callable[[Key], Place]) -> None:
     for section, conflict in (("brokers", _conflict), ("custom_metrics", _type_conflict)):
         if problem := conflict(settings):
-            raise SettingsError(f"{place_of((section,))}: {problem}")
+            raise SettingsError(place_of((section,)).has(problem))
 
 
 def _conflict(settings: Settings) -> str | None:
@@ -139,10 +139,9 @@ def _conflict(settings: Settings) -> str | None:
         if uses > 1:
             return f"two brokers are called {label}; give each its own name"
     for target in targets:
-        has_password = target.password is not None or target.password_file is not None
-        if has_password and not target.login_name:
+        if target.has_password and not target.login_name:
             return f"{target.label} has a password but no username ({PREFIX}USERNAME)"
-        if target.login_name and not has_password:
+        if target.login_name and not target.has_password:
             return f"{target.label} has a username but no password ({PREFIX}PASSWORD)"
     return None
 

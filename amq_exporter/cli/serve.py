@@ -1,5 +1,6 @@
 """`amq-exporter` without a subcommand."""
 
+import argparse
 import asyncio
 import gc
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from amq_exporter.cli.load import load_settings, misspelt_variables
 from amq_exporter.cli.options import add_flags
 from amq_exporter.logs import configure_logs
 from amq_exporter.settings import Settings, SettingsError
-from amq_exporter.settings.doubts import doubts
+from amq_exporter.settings.values import is_loopback
 from amq_exporter.settings.web_file import load_web_config
 from amq_exporter.web.server import Server
 
@@ -33,24 +34,32 @@ def run(arguments: Sequence[str]) -> int:
     )
     add_flags(parser)
     flags = parse(parser, arguments)
-    load = partial(load_settings, flags)
+    load = partial(_load, flags)
     settings = load()
     configure_logs(settings.log.level, settings.log.format)
     for variable, nearest in misspelt_variables().items():
         log.warning("ignoring an unknown variable", variable=variable, did_you_mean=nearest)
     if flags.check_only:
         load_web_config(settings.web.config_file)
-        if found := doubts(settings):
-            raise SettingsError("\n".join(found))
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
-    for doubt in doubts(settings):
-        log.warning("a setting has no effect", detail=doubt)
     descriptors.raise_soft_limit()
     # What start-up has loaded stays for good, so collections need not walk it.
     gc.freeze()
     asyncio.run(_serve(settings, load))
     return 0
+
+
+def _load(flags: argparse.Namespace) -> Settings:
+    settings = load_settings(flags)
+    # Whoever can run a pod in a range of addresses, and call /probe, would be sent the password.
+    exposed = not is_loopback(settings.web.listen_address.host) and settings.range_with_password()
+    if exposed and not load_web_config(settings.web.config_file).identifies_clients:
+        raise SettingsError(
+            f"probe: anyone could have a password sent to any address in {exposed}; allow host "
+            "names instead, or require a login or a client certificate in --web.config.file"
+        )
+    return settings
 
 
 async def _serve(settings: Settings, load: Callable[[], Settings]) -> None:

@@ -6,6 +6,7 @@ import json
 import os
 import ssl
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,6 @@ from urllib.parse import urlencode
 import aiohttp
 
 from amq_exporter import __version__, descriptors
-from amq_exporter.jolokia.connections import shared_connections
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.login import Login
 from amq_exporter.jolokia.replies import COMPLETE_REPLIES, Item, decode
@@ -28,6 +28,7 @@ OPTIONS = "?" + urlencode(
 # How long a request that nobody waits for any more keeps its slot.
 ABANDON_AFTER = 60.0
 _CONNECT_TIMEOUT = 10.0
+_KEEP_ALIVE = 120.0
 _DEFAULT_RETRY_AFTER = 1.0
 _DISTANT_SECONDS = 0.1
 # The quickest of so many requests is taken for the round trip. The first few meet a cold agent.
@@ -57,6 +58,10 @@ class Limits:
     overall: asyncio.Semaphore
 
 
+# aiohttp does not limit the connections that it keeps alive, so each client reserves its own.
+_reserved: "weakref.WeakKeyDictionary[Client, int]" = weakref.WeakKeyDictionary()
+
+
 class Client:
     def __init__(
         self,
@@ -76,7 +81,7 @@ class Client:
         self._slots = asyncio.Semaphore(limits.max_requests)
         self._running: dict[asyncio.Task[tuple[bytearray, float]], bytes] = {}
         self._timings: deque[float] = deque(maxlen=_TIMED_REQUESTS)
-        self._connections = shared_connections(asyncio.get_running_loop())
+        self._session: aiohttp.ClientSession | None = None
         self._closed = False
 
     @property
@@ -94,13 +99,19 @@ class Client:
     async def post(self, payload: list[dict[str, Any]]) -> list[Item]:
         return (await self.exchange(payload)).items
 
-    async def exchange(self, payload: list[dict[str, Any]]) -> Reply:
+    async def post_aside(self, payload: list[dict[str, Any]]) -> list[Item]:
+        """For a request that may hang, and so takes none of the slots that others need."""
+        return (await self.exchange(payload, asyncio.Semaphore())).items
+
+    async def exchange(
+        self, payload: list[dict[str, Any]], slots: asyncio.Semaphore | None = None
+    ) -> Reply:
         """Cancelling this leaves the request running in its slot.
 
         Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
         """
         try:
-            reply, seconds = await self._fetch(json.dumps(payload).encode())
+            reply, seconds = await self._fetch(json.dumps(payload).encode(), slots or self._slots)
         except JolokiaError as error:
             if descriptors.ran_out(error):
                 detail = f"the exporter is out of file descriptors (limit {descriptors.limit()})"
@@ -118,25 +129,37 @@ class Client:
             task.cancel()
         if self._running:
             await asyncio.wait(self._running)
-        await self._connections.close(self)
+        if self._session:
+            await self._session.close()
+        _reserved.pop(self, None)
 
-    async def _fetch(self, body: bytes) -> tuple[bytearray, float]:
-        # Before taking a slot, so that a file that hangs holds up no other broker.
-        await self._login.renew()
-        tls = await self._tls.current() if self._tls else None
+    def _open(self) -> aiohttp.ClientSession:
+        if sum(_reserved.values()) + self._limits.max_requests <= descriptors.share():
+            _reserved[self] = self._limits.max_requests
+            connector = aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE)
+        else:
+            connector = aiohttp.TCPConnector(force_close=True)
+        return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
+
+    async def _fetch(self, body: bytes, slots: asyncio.Semaphore) -> tuple[bytearray, float]:
         # A getter that hangs is not called again meanwhile, so it holds one slot and not all.
         if same := [task for task, sent in self._running.items() if sent == body]:
             await asyncio.wait(same)
-        await self._slots.acquire()
+        await slots.acquire()
         try:
+            # After our own wait, so that a password that has just been replaced is not sent, and
+            # before the shared one, so that a file that hangs holds up no other broker.
+            await self._login.renew()
+            tls = await self._tls.current() if self._tls else None
             await self._limits.overall.acquire()
-        except asyncio.CancelledError:
-            self._slots.release()
+        except BaseException:
+            slots.release()
             raise
         task = asyncio.create_task(self._timed(body, tls))
         self._running[task] = body
         self.traffic.in_flight += 1
         task.add_done_callback(self._finished)
+        task.add_done_callback(lambda _: slots.release())
         # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
         await asyncio.wait([task])
         if task.cancelled():
@@ -146,7 +169,6 @@ class Client:
     def _finished(self, task: asyncio.Task[tuple[bytearray, float]]) -> None:
         del self._running[task]
         self.traffic.in_flight -= 1
-        self._slots.release()
         self._limits.overall.release()
         if not task.cancelled():
             task.exception()  # Marks it as seen, for a request that nobody awaits.
@@ -158,15 +180,15 @@ class Client:
     async def _deliver(self, body: bytes, tls: ssl.SSLContext | None) -> bytearray:
         if self._closed:
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
+        session = self._session = self._session or self._open()
         try:
-            async with self._connections.lend(self, tls) as session:
-                try:
-                    return await self._send(session, body, tls)
-                except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
-                    if isinstance(error, aiohttp.ClientConnectorError):
-                        raise
-                    # The server may have closed a kept-alive connection just as we reused it.
-                    return await self._send(session, body, tls)
+            try:
+                return await self._send(session, body, tls)
+            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
+                if isinstance(error, aiohttp.ClientConnectorError):
+                    raise
+                # The server may have closed a kept-alive connection just as we reused it.
+                return await self._send(session, body, tls)
         except (aiohttp.ClientError, OSError) as error:
             raise _transport_error(error) from None
 
@@ -178,7 +200,7 @@ class Client:
             "Origin": self.origin,
             "User-Agent": f"amq-exporter/{__version__}",
         }
-        if authorization := self._login.renewed_header():
+        if authorization := self._login.header():
             headers["Authorization"] = authorization
         self.traffic.requests += 1
         async with session.post(
@@ -190,10 +212,13 @@ class Client:
             ssl=tls or True,
             server_hostname=self._server_name if self._tls else None,
         ) as response:
-            if response.status != 200:
+            if response.status == 200:
+                self._login.accepted()
+                return await self._read(response)
+            # The password may have been replaced while the request was on its way.
+            if response.status not in (401, 403) or not await self._login.replaces(authorization):
                 raise await self._status_error(response)
-            self._login.accepted()
-            return await self._read(response)
+        return await self._send(session, body, tls)
 
     async def _read(self, response: aiohttp.ClientResponse) -> bytearray:
         limit = self._limits.max_reply_bytes

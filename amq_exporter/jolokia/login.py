@@ -34,29 +34,33 @@ class Login:
         self._retry_at = 0.0
         self._refusal: JolokiaError | None = None
 
-    def header(self) -> str | None:
-        """The Authorization header; raises the last refusal while we hold back."""
-        if self._username:
-            self._use(self._asked_password())
-        return self.renewed_header()
-
     async def renew(self) -> None:
         """Ask for the password, off the event loop if it is in a file."""
         if not self._username:
             return
-        if not self._file:
-            self._use(self._asked_password())
-            return
         try:
-            self._use(await read_in_thread(self._file, "password", self._password).result())
+            if self._file:
+                password = await read_in_thread(self._file, "password", self._password).result()
+            else:
+                password = self._password()
         except OSError as error:
             detail = f"cannot read {error.filename}: {error.strerror}"
             raise JolokiaError(Reason.PASSWORD_FILE, detail) from None
         except ValueError as error:
             raise JolokiaError(Reason.PASSWORD_FILE, str(error)) from None
+        pair = f"{self._username}:{password}".encode(errors="surrogateescape")
+        header = f"Basic {base64.b64encode(pair).decode()}"
+        if header != self._header:
+            self._header = header
+            self.retry()
 
-    def renewed_header(self) -> str | None:
-        """Like `header`, with the password that `renew` got."""
+    async def replaces(self, header: str | None) -> bool:
+        """Whether there is now another password than the one in that header."""
+        await self.renew()
+        return self._header != header
+
+    def header(self) -> str | None:
+        """With the password that `renew` got. Raises the last refusal while we hold back."""
         if self._refusal and self._clock() < self._retry_at:
             raise JolokiaError(self._refusal.reason, self._refusal.detail)
         return self._header
@@ -89,16 +93,3 @@ class Login:
         self._refusal = JolokiaError(error.reason, error.detail)
         self._retry_at = self._clock() + seconds
         return error
-
-    def _asked_password(self) -> str:
-        try:
-            return self._password()
-        except ValueError as error:
-            raise JolokiaError(Reason.PASSWORD_FILE, str(error)) from None
-
-    def _use(self, password: str) -> None:
-        pair = f"{self._username}:{password}".encode(errors="surrogateescape")
-        header = f"Basic {base64.b64encode(pair).decode()}"
-        if header != self._header:
-            self._header = header
-            self.retry()

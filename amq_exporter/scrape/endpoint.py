@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import ipaddress
 import socket
 import time
 from collections.abc import Sequence
@@ -24,6 +23,7 @@ from amq_exporter.scrape.heap_guard import HeapGuard
 from amq_exporter.scrape.runner import CollectorRunner, chosen
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.files import read_password
+from amq_exporter.settings.values import is_loopback
 from amq_exporter.snapshot import Declared, HaMember, Snapshot
 
 # Of the time left. After that, the heap is taken to be as it was last seen.
@@ -55,7 +55,7 @@ class Endpoint:
             settings.tls.server_name,
             settings.tls.files,
         )
-        self._discovery = Discovery(self._client, settings, self.memory.flavors_at)
+        self._discovery = Discovery(self._client, settings)
         self._batching = Batching(self._client)
         self._faults = FaultLog()
         if not jvm.COLLECTOR.is_on(settings):
@@ -181,11 +181,7 @@ class Endpoint:
     def member(self) -> str:
         """The same for two exporters that watch one broker, and different for two sidecars."""
         url = self.settings.url
-        try:
-            local = ipaddress.ip_address(url.host).is_loopback
-        except ValueError:
-            local = url.host == "localhost"
-        return f"{socket.gethostname()}:{url.port}" if local else url.address
+        return f"{socket.gethostname()}:{url.port}" if is_loopback(url.host) else url.address
 
 
 async def _once_filled(snapshot: Snapshot, readings: list[asyncio.Task[None]]) -> Snapshot:

@@ -6,7 +6,6 @@ from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.jolokia.pacing import Pacing
 from amq_exporter.scrape.heap_guard import HeapGuard
-from amq_exporter.snapshot import Flavor
 
 
 class EndpointMemory:
@@ -15,7 +14,6 @@ class EndpointMemory:
         self.in_use = asyncio.Lock()
         self.pacing = Pacing()
         self.heap = HeapGuard()
-        self.flavors_at: dict[str, set[Flavor]] = {}
         self._brokers: dict[BrokerBean, Memory] = {}
 
     def count_attempt(self) -> None:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
+from amq_exporter import descriptors
 from amq_exporter.brokers.discovery import mount_point
 from amq_exporter.scrape.probe_labels import ProbeLabels
 from amq_exporter.scrape.target import Target
@@ -33,10 +34,15 @@ class _Visit(NamedTuple):
     at: float
 
 
+def request_slots(settings: Settings) -> asyncio.Semaphore:
+    """For requests in flight to all brokers."""
+    return asyncio.Semaphore(min(settings.scrape.max_requests, descriptors.share()))
+
+
 class Fleet:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._overall = asyncio.Semaphore(settings.scrape.max_requests)
+        self._overall = request_slots(settings)
         self.targets = {b.label: Target(b, self._overall) for b in settings.targets()}
         self._guests: dict[Guest, Target] = {}
         self._visits: dict[Guest, _Visit] = {}
@@ -47,7 +53,7 @@ class Fleet:
         before = [*self.targets.values(), *self._guests.values()]
         resized = settings.scrape.max_requests != self.settings.scrape.max_requests
         if resized:
-            self._overall = asyncio.Semaphore(settings.scrape.max_requests)
+            self._overall = request_slots(settings)
         self.settings = settings
         admitted = [guest for guest in self._guests if guest.url in self._allowed_for(*guest)]
         labels = {broker.label for broker in settings.brokers}
@@ -154,7 +160,7 @@ def _meant(asked: BrokerUrl, offered: list[BrokerUrl]) -> BrokerUrl | None:
 
 def _admits(allowed: BrokerUrl, asked: BrokerUrl) -> bool:
     """`*` stands for one label of a name, or one number of an IPv4 address."""
-    numeric = re.fullmatch(r"[0-9*]+(\.[0-9*]+){3}", allowed.host)
+    numeric = allowed.is_numeric
     if numeric and not _is_address(asked.host):  # The resolver would take 10.0.0.999 for a name.
         return False
     pattern = re.escape(allowed.host).replace(r"\*", "[0-9]{1,3}" if numeric else "[a-z0-9-]+")

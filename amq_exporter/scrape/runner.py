@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from amq_exporter.brokers.alert_settings import match_destinations
 from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
@@ -10,14 +11,20 @@ from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.registry import COLLECTORS, ENTRANCES
 from amq_exporter.brokers.selection import Selection
 from amq_exporter.brokers.verdicts import settle
+from amq_exporter.jolokia.client import Client
 from amq_exporter.jolokia.errors import ItemError
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.pacing import Pacing
 from amq_exporter.jolokia.reads import Transport
+from amq_exporter.jolokia.replies import Item
 from amq_exporter.snapshot import Snapshot
 
 # A collector stops reading at this share of its time, to use what it has got.
 _READING_SHARE = 0.9
+
+
+class _Aside(NamedTuple):
+    post: Callable[[list[dict[str, Any]]], Coroutine[Any, Any, list[Item]]]
 
 
 def chosen(context: BrokerContext, *subjects: Subject) -> list[Collector]:
@@ -35,13 +42,13 @@ class CollectorRunner:
 
     def __init__(
         self,
-        transport: Transport,
+        client: Client,
         pacing: Pacing,
         deadline: float,
-        batching: Transport | None = None,
+        batching: Transport,
     ) -> None:
-        self._transport = transport
-        self._batching = batching or transport
+        self._transport = client
+        self._batching = batching
         self._pacing = pacing
         self._deadline = deadline
 
@@ -70,8 +77,9 @@ class CollectorRunner:
         # What is essential may overrun its share rather than get nothing.
         limit = self._deadline - began if collector.essential else share
         alone = collector.essential or not collector.shares_requests
+        usual = self._transport if alone else self._batching
         reads = PacedReads(
-            self._transport if alone else self._batching,
+            _Aside(self._transport.post_aside) if collector.may_hang else usual,
             self._pacing,
             began + min(share, _READING_SHARE * limit),
             began + limit,

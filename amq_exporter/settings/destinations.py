@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from amq_exporter.settings.section import Section, unknown
-from amq_exporter.settings.values import Duration, NamePatterns, Patterns, one_or_many
+from amq_exporter.settings.values import Duration, NamePatterns, one_or_many
 
 Text = Annotated[str, Field(min_length=1)]
 Ratio = Annotated[float, Field(ge=0, le=1)]
@@ -39,18 +39,13 @@ EXEMPTIBLE = (
 )
 
 
-def exemptible(alert: str) -> str:
+def _exemptible(alert: str) -> str:
     if alert not in EXEMPTIBLE:
         raise ValueError(unknown("destination alert", alert, EXEMPTIBLE))
     return alert
 
 
-def without_wildcards(patterns: Patterns) -> Patterns:
-    """Such a wildcard is also a regular expression, which silently matches nothing."""
-    for text in (pattern.text for pattern in patterns):
-        if {"#", ">"} & set(text.replace("\\.", ".").split(".")) or text.startswith("*"):
-            raise ValueError(f"{text!r} is a broker's wildcard; write a regular expression (.*)")
-    return patterns
+Exemptible = Annotated[str, AfterValidator(_exemptible)]
 
 
 class DestinationThresholds(Section):
@@ -69,17 +64,14 @@ class DestinationOptions(Section):
 
     owner: Text | None = None
     critical: bool | None = None
-    exempt: (
-        Annotated[list[Annotated[str, AfterValidator(exemptible)]], BeforeValidator(one_or_many)]
-        | None
-    ) = None
+    exempt: Annotated[list[Exemptible], BeforeValidator(one_or_many)] | None = None
     thresholds: DestinationThresholds = DestinationThresholds()
 
 
 class DestinationSettings(DestinationOptions):
     """An entry of `destinations`."""
 
-    match: Annotated[NamePatterns, AfterValidator(without_wildcards)]
+    match: NamePatterns
 
 
 class Exemption(DestinationSettings):

@@ -32,8 +32,9 @@ def read_password(file: Path) -> str:
         password = file.read_text(encoding="utf-8-sig").strip()
     except OSError as error:
         raise ValueError(f"cannot read {file}: {error.strerror}") from None
-    except UnicodeError:
-        raise ValueError(f"{file} is not UTF-8 text") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise ValueError(f"{file} is not UTF-8 text at line {line}; save it as UTF-8") from None
     if not password:
         raise ValueError(f"{file} is empty")
     if "\n" in password or "\0" in password:

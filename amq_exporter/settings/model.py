@@ -22,6 +22,7 @@ from amq_exporter.settings.destinations import (
     Amount,
     DestinationSettings,
     DestinationThresholds,
+    Exemptible,
     Exemption,
     Ratio,
     Text,
@@ -134,13 +135,15 @@ class BrokerOptions(Section):
     max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(16 << 20)
     max_requests: PositiveInt = 2
     critical: NamePatterns = ()
-    exempt: dict[Annotated[str, Field(pattern=r"^(all|ActiveMQ\w+)$")], NamePatterns] = Field(
-        default_factory=dict
-    )
+    exempt: dict[Exemptible, NamePatterns] = Field(default_factory=dict)
     thresholds: Thresholds = Thresholds()
     destinations: list[DestinationSettings] = Field(default_factory=list)
     custom_metrics: CustomMetrics = Field(default_factory=list)
     compat: Compat = Compat()
+
+    @property
+    def has_password(self) -> bool:
+        return self.password is not None or self.password_file is not None
 
     @field_validator("collectors")
     @classmethod
@@ -248,8 +251,7 @@ class NamedLogin(BrokerOptions):
 
     @model_validator(mode="after")
     def _check_whole(self) -> Self:
-        has_password = self.password is not None or self.password_file is not None
-        if any(has_password != bool(url.username or self.username) for url in self.allow):
+        if any(self.has_password != bool(url.username or self.username) for url in self.allow):
             raise ValueError("give both a username and a password, or neither")
         return self
 
@@ -272,6 +274,15 @@ class Settings(BrokerOptions):
     log: Log = Log()
     scrape: Scrape = Scrape()
     probe: Probe = Probe()
+
+    def range_with_password(self) -> str | None:
+        """A range of addresses to any of which /probe would send a password."""
+        logins = [
+            (self, self.probe.allow),
+            *((each, each.allow) for each in self.probe.logins.values()),
+        ]
+        secret = (url for login, urls in logins if login.has_password for url in urls)
+        return next((url.address for url in secret if url.is_numeric and "*" in url.host), None)
 
     def targets(self) -> list[BrokerSettings]:
         """The brokers, each with the defaults filled in."""

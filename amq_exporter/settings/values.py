@@ -1,5 +1,6 @@
 """Values as people type them."""
 
+import ipaddress
 import os.path
 import re
 from dataclasses import dataclass
@@ -18,11 +19,13 @@ from yarl import URL
 
 from amq_exporter.settings.files import read_password
 from amq_exporter.settings.pattern import Pattern, compiled
+from amq_exporter.settings.yaml_file import CURLY_QUOTES
 
 DEFAULT_BROKER_PORT = 8161
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _DURATION_PART = r"(\d+(?:\.\d+)?)\s*(ms|s|m|h|d)\s*"
 _SIZE = re.compile(r"[0-9]{1,18}(\.[0-9]+)?\s*([kmg]i?b|b)?", re.IGNORECASE)
+_ESCAPE_CLASS_OR_REPEAT = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{\d*,\d*\}")
 _HOST = re.compile(r"[\w.*-]+|[0-9a-f:.]+(%\w+)?")
 
 
@@ -45,6 +48,13 @@ def _whole_size(value: object) -> object:
     return value
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def host_and_port(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
@@ -60,6 +70,11 @@ class BrokerUrl:
     @property
     def address(self) -> str:
         return host_and_port(self.host, self.port)
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether the host is an IPv4 address, or a pattern for some."""
+        return re.fullmatch(r"[0-9*]+(\.[0-9*]+){3}", self.host) is not None
 
     @property
     def root(self) -> str:
@@ -87,6 +102,12 @@ def parse_url_pattern(value: object) -> BrokerUrl:
     mistyped = host in ("http", "https") or port == 0
     if not isinstance(value, str) or not host or not _HOST.fullmatch(host) or mistyped:
         raise ValueError("not a URL; write it like host:8161, [::1]:8161 or https://host/path")
+    if (
+        re.fullmatch(r"[\d.]+|.*:.*", host)
+        and re.fullmatch(r"/\d{1,3}(:\d+)?", url.raw_path)
+        and not url.explicit_port
+    ):
+        raise ValueError("is a CIDR range, which is not supported; write it like 10.0.*.*:8161")
     return BrokerUrl(
         url.scheme, host, port or DEFAULT_BROKER_PORT, url.raw_path.rstrip("/"), url.user
     )
@@ -124,6 +145,17 @@ def one_or_many(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _mistake_in(text: str) -> str | None:
+    """Each of these is a valid regular expression, which would silently match nothing."""
+    if {"#", ">"} & set(text.replace("\\.", ".").split(".")) or text.startswith("*"):
+        return "is a broker's wildcard; write a regular expression (.*)"
+    if text.startswith(CURLY_QUOTES):
+        return "is in curly quotes; use straight ones"
+    if "," in _ESCAPE_CLASS_OR_REPEAT.sub("", text):
+        return "holds a comma; give a list such as [a, b], or write \\, if the name has one"
+    return None
+
+
 def parse_patterns(value: object) -> Patterns:
     if isinstance(value, tuple):
         return value
@@ -131,8 +163,8 @@ def parse_patterns(value: object) -> Patterns:
     if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
         raise ValueError("must be a regular expression or a list of them")
     for text in texts:
-        if text == ">" or text.endswith(".>"):
-            raise ValueError(f"{text!r} is an ActiveMQ wildcard; write a regular expression (.*)")
+        if mistake := _mistake_in(text):
+            raise ValueError(f"{text!r} {mistake}")
     try:
         return tuple(map(compiled, texts))
     except re.error as error:

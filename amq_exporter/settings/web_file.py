@@ -3,6 +3,7 @@
 import contextlib
 import re
 import ssl
+from functools import partial
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -16,10 +17,10 @@ from pydantic import (
     model_validator,
 )
 
-from amq_exporter.settings.errors import SettingsError, explain, key_text
+from amq_exporter.settings.errors import SettingsError, explain
 from amq_exporter.settings.section import Section, unknown
 from amq_exporter.settings.values import ReadableFile, home_expanded, one_or_many
-from amq_exporter.settings.yaml_file import read_yaml
+from amq_exporter.settings.yaml_file import place_in, read_yaml
 
 HEADERS = (
     "Content-Security-Policy",
@@ -135,6 +136,15 @@ class WebConfig(Section):
         default_factory=dict
     )
 
+    @property
+    def requires_certificates(self) -> bool:
+        tls = self.tls_server_config
+        return tls is not None and tls.client_auth_type == "RequireAndVerifyClientCert"
+
+    @property
+    def identifies_clients(self) -> bool:
+        return self.requires_certificates or bool(self.basic_auth_users)
+
 
 def named_files(file: Path | None) -> list[Path]:
     """The file and the certificates that it names, valid or not: mending any one may be enough."""
@@ -152,8 +162,9 @@ def load_web_config(file: Path | None) -> WebConfig:
     if not file:
         return WebConfig()
     try:
-        return WebConfig.model_validate(read_yaml(file), context={"folder": file.parent})
+        config = WebConfig.model_validate(read_yaml(file), context={"folder": file.parent})
     except ValidationError as error:
-        raise explain(
-            error, lambda key: ": ".join(filter(None, [str(file), key_text(key)]))
-        ) from None
+        raise explain(error, partial(place_in, file)) from None
+    if config == WebConfig():
+        raise SettingsError(f"{file}: sets nothing, so the port would be open to everyone")
+    return config

@@ -1,6 +1,5 @@
 """Sends snapshots in the format and encoding that the scraper asks for."""
 
-import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -22,26 +21,15 @@ _BROKER_ROWS = 30
 _SERIES_IN_A_ROW = 20
 
 
-def _quality(header: str, wanted: str) -> float:
-    """The weight that an Accept or Accept-Encoding header gives to one value."""
-    best = 0.0
-    for offer in header.lower().split(","):
-        value, *parameters = (part.strip() for part in offer.split(";"))
-        if value == wanted:
-            with contextlib.suppress(ValueError):
-                best = max(best, next((float(p[2:]) for p in parameters if p[:2] == "q="), 1.0))
-    return best
-
-
 async def respond(
     request: web.Request,
     snapshots: Sequence[Snapshot],
     own: CollectorRegistry,
-    sender: Sender | None = None,
+    sender: Sender,
 ) -> web.StreamResponse:
     snapshots = [thinned(snapshot) for snapshot in snapshots]
-    accept = request.headers.get(hdrs.ACCEPT, "")
-    openmetrics = _quality(accept, "application/openmetrics-text") > _quality(accept, "text/plain")
+    _, content_type = exposition.choose_encoder(request.headers.get(hdrs.ACCEPT, ""))
+    openmetrics = "openmetrics" in content_type
     tail = (openmetrics_exposition if openmetrics else exposition).generate_latest(own)
     chunks: Iterator[bytes] = chain(
         render(snapshots, openmetrics), render_named(snapshots, openmetrics), [tail]
@@ -50,10 +38,10 @@ async def respond(
     response = web.StreamResponse()
     response.headers[hdrs.CONTENT_TYPE] = OPENMETRICS if openmetrics else TEXT
     response.headers[hdrs.VARY] = "Accept, Accept-Encoding"
-    if _quality(request.headers.get(hdrs.ACCEPT_ENCODING, ""), "gzip"):
+    if exposition.gzip_accepted(request.headers.get(hdrs.ACCEPT_ENCODING, "")):
         response.headers[hdrs.CONTENT_ENCODING] = "gzip"
         chunks = _gzip(chunks)
-    return await (sender or Sender()).send(request, response, chunks, sum(map(_rows, snapshots)))
+    return await sender.send(request, response, chunks, sum(map(_rows, snapshots)))
 
 
 def _rows(snapshot: Snapshot) -> int:

@@ -71,8 +71,6 @@ class Gate:
         self._following: asyncio.Task[None] | None = None
         self._wait_until = 0.0
         self._adopt(_read_files(file), starting=True)
-        if file and not any(_protection(self._config)):
-            log.warning("the web configuration sets neither TLS nor users", file=str(file))
 
     def listening_context(self) -> ssl.SSLContext | None:
         if not self._context:
@@ -103,13 +101,8 @@ class Gate:
             response.force_close()
             response.headers[hdrs.CONNECTION] = "close"
 
-    def refresh(self, force: bool = False) -> None:
-        """Read the files again if they have changed. Bad ones leave the old settings in force."""
-        if self._file and (files := self._read_if_changed(force)):
-            self._reload(files)
-
     async def follow(self, force: bool = False) -> None:
-        """Like `refresh`, but off the event loop and with only a short wait for slow files."""
+        """Reads the files again if they have changed, with only a short wait for slow ones."""
         if not self._file:
             return
         if force:
@@ -194,6 +187,8 @@ class Gate:
 
 
 def _protection(config: WebConfig) -> tuple[bool, bool, bool]:
-    tls = config.tls_server_config
-    certificates = tls is not None and tls.client_auth_type == "RequireAndVerifyClientCert"
-    return tls is not None, certificates, bool(config.basic_auth_users)
+    return (
+        bool(config.tls_server_config),
+        config.requires_certificates,
+        bool(config.basic_auth_users),
+    )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from itertools import starmap
 
 from aiohttp import hdrs, web
+from msgspec import structs
 from prometheus_client import CollectorRegistry
 
 from amq_exporter.metrics.own import OwnMetrics
@@ -14,7 +15,6 @@ from amq_exporter.scrape.fleet import Fleet, Guest
 from amq_exporter.scrape.probe_labels import ProbeLabels
 from amq_exporter.scrape.target import Target
 from amq_exporter.web.exposition import respond
-from amq_exporter.web.probe_turns import ProbeTurns
 from amq_exporter.web.sender import Sender
 from amq_exporter.web.status import HEADERS, Entry, render_page
 from amq_exporter.web.status_findings import Findings
@@ -32,7 +32,6 @@ class Routes:
         self._own = own
         self._findings = Findings()
         self._sender = Sender()
-        self._probe_turns = ProbeTurns()
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -80,17 +79,19 @@ class Routes:
             raise web.HTTPBadRequest(text="Give one target: /probe?target=NAME\n")
         login = _parameter(request, "login")
         labels = ProbeLabels(_parameter(request, "name"), _parameter(request, "ha_group"))
-        async with self._probe_turns.turn(self._seconds(request)) as seconds:
-            # Not before the wait, during which a reload may retire it.
-            target = self._fleet.find(names[0], login, labels)
-            if not target:
-                raise web.HTTPForbidden(
-                    text="No login of that name in probe.logins allows that target.\n"
-                    if login
-                    else "That is neither a configured broker nor in probe.allow.\n"
-                )
-            target.source.probed_in_group = bool(labels.ha_group)
-            snapshots = labels.applied(target, await self._findings.read(target, seconds))
+        target = self._fleet.find(names[0], login, labels)
+        if not target:
+            raise web.HTTPForbidden(
+                text="No login of that name in probe.logins allows that target.\n"
+                if login
+                else "That is neither a configured broker nor in probe.allow.\n"
+            )
+        target.source.probed_in_group = bool(labels.ha_group)
+        snapshots = labels.applied(
+            target, await self._findings.read(target, self._seconds(request))
+        )
+        if "listed" in request.query:
+            snapshots = [structs.replace(each, listed=True) for each in snapshots]
         return await respond(request, snapshots, CollectorRegistry(), self._sender)
 
     async def service_discovery(self, request: web.Request) -> web.StreamResponse:
@@ -101,6 +102,7 @@ class Routes:
                 "labels": {
                     "__metrics_path__": "/probe",
                     "__param_target": name,
+                    "__param_listed": "true",
                     "__meta_activemq_ha_group": target.settings.ha_group or "",
                     "instance": name,
                 },

@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 import socket
 import struct
+import time
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from aiohttp import hdrs, web
 
@@ -17,15 +17,9 @@ _PAGE_ROWS = 5000
 SLOW_SECONDS = 30.0
 CONTESTED_SECONDS = 2.0
 TURN_SECONDS = 10.0
-_SPARED = 16
 _BATCH_BYTES = 1 << 20
 _PIECE_BYTES = 64 << 10
-_CHECK_SECONDS = 0.1
-
-
-class _Waiter(NamedTuple):
-    rows: int
-    arrived: float
+_CHECK_SECONDS = 0.05
 
 
 class Sender:
@@ -33,8 +27,7 @@ class Sender:
 
     def __init__(self) -> None:
         self._rows = 0
-        # Served newest first: clients that piled up earlier must not keep Prometheus waiting.
-        self._waiting: dict[asyncio.Future[bool], _Waiter] = {}
+        self._waiting: list[object] = []
 
     async def send(
         self,
@@ -44,69 +37,50 @@ class Sender:
         rows: int = _PAGE_ROWS,
     ) -> web.StreamResponse:
         """`chunks` is run in a thread, and not before this reply's turn."""
+        if self._rows >= MOST_ROWS:
+            await self._wait_for_turn()
         rows = min(rows, MOST_ROWS // 2)
-        if not await self._take_turn(rows):
-            return web.Response(
-                status=503, text="Too many replies are under way.\n", headers={"Retry-After": "1"}
-            )
+        self._rows += rows
         try:
-            with contextlib.suppress(ConnectionError):  # The client has given up, or is dropped.
-                await response.prepare(request)
-                if request.method != hdrs.METH_HEAD:
-                    await self._write(request, response, chunks)
+            await response.prepare(request)
+            if request.method != hdrs.METH_HEAD:
+                await self._write(response, chunks)
+        except (ConnectionError, TimeoutError):
+            _reset(request)
         finally:
-            self._pass_turn(rows)
+            self._rows -= rows
         return response
 
-    async def _take_turn(self, rows: int) -> bool:
-        if self._rows < MOST_ROWS:
-            self._rows += rows
-            return True
-        loop = asyncio.get_running_loop()
-        turn: asyncio.Future[bool] = loop.create_future()
-        self._waiting[turn] = _Waiter(rows, loop.time())
+    async def _wait_for_turn(self) -> None:
+        """The newest goes first: clients that piled up earlier must not keep Prometheus waiting."""
+        deadline = time.monotonic() + TURN_SECONDS
+        self._waiting.append(mark := object())
         try:
-            await asyncio.wait([turn], timeout=TURN_SECONDS)
+            while self._rows >= MOST_ROWS or self._waiting[-1] is not mark:
+                if time.monotonic() > deadline:
+                    text = "Too many replies are under way.\n"
+                    raise web.HTTPServiceUnavailable(text=text, headers={"Retry-After": "1"})
+                await asyncio.sleep(_CHECK_SECONDS)
         finally:
-            self._waiting.pop(turn, None)
-        return turn.done() and turn.result()
+            self._waiting.remove(mark)
 
-    def _pass_turn(self, rows: int) -> None:
-        self._rows -= rows
-        while self._waiting and self._rows < MOST_ROWS:
-            turn, waiter = self._waiting.popitem()
-            self._rows += waiter.rows
-            turn.set_result(True)
-
-    async def _write(
-        self, request: web.Request, response: web.StreamResponse, chunks: Iterator[bytes]
-    ) -> None:
-        loop = asyncio.get_running_loop()
+    async def _write(self, response: web.StreamResponse, chunks: Iterator[bytes]) -> None:
         waited = 0.0
         # In a thread and in batches: the loop stays free, and the whole text is never in memory.
         while batch := await asyncio.to_thread(_batch, chunks):
-            since = loop.time()
-            watch = asyncio.create_task(self._drop_if_slow(request, since - waited))
-            try:
-                # In pieces, because TLS would take a whole batch without making us wait.
-                for start in range(0, len(batch), _PIECE_BYTES):
-                    await response.write(batch[start : start + _PIECE_BYTES])
-            finally:
-                watch.cancel()
-            waited += loop.time() - since
+            writing = asyncio.create_task(_write_in_pieces(response, batch))
+            while not (await asyncio.wait([writing], timeout=_CHECK_SECONDS))[0]:
+                waited += _CHECK_SECONDS
+                if waited >= (CONTESTED_SECONDS if self._waiting else SLOW_SECONDS):
+                    writing.cancel()
+                    raise TimeoutError
+            writing.result()
 
-    async def _drop_if_slow(self, request: web.Request, since: float) -> None:
-        loop = asyncio.get_running_loop()
-        while True:
-            await asyncio.sleep(_CHECK_SECONDS)
-            if loop.time() - since >= (CONTESTED_SECONDS if self._waiting else SLOW_SECONDS):
-                break
-        _reset(request)
-        # A crowd that has stood behind such a client holds snapshots and connections.
-        for turn, waiter in list(self._waiting.items())[:-_SPARED]:
-            if loop.time() - waiter.arrived >= CONTESTED_SECONDS:
-                del self._waiting[turn]
-                turn.set_result(False)
+
+async def _write_in_pieces(response: web.StreamResponse, batch: bytearray) -> None:
+    """TLS would take a whole batch without making us wait."""
+    for start in range(0, len(batch), _PIECE_BYTES):
+        await response.write(batch[start : start + _PIECE_BYTES])
 
 
 def _batch(chunks: Iterator[bytes]) -> bytearray:

@@ -16,10 +16,9 @@ from amq_exporter.logs import configure_logs
 from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings, SettingsError
-from amq_exporter.settings.doubts import doubts
 from amq_exporter.web.gate import Gate
 from amq_exporter.web.heap import keep_trimmed, share_one_arena
-from amq_exporter.web.listener import Listener
+from amq_exporter.web.listener import Listener, track
 from amq_exporter.web.routes import Routes
 
 log = structlog.get_logger()
@@ -62,10 +61,10 @@ class Server:
         loop.add_signal_handler(signal.SIGINT, stop.set)
         loop.add_signal_handler(signal.SIGHUP, reload.set)
 
-        app = web.Application(middlewares=[self._listener.track, _log_errors, self._gate.guard])
+        app = web.Application(middlewares=[track, _log_errors, self._gate.guard])
         app.on_response_prepare.append(self._gate.finish_headers)
         app.add_routes(Routes(self._fleet, self._own).table())
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
+        runner = web.AppRunner(app, shutdown_timeout=_SHUTDOWN_SECONDS)
         await runner.setup()
         reloading = asyncio.create_task(self._reload_when(reload))
         try:
@@ -128,8 +127,6 @@ class Server:
             return
         await self._gate.follow(force=True)
         configure_logs(settings.log.level, settings.log.format)
-        for doubt in doubts(settings):
-            log.warning("a setting has no effect", detail=doubt)
         if settings.web != self._web:
             log.warning("changes under web take a restart")
         self._fleet.reconfigure(settings)

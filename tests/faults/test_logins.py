@@ -24,6 +24,23 @@ async def test_a_refused_login_waits_for_a_new_password(proxy, reader, logs, tmp
     assert [entry["event"] for entry in logs] == ["cannot read broker", "broker recovered"]
 
 
+async def test_a_password_that_changes_during_a_scrape_costs_nothing(proxy, reader, tmp_path):
+    file = tmp_path / "password"
+    file.write_text("old")
+    exporter = reader(proxy.address, password_file=file)
+
+    def change_it(exchange):
+        new = file.with_name(str(id(exchange)))
+        new.write_text(PASSWORD)
+        new.replace(file)
+        exchange.forward()
+
+    proxy.fail(change_it)
+    assert depths(await exporter.scrape()) == DEPTHS
+    sent = [request.headers["Authorization"] for request in proxy.requests]
+    assert sent.count(sent[0]) == 1
+
+
 @pytest.mark.parametrize("content", [None, b"", b"\xff\xfea\x00"], ids=["gone", "empty", "UTF-16"])
 async def test_an_unusable_password_file_sends_no_login(proxy, reader, tmp_path, content):
     file = tmp_path / "password"

@@ -5,7 +5,7 @@ from tests.faults.fixtures import DEPTHS, depths, failed_collectors
 
 @pytest.mark.brokers("artemis")
 async def test_one_configuration_survives_a_move_from_classic_to_artemis(lab, proxy, reader):
-    exporter = reader(f"http://{proxy.address}/api/jolokia/")
+    exporter = reader(proxy.address)
     assert depths(await exporter.scrape()) == DEPTHS
 
     proxy.broker = lab.broker()

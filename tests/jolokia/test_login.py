@@ -35,7 +35,6 @@ def test_the_wait_keeps_doubling_where_the_account_can_lock():
 
 def test_a_late_success_does_not_end_the_wait():
     login = Login("admin", lambda: "right", lambda: 0)
-    login.header()
     login.throttled(10)
     login.accepted()
     with pytest.raises(JolokiaError, match="slow down"):

@@ -15,10 +15,11 @@ CLEAN = "username: admin\npassword: pä\nbrokers:\n  - url: mq:8161\n    include
         CLEAN.replace("\n", "  \n\n"),
         CLEAN.encode("utf-16"),
         f"---\n{CLEAN}...\n",
+        f"---\n{CLEAN}---\n# The end.\n",
         CLEAN + "ha_group:\norigin: null\ntls: ~\n",
         CLEAN.replace("pä", "|\n  pä"),
     ],
-    ids=["BOM", "CRLF", "spaces", "UTF-16", "markers", "nulls", "block"],
+    ids=["BOM", "CRLF", "spaces", "UTF-16", "markers", "closing marker", "nulls", "block"],
 )
 def test_the_file(load, file):
     assert load(file=file).targets() == load(file=CLEAN).targets()

@@ -1,9 +1,11 @@
 """Settings for single destinations, and what --config.check catches."""
 
+import re
+
 import pytest
 
 from amq_exporter.brokers.alert_settings import alert_settings
-from amq_exporter.cli.main import main
+from amq_exporter.settings import SettingsError
 from amq_exporter.snapshot import Queue, Snapshot
 
 FILE = r"""
@@ -58,12 +60,25 @@ def test_a_wrong_entry_is_refused(refusal, entry, cause):
         ("exempt: {ActiveMQConsumerStalled: [a]}", "did you mean 'ActiveMQConsumersStalled'"),
         ("critical: ['orders.#']", "critical: 'orders.#' is a broker's wildcard"),
         ("brokers: [{url: mq, exclude: '#'}]", "brokers[0].exclude: '#' is a broker's wildcard"),
+        (
+            "lean: true\ncritical: orders, invoices",
+            "critical: 'orders, invoices' holds a comma",
+        ),
+        ("destinations:\n- owner: a\n  match: a,b", "if the name has one (line 3)"),
+        ("lean: true\ncritical: \u201corders\u201d", "line 2: this is in curly quotes"),
+        ("destinations: [{match: a, owner: \u2018shop\u2019}]", "line 1: this is in curly quotes"),
+        ("critical: a\n---\ncritical: b", "line 3: a second document"),
+        (b"lean: true\n# caf\xe9\n", "line 2 is not UTF-8 text"),
+        ("# \u00e9\u00e9\u00e9\u00e9\n\x07", "line 2 holds a control character"),
         ("probe: {allow: ['10.0.0.0/24']}", "is a CIDR range"),
         ("probe: {allow: ['10.0.0.0/24:8161']}", "is a CIDR range"),
     ],
 )
-def test_the_check_fails_on_what_loads_but_can_have_no_effect(load, tmp_path, capsys, text, cause):
-    assert load(file=text).targets()
-    (tmp_path / "check.yml").write_text(text)
-    assert main(["--config.check", f"--config.file={tmp_path}/check.yml"]) == 2
-    assert cause in capsys.readouterr().err
+def test_a_setting_that_could_have_no_effect_is_refused(load, text, cause):
+    with pytest.raises(SettingsError, match=re.escape(cause)):
+        load(file=text)
+
+
+@pytest.mark.parametrize("pattern", [r"a{1,3}", "a[,;]?", r"a\,?"])
+def test_a_comma_may_be_part_of_an_expression(load, pattern):
+    assert load(f"--alerts.critical={pattern}").targets()[0].is_critical("a")

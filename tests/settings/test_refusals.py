@@ -6,9 +6,11 @@ import subprocess
 import pytest
 import yaml
 
+from amq_exporter.cli.main import main
 from tests.faults.certificates import Authority
 from tests.lab.exporter import COMMAND
 from tests.lab.processes import free_port
+from tests.web.test_gate import hashed
 
 SECRET = "hunter2"
 
@@ -26,8 +28,8 @@ SECRET = "hunter2"
         ("scrape: {timeout: nan}", "scrape.timeout: Input should be"),
         ("max_reply_bytes: 1,000", "max_reply_bytes: not a size"),
         ("thresholds: {heap_ratio: 90}", "thresholds.heap_ratio: Input should be less than"),
-        ("include: '*.orders'", "include: '*.orders' is not a regular expression"),
-        ("include: orders.>", "include: 'orders.>' is an ActiveMQ wildcard"),
+        ("include: '*.orders'", "include: '*.orders' is a broker's wildcard"),
+        ("include: orders.>", "include: 'orders.>' is a broker's wildcard"),
         ("include: a{9999999999}", "include: the regular expression is too large"),
         ("password_file: missing", "password_file: cannot read missing: No such file"),
         ("password_file: ~nobody-at-all/x", "password_file: cannot read ~nobody-at-all/x"),
@@ -40,7 +42,7 @@ SECRET = "hunter2"
         ("brokers: [http//mq:8161]", "brokers[0].url: not a URL"),
         ("name:\xa0a\nurl: b", "line 2: mapping values are not allowed here; the file holds a no-"),
         ("- a", "must be a mapping"),
-        ("password: pä".encode("latin-1"), "not UTF-8 text"),
+        ("password: pä".encode("latin-1"), "line 1 is not UTF-8 text"),
     ],
 )
 def test_the_file(refusal, file, message):
@@ -159,3 +161,25 @@ def test_browsing_by_the_server_is_refused_with_what_to_do(refusal, load):
     assert "use check --browse" in refusal(COLLECTOR_BROWSE="true")
     assert "use check --browse" in refusal(file="collectors: {browse: true}")
     assert load("--no-collector.browse").collectors == {}
+
+
+@pytest.mark.parametrize("text", ["", "# To do.\n", "basic_auth_users:\n"])
+def test_a_web_configuration_that_sets_nothing(refusal, tmp_path, text):
+    (tmp_path / "web.yml").write_text(text)
+    assert "web.yml: sets nothing" in refusal("--web.config.file=web.yml")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{username: a, password: b, probe: {allow: '192.0.2.*'}}",
+        "probe: {logins: {pods: {username: a, password: b, allow: '192.0.2.*'}}}",
+    ],
+)
+def test_only_a_known_caller_can_have_a_password_sent_to_a_range(
+    refusal, command_line, tmp_path, text
+):
+    assert "any address in 192.0.2.*:8161" in refusal(file=text)
+    (tmp_path / "web.yml").write_text(f"basic_auth_users: {{p: {hashed('secret')}}}")
+    for flag in ("--web.config.file=web.yml", "--web.listen-address=127.0.0.1:19161"):
+        assert main(command_line(flag, "--config.check", file=text)) == 0

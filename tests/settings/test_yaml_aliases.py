@@ -18,14 +18,17 @@ LISTS = tower("hunter2", "[%s]")
 MERGES = tower("{name: hunter2}", "{<<: [%s]}")
 CHAIN = ", ".join(f"&a{n + 1} {'[' * 50}*a{n}{']' * 50}" for n in range(40))
 HOSTILE = {
-    "key": (f"? {LISTS}\n: 1", "line 1: aliases expand this to more than"),
+    "key": (f"? {LISTS}\n: 1", "line 1: aliases expand the file to more than"),
     "value": (f"name: a\nbrokers: [{{url: {LISTS}}}]", "line 2: aliases expand"),
     "merge": (f"<<: {MERGES}", "line 1: aliases expand"),
     "long-text": (f"include: [&a {'x' * 20_000}{', *a' * 2000}]", "line 1: aliases expand"),
     "deep": (f"brokers: [{{name: [&a0 x, {CHAIN}], url: *a40}}]", "line 1: nested more than 100"),
-    "recursive-list": ("brokers: &a [*a]", "line 1: an alias is used inside its own anchor"),
-    "recursive-merge": ("tls: &a {<<: *a}", "line 1: an alias is used inside"),
-    "recursive-key": ("tls: &a {*a : 1}", "line 1: an alias is used inside"),
+    "recursive-list": (
+        "brokers: &a [*a]",
+        "line 1: nested more than 100 deep, or an alias holds itself",
+    ),
+    "recursive-merge": ("tls: &a {<<: *a}", "line 1: nested more than 100"),
+    "recursive-key": ("tls: &a {*a : 1}", "line 1: nested more than 100"),
     "list-as-key": ("[hunter2]: 1", "line 1: a key must be text"),
     "list-as-mapping": ("tls: !!map [hunter2]", "line 1: expected a mapping node"),
 }

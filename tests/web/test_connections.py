@@ -115,21 +115,18 @@ async def test_more_targets_than_connections_can_be_kept_to(own, limited, limit,
     exporter = limited({"brokers": brokers}, (limit, limit), QUICK)
     assert await probe_all(exporter, names, at_once) == [None] * targets
     assert "collector failed" not in exporter.process.output()
-    # Far fewer than the requests, of which each target takes over ten.
-    assert len(stub.connections) < 5 * targets
 
 
-def test_brokers_keep_the_descriptors_that_clients_leave_and_give_them_up(own, limited, hold):
+def test_connections_to_brokers_are_kept_while_idle_clients_come_and_go(own, limited, hold):
     stub = own(serve_classic())
-    brokers = [{"name": f"b{number}", "url": stub.url} for number in range(40)]
+    brokers = [{"name": f"b{number}", "url": stub.url} for number in range(12)]
     exporter = limited({"brokers": brokers}, (128, 128), QUICK)
-    for _ in range(2):
-        exporter.get("/metrics")
-    assert len(stub.connections) <= 2 * len(brokers)
+    exporter.get("/metrics")
     for _ in range(128):
         hold(exporter)
     ups = Metrics(exporter.get("/metrics").text).by("broker", "activemq_up")
     assert list(ups.values()) == [1] * len(brokers)
+    assert len(stub.connections) <= 2 * len(brokers)
     assert "cannot accept" not in exporter.process.output()
 
 

@@ -13,7 +13,6 @@ from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.scrape import fleet as fleet_module
 from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings
-from amq_exporter.settings.doubts import doubts
 from amq_exporter.web.routes import Routes
 from tests.fake.server import serve_classic
 from tests.lab.exporter import Metrics
@@ -138,5 +137,5 @@ def test_a_login_that_cannot_work_is_named():
         settings(allow="mq", username="me")
     with pytest.raises(ValidationError, match=r"logins\.a\.allow"):
         settings(username="me", password="secret")
-    [doubt] = doubts(settings(allow="192.0.2.0/24"))
-    assert doubt.startswith("probe.logins.a.allow: 192.0.2.0/24 is a CIDR range")
+    with pytest.raises(ValidationError, match="is a CIDR range"):
+        settings(allow="192.0.2.0/24")

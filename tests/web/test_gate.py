@@ -89,10 +89,6 @@ def test_basic_auth_guards_everything_but_health(guarded):
     assert len(exporter.process.output().splitlines()) == 1
 
 
-def test_a_file_that_protects_nothing_is_pointed_out(guarded):
-    assert "neither TLS nor users" in guarded(basic_auth_users=None).process.output()
-
-
 def test_passwords_rotate_and_a_bad_file_never_opens_the_port(guarded):
     old, new = basic("p", "old"), basic("p", "new")
     exporter = guarded(basic_auth_users={"p": hashed("old")})

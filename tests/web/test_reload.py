@@ -54,7 +54,7 @@ def test_a_good_file_is_swapped_in_and_a_bad_one_is_not(broker, proxy, start):
 
 def test_only_a_reload_of_both_files_counts_as_a_success(own, start, tmp_path):
     web_file, good = tmp_path / "web.yml", {"brokers": [own(serve_classic()).url]}
-    web_file.write_text("")
+    web_file.write_text("http_server_config: {headers: {X-Frame-Options: deny}}")
     exporter = start(f"--web.config.file={web_file}", config=good)
     loaded_at = exporter.scrape().get(RELOADED_AT)
     reload(exporter, "brokers: [")
@@ -62,7 +62,7 @@ def test_only_a_reload_of_both_files_counts_as_a_success(own, start, tmp_path):
     web_file.write_text("unknown: key")
     reload(exporter, good)
     assert exporter.scrape().get(RELOADED_AT) == loaded_at
-    web_file.write_text("")
+    web_file.write_text("http_server_config: {headers: {X-Frame-Options: deny}}")
     assert exporter.scrape().get(RELOADED_AT) > loaded_at
 
 
