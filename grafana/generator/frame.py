@@ -36,7 +36,7 @@ def frame(
         .time("now-1h", "now")
         .refresh("1m")
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
-        .variables(_variables(choices))
+        .variables(_variables(choices, offer_all=uid != links.DETAIL))
         .annotations([_alerts("critical", "red", *own), _alerts("warning", "orange", *own)])
         .links(list(links.navigation(uid)))
     )
@@ -58,15 +58,16 @@ def frame(
     return board
 
 
-def _variables(choices: tuple[str, ...]) -> list[Builder[model.VariableModel]]:
+def _variables(choices: tuple[str, ...], offer_all: bool) -> list[Builder[model.VariableModel]]:
     return [
         dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus"),
         *(_variable(label, select("activemq_up", BROKER[:at])) for at, label in enumerate(BROKER)),
-        *(_variable(label, _SOURCES[label]) for label in choices),
+        *((_variable if offer_all else _names_only)(label, _SOURCES[label]) for label in choices),
     ]
 
 
-def _variable(label: str, selector: str) -> dashboard.QueryVariable:
+def _names_only(label: str, selector: str) -> dashboard.QueryVariable:
+    """Where All is on offer, Grafana takes a link to a queue of that name for it."""
     return (
         dashboard.QueryVariable(label)
         .label(label.capitalize())
@@ -76,6 +77,12 @@ def _variable(label: str, selector: str) -> dashboard.QueryVariable:
         .sort(model.VariableSort.ALPHABETICAL_ASC)
         # Grafana escapes regex characters only in a variable that can hold several values.
         .multi(True)
+    )
+
+
+def _variable(label: str, selector: str) -> dashboard.QueryVariable:
+    return (
+        _names_only(label, selector)
         .include_all(True)
         # Otherwise All would spell out 10,000 names, and miss series that lack the label.
         .all_value(".*")

@@ -135,6 +135,7 @@ def _traffic(broker, exporter):
     """Start the lasting troubles, and return the traffic of each 30 s."""
     broker.send(AWKWARD, 3)
     broker.send(LOOKALIKE, 4)
+    broker.send("All", 2)
     broker.send("stuck", 20)
     broker.consumer("stuck", prefetch=HELD if broker.flavor == "classic" else 1).receive(
         HELD, "hold"

@@ -9,7 +9,7 @@ from tests.dashboards.browser import Viewer, chromium
 from tests.dashboards.incidents import AWKWARD, POD, SIDECAR_BROKER, TROUBLED_CLUSTER
 from tests.lab.processes import ROOT
 
-pytestmark = [pytest.mark.heavy, pytest.mark.newest, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
 PLACE = ("cluster", "instance", "broker")
 
 
@@ -158,6 +158,8 @@ def test_choices_narrow_a_page_and_only_the_broker_s_travel_on(clusters, view):
     assert listed("All queues", "Destination") == {"stuck"}
     viewer.open("fleet", owner="billing")
     assert listed("Firing alerts", "About") == {"stuck", "the broker", "group pair"}
+    viewer.open("destination", cluster=TROUBLED_CLUSTER, destination="All")
+    assert figure(viewer, "Messages") == 2
     viewer.open("destination", cluster=TROUBLED_CLUSTER, destination=AWKWARD)
     assert figure(viewer, "Messages") == 3
     viewer.follow(viewer.navigation()["Spill"])

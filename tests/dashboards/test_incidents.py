@@ -18,7 +18,7 @@ from tests.dashboards.incidents import (
 )
 from tests.lab.watch import INTERVAL
 
-pytestmark = [pytest.mark.heavy, pytest.mark.newest]
+pytestmark = [pytest.mark.heavy]
 # Empty on the other flavour, as is every panel that names a flavour in its title.
 CLASSIC_ONLY = {
     "fleet/Brokers/temp",
