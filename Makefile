@@ -3,13 +3,16 @@ PYTHON := .venv/bin/python
 PYTEST := PYTHONDONTWRITEBYTECODE= $(PYTHON) -m pytest --numprocesses=2 --dist=loadgroup
 PYTEST_ARGS ?=
 
-.PHONY: demo test unit lint bench soak trial screenshots generate lock setup plugin
+.PHONY: demo test matrix unit lint bench soak trial screenshots generate lock setup plugin
 
 demo: setup  ## real brokers, staged incidents, the exporter and Prometheus, on loopback
 	@exec $(PYTHON) -m tests.demo
 
-test: setup  ## PYTEST_ARGS=--full adds every broker release and the heavy checks
+test: setup  ## PYTEST_ARGS=--full adds the heavy checks, and what differs on older releases
 	$(PYTEST) $(PYTEST_ARGS)
+
+matrix: setup  ## every test on every broker release
+	$(PYTEST) --full --matrix $(PYTEST_ARGS)
 
 unit: .venv/ready  ## everything that needs no broker
 	@scripts/fetch-prometheus

@@ -2,11 +2,15 @@ import pytest
 
 from tests.lab.lab import OLD_RELEASES, QUICK_RELEASES, RELEASES, Lab
 
-SELF_CONTAINED = ("scenarios", "scrape", "web")
+# Their heavy tests share large tools and fixtures, so one worker runs each of these folders.
+SHARING = ("deploy", "dashboards")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="every broker release, and heavy checks")
+    parser.addoption(
+        "--full", action="store_true", help="heavy checks, and what differs by release"
+    )
+    parser.addoption("--matrix", action="store_true", help="with --full, all on every release")
     parser.addoption("--unit", action="store_true", help="only the tests that need no broker")
     parser.addoption(
         "--release", action="append", choices=[*RELEASES, *OLD_RELEASES], help="only this release"
@@ -35,9 +39,14 @@ def pytest_generate_tests(metafunc):
 def pytest_collection_modifyitems(config, items):
     """Deselect rather than skip: a skip in CI would hide a missing broker."""
     full = config.getoption("--full")
-    releases = config.getoption("--release") or (
-        RELEASES | OLD_RELEASES if full else QUICK_RELEASES
-    )
+    chosen = config.getoption("--release")
+
+    def runs_on(item, release):
+        if chosen or not full:
+            return release in (chosen or QUICK_RELEASES)
+        named = getattr(item.get_closest_marker("brokers"), "args", ())
+        differs = release in named or item.get_closest_marker("every_release")
+        return release in QUICK_RELEASES or differs or config.getoption("--matrix")
 
     def wanted(item):
         release = getattr(item, "callspec", None) and item.callspec.params.get("release")
@@ -48,16 +57,13 @@ def pytest_collection_modifyitems(config, items):
             return False
         if config.getoption("--unit") and {"release", "broker"} & {*item.fixturenames}:
             return False
-        if item.get_closest_marker("newest") and not config.getoption("--release"):
-            return affordable and (not release or release in QUICK_RELEASES)
-        return affordable and (not release or release in releases)
+        return affordable and (not release or runs_on(item, release))
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = [item for item in items if wanted(item)]
     for item in items:
-        # These install packages and use fixed places, so one worker runs them all.
-        if item.get_closest_marker("heavy") and item.path.parent.name not in SELF_CONTAINED:
-            item.add_marker(pytest.mark.xdist_group("heavy"))
+        if item.get_closest_marker("heavy") and item.path.parent.name in SHARING:
+            item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 
 
 @pytest.fixture

@@ -64,10 +64,9 @@ def machine(folder):
 
 @pytest.mark.heavy
 @pytest.mark.timeout(900)
-@pytest.mark.newest
 @pytest.mark.brokers("classic")
 def test_the_readme_leads_from_a_wheel_to_a_page_and_a_warning(lab, tmp_path):
-    """Only the package, the addresses and the password differ from the README's. It mostly waits."""
+    """Only the package, the addresses and the password differ from the README's."""
     build = ("wheel", "--quiet", "--no-deps", "--no-build-isolation", "-w", tmp_path, ROOT)
     run(sys.executable, "-m", "pip", *build)
     [wheel] = tmp_path.glob("*.whl")

@@ -72,6 +72,7 @@ def test_a_refused_send_is_lost_only_if_nobody_was_told(broker, exporter, watch)
 
 @pytest.mark.heavy
 @pytest.mark.xml(plugins=WITH_COUNTERS, temp="40 mb", policies=NO_SWEEP)
+@pytest.mark.every_release
 def test_messages_that_do_not_fit_during_a_flush(broker, exporter, release):
     broker.send("earlier", 240, **FLOOD)
     broker.producer("ticks", sync=False).send(240, background=True, **FLOOD)

@@ -50,6 +50,7 @@ def by_plugin(metrics, queues):
     }
 
 
+@pytest.mark.every_release
 def test_every_kind_of_redelivery_counts_once(lab, release):
     order = (COUNTERS, RETRY_PLUGIN) if release == "classic-5.17" else (RETRY_PLUGIN, COUNTERS)
     broker = lab.broker(

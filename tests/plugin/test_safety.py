@@ -12,7 +12,6 @@ from tests.lab.processes import wait_until
 pytestmark = [
     pytest.mark.brokers("classic"),
     pytest.mark.heavy,
-    pytest.mark.newest,
     pytest.mark.xml(
         plugins=WITH_COUNTERS,
         memory="128 mb",

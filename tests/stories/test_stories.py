@@ -78,14 +78,12 @@ def look(lab, stage):
 
 
 @pytest.mark.heavy
-@pytest.mark.newest
 @pytest.mark.timeout(600)
 def test_every_story_has_its_right_outcome(lab, release):
     play(lab, Stage(lab, release, SPEED))
 
 
 @pytest.mark.heavy
-@pytest.mark.newest
 @pytest.mark.brokers("classic")
 @pytest.mark.timeout(600)
 def test_and_with_the_plugin(lab, release):
