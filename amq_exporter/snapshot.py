@@ -32,7 +32,7 @@ class Finding(Struct, frozen=True):
 
 
 class Period(Struct, frozen=True):
-    """By the monotonic clock."""
+    """By `clock.now`."""
 
     start: float
     end: float
@@ -93,6 +93,30 @@ class Progress(Struct, gc=False):
     dead_lettering: bool = False
     # Since all its messages were last seen to be scheduled for later.
     due_seconds: float | None = None
+    # Nothing has left, and no consumer has been seen.
+    unattended_seconds: float | None = None
+    # The other consumers have completed many messages since one got stuck.
+    peers_flow: bool = False
+
+
+class Consumer(Struct, gc=False):
+    """One consumer of a queue."""
+
+    key: str
+    client_id: str
+    held: int
+    # A count that stands still while it completes nothing.
+    completed: int | None
+    selective: bool
+    # Whether the broker would give it a message that it wants.
+    has_room: bool
+    address: str | None = None
+    delivered: int | None = None
+    # What it has acknowledged in a transaction that is still open.
+    uncommitted: int = 0
+    # The broker sends it messages unasked, and it has none.
+    is_idle: bool = False
+    has_browser_prefetch: bool = False
 
 
 class StuckConsumer(Struct, gc=False):
@@ -179,6 +203,8 @@ class Queue(Destination, gc=False):
     progress: Progress | None = None
     cause: Cause | None = None
     dead_letter_queue: str | None = None
+    # On a DLQ: how many have arrived in the last ten minutes.
+    recent_dead_letters: float | None = None
     # Its messages stay by design when they are acknowledged, so its depth is no backlog.
     keeps_messages: bool = False
     # Its dispatches beyond those that have left may be a browser's, and so prove no redelivery.
@@ -192,19 +218,16 @@ class Queue(Destination, gc=False):
     dlq_bound: bool | None = None
     # From the Classic plugin: for how long the broker has been dispatching one message again.
     retry_age_seconds: float | None = None
+    # The same, up to the last dispatch that is known to have failed.
+    failing_seconds: float | None = None
     # Dead letters for each DLQ.
     dead_letter_targets: dict[str, int] | None = None
 
     @property
-    def wait_seconds(self) -> float | None:
-        """The longest wait that there is evidence of."""
-        ages = (
-            self.oldest_message_age_seconds,
-            self.stuck_consumer_age_seconds,
-            self.left_behind_age_seconds,
-            self.retry_age_seconds,
-        )
-        return max((age for age in ages if age is not None), default=None)
+    def held_back_seconds(self) -> float:
+        """For how long some message is known to have been passed over, which no age may show."""
+        clocks = self.stuck_consumer_age_seconds, self.left_behind_age_seconds, self.failing_seconds
+        return max(seconds or 0 for seconds in clocks)
 
     @property
     def measured_largest_bytes(self) -> int | None:
@@ -238,6 +261,8 @@ class DurableSubscription(Struct, gc=False):
     name: str
     pending: int | None = None
     active: bool | None = None
+    # For how long it has been offline and has taken nothing.
+    away_seconds: float | None = None
 
 
 class TemporaryDestinations(Struct):
@@ -378,6 +403,54 @@ class NamedMetric(Struct):
     series: list[tuple[list[str], float]]
 
 
+class Fact(Struct, gc=False):
+    """A phrase about a symptom. If it has a number, the text is a printf format for that.
+
+    The number stays out of the text so that the text can be a label that seldom changes.
+    """
+
+    text: str
+    number: float = 0
+
+    def __str__(self) -> str:
+        return self.text % self.number if self.number else self.text
+
+
+class Verdict(Struct, gc=False):
+    """One symptom of one destination: a measure beside its limit."""
+
+    # The symptom's name, and the alert that it raises or whose exemption it follows.
+    symptom: str
+    alert: str
+    destination: str
+    owner: str | None
+    # Unknown while the destination cannot be read.
+    value: float | None
+    # None if the destination is exempt.
+    limit: float | None
+    # Over its limit now, or when that could last be told.
+    broken: bool
+    # Broken, or never seen to be well since the exporter started.
+    unresolved: bool
+    # All that has been seen points to it, but it has not been watched for long enough.
+    suspected: bool = False
+    facts: list[Fact] = []
+    policy: str | None = None
+    client_id: str | None = None
+    subscription: str | None = None
+
+
+class Rises(Struct):
+    """How figures of the whole broker have risen since about a minute ago."""
+
+    seconds: float
+    scheduled_messages: int
+    uncommitted_exceeded: int
+    # By connector, and by link.
+    refused: dict[str, int]
+    link_errors: dict[str, int]
+
+
 class Snapshot(Struct):
     # The `broker` label.
     label: str
@@ -415,6 +488,10 @@ class Snapshot(Struct):
     collector_seconds: dict[str, float] = {}
     # Whether all but the broker's and the JVM's own figures were skipped, to spare the heap.
     heap_pressure: bool | None = None
+    # The broker may have queues that were not read, though there was time for them.
+    queues_missed: bool = False
+    # By queue, for at least the queues that hold messages. None unless they are all known.
+    known_consumers: dict[str, list[Consumer]] | None = None
     # A few for each queue, the worst first.
     stuck_consumers: list[StuckConsumer] = []
     xa: XaTransactions | None = None
@@ -425,6 +502,14 @@ class Snapshot(Struct):
     compat_metrics: list[NamedMetric] = []
     # In lean mode, the queues that get only a few series.
     idle_queues: list[str] = []
+    # What tells this broker from others of the same label, whichever exporter reads it.
+    member: str = ""
+    # Whether a destination that has no unresolved verdict is known to be well.
+    judged: bool = False
+    # For how long the broker has been watched since it, or the exporter, started.
+    watched_seconds: float = 0
+    verdicts: list[Verdict] = []
+    rises: Rises | None = None
 
     @property
     def named_metrics(self) -> list[NamedMetric]:

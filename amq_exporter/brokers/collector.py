@@ -4,29 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Declared, Flavor, Snapshot
-
-
-class Consumer(NamedTuple):
-    """One consumer of a queue, the same for both flavours."""
-
-    key: str
-    client_id: str
-    held: int
-    # A count that stands still while it completes nothing.
-    completed: int | None
-    selective: bool
-    # Whether the broker would give it a message that it wants.
-    has_room: bool
-    address: str | None = None
-    delivered: int | None = None
-    has_browser_prefetch: bool = False
 
 
 @dataclass
@@ -39,10 +23,6 @@ class BrokerContext:
     declared: Declared = field(default_factory=Declared, kw_only=True)
     # Ends with the snapshot that has the JVM's and the directories' figures.
     process: asyncio.Task[Snapshot] | None = field(default=None, kw_only=True)
-    # By queue, for at least the queues that hold messages. None until they are all known.
-    known_consumers: dict[str, list[Consumer]] | None = field(default=None, kw_only=True)
-    # The broker may have queues that were not read, though there was time for them.
-    queues_missed: bool = field(default=False, kw_only=True)
 
     def is_urgent(self, queue: str) -> bool:
         """Whether it is read at every scrape, when there is no time for all."""
@@ -83,8 +63,15 @@ class Collector:
     may_hang: bool = False
     subject: Subject = Subject.BROKER
     applies: Callable[[BrokerSettings], object] = lambda _: True
-    # Sees what the others have found of every destination, before the filters and the cap.
-    before_selection: Callable[[BrokerContext, Snapshot], None] = lambda _, __: None
 
     def is_on(self, settings: BrokerSettings) -> bool:
         return settings.collects(self.name) and bool(self.applies(settings))
+
+
+def switch(name: str, help_text: str) -> Collector:
+    """One that reads nothing, and only switches a part of the history on."""
+
+    async def collect(*_: object) -> None:
+        pass
+
+    return Collector(name, help_text, collect)

@@ -1,11 +1,12 @@
 """The one place for what is remembered about a broker between scrapes."""
 
+import math
 from typing import Any, TypeVar
 
 Part = TypeVar("Part")
 
-# A start time is worked out from the uptime, which is read at no exact moment.
-_START_SLACK = 1.0
+# A broker's uptime follows its wall clock. A start that moves by less than this is a step of that.
+_CLOCK_STEP = 300.0
 # From about here, going through all of a broker's beans costs it more than a request does.
 LARGE_QUEUES = 1000
 
@@ -22,7 +23,9 @@ class Memory:
         # When they were last read, the unread ones included.
         self.queue_count = 0
         self._parts: dict[type, Any] = {}
-        self._started_between: tuple[float, float] | None = None
+        # How often all was forgotten.
+        self.restarts = 0
+        self._started_at = self._asked_at = math.nan
         # Classic drops a queue's DLQ flag when it restarts, so these outlive that too.
         self.dlqs: set[str] = set()
 
@@ -38,10 +41,11 @@ class Memory:
 
     def forget(self) -> None:
         self._parts = {}
+        self.restarts += 1
 
-    def note_start(self, earliest: float, latest: float) -> None:
-        """Another start time means a restart, or another broker behind the same address."""
-        before = self._started_between
-        if before and (earliest > before[1] + _START_SLACK or latest < before[0] - _START_SLACK):
+    def note_uptime(self, uptime: float, asked_at: float) -> None:
+        """Forgets all after a restart, or when another broker is behind the same address."""
+        started_at = asked_at - uptime
+        if started_at > self._asked_at or abs(started_at - self._started_at) > _CLOCK_STEP:
             self.forget()
-        self._started_between = earliest, latest
+        self._started_at, self._asked_at = started_at, asked_at

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from amq_exporter.brokers import counter_age, custom, filesystem, jvm, progress
+from amq_exporter.brokers import custom, filesystem, jvm
 from amq_exporter.brokers.artemis import (
     addresses,
     paused,
@@ -40,7 +40,7 @@ from amq_exporter.brokers.classic import (
     transactions,
     xa,
 )
-from amq_exporter.brokers.collector import BrokerContext
+from amq_exporter.brokers.collector import BrokerContext, switch
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.snapshot import Broker, Flavor
 
@@ -75,8 +75,8 @@ COLLECTORS = (
     artemis_network.COLLECTOR,
     replica.COLLECTOR,
     artemis_xa.COLLECTOR,
-    counter_age.COLLECTOR,
-    progress.COLLECTOR,
+    switch("age", "age of the oldest message, from counters"),
+    switch("progress", "stuck consumers and messages that are left behind, from counters"),
     jvm.COLLECTOR,
     filesystem.COLLECTOR,
     custom.COLLECTOR,

@@ -2,11 +2,13 @@
 
 import argparse
 import asyncio
+import math
 import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from amq_exporter import clock
 from amq_exporter.cli import report
 from amq_exporter.cli.arguments import new_parser, parse
 from amq_exporter.cli.check_triage import CheckedBroker, triage, triage_lines
@@ -14,7 +16,6 @@ from amq_exporter.cli.load import load_settings, misspelt_variables
 from amq_exporter.cli.options import add_flags
 from amq_exporter.file_threads import read_in_thread
 from amq_exporter.findings.audit.configuration import Loaded, declared_in, load
-from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.steps import walk
 from amq_exporter.logs import configure_logs, printable
 from amq_exporter.scrape.fleet import request_slots
@@ -23,6 +24,8 @@ from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import parse_duration
 from amq_exporter.snapshot import Snapshot
 
+# In a long look, the broker is read as often as Prometheus would have it read.
+_SAMPLE_SPACING = 30
 _BROWSE_WARNING = (
     "--browse will read the first messages of each idle dead-letter queue. On Classic they then "
     "stay in the broker's memory, and a consumer that connects at that moment can get a damaged "
@@ -42,7 +45,7 @@ def run(arguments: Sequence[str]) -> int:
         type=_interval,
         default=10.0,
         metavar="DURATION",
-        help="time between the two samples; longer than a message takes to process (default: 10s)",
+        help="how long to watch; longer than a message takes to process (default: 10s)",
     )
     parser.add_argument(
         "--browse",
@@ -108,17 +111,17 @@ async def _check(
         source.declared = declared_in(loaded)
         _progress(f"{broker.label}: taking the first sample")
         snapshots = await source.read(seconds)
-        before = {s.label: Baseline(s) for s in snapshots if _serving(s)}
         # Otherwise there is nothing to compare, and another wrong login could lock the account.
-        if before:
-            _progress(f"{broker.label}: taking the second in {interval:g} s")
-            await asyncio.sleep(interval)
-            snapshots = await source.read(seconds)
+        if any(map(_serving, snapshots)):
+            _progress(f"{broker.label}: watching for {interval:g} s")
+            samples = math.ceil(interval * clock.RATE / _SAMPLE_SPACING)
+            for _ in range(samples):
+                await asyncio.sleep(interval / samples)
+                snapshots = await source.read(seconds)
         return [
             CheckedBroker(
                 broker,
                 walk(snapshot, broker, source.origin),
-                before.get(snapshot.label),
                 snapshot,
                 await source.inspect(snapshot, seconds, browse),
                 loaded,

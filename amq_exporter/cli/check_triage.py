@@ -11,7 +11,6 @@ from amq_exporter.findings.audit.artemis.running import judge_running
 from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
 from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.live.availability import active_peers, judge_availability
-from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.findings.live.signals import missing_signals
 from amq_exporter.findings.patterns import unmatched_patterns
@@ -45,7 +44,6 @@ class CheckedBroker(Struct):
 
     settings: BrokerSettings
     steps: list[Step]
-    before: Baseline | None
     now: Snapshot
     inspection: Inspection
     # Its configuration file, if that has been read already.
@@ -58,7 +56,7 @@ def triage(visit: CheckedBroker, everyone: Sequence[Snapshot], ignored: Sequence
     availability = judge_availability(now, peers)
     findings = [availability] if availability else []
     if broker and not now.failure:
-        findings += judge_incidents(now, visit.before, visit.inspection.samples)
+        findings += judge_incidents(now, visit.inspection.samples)
         findings += _configuration(visit) + unmatched_patterns(now, everyone)
         findings += [*missing_signals(now, visit.settings), *_gaps(visit.inspection)]
     findings = report.kept(findings, ignored)

@@ -202,6 +202,41 @@ STATE = {
         "A critical queue's messages wait, fail or are lost",
         "See the queue's other findings.",
     ),
+    "critical_queue_at_risk": Kind(
+        "warning",
+        "A critical queue looks wrong, but has not been watched for long enough to tell",
+        "Look at its consumers. The exporter's status page, or a longer --interval, gives the verdict.",
+    ),
+    "probable_silent_loss": Kind(
+        "critical",
+        "Messages are probably being lost",
+        "Free the temp store, and have the producers send synchronously.",
+    ),
+    "backlog_without_consumers": Kind(
+        "warning",
+        "A backlog has long had no consumer",
+        "Start the consumer, or remove the queue if it is no longer used.",
+    ),
+    "consumers_starved": Kind(
+        "warning",
+        "Consumers get nothing although a backlog is on disk",
+        "Free message memory, or give the largest destinations limits of their own.",
+    ),
+    "subscription_abandoned": Kind(
+        "warning",
+        "An offline durable subscriber is building a backlog",
+        "Start the subscriber, or remove the subscription if it is no longer used.",
+    ),
+    "messages_unrouted": Kind(
+        "warning",
+        "Messages sent to an address reach no queue",
+        "Create the queue, or correct the producer's address, routing type or the queue's filter.",
+    ),
+    "prefetch_churn": Kind(
+        "info",
+        "Consumers keep handing back prefetched messages",
+        "Keep the consumer open between messages, or lower its prefetch.",
+    ),
     "messages_lost": Kind(
         "warning",
         "A queue has lost messages that it still counts",
@@ -394,54 +429,6 @@ STATE = {
 }
 
 KINDS = CONFIGURATION | STATE
-
-# The alerts that report the same incident. They share its severity and its exemptions.
-ALERTS = {
-    "several_active": ["ActiveMQMultipleActiveBrokers"],
-    "temp_full": ["ActiveMQTempStoreFull"],
-    "temp_high": ["ActiveMQTempStoreHigh"],
-    "store_full": ["ActiveMQStoreFull"],
-    "store_high": ["ActiveMQStoreHigh"],
-    "scheduler_full": ["ActiveMQSchedulerStoreFull"],
-    "scheduler_high": ["ActiveMQSchedulerStoreHigh"],
-    "scheduler_growing": ["ActiveMQSchedulerGrowing"],
-    "transactions_in_doubt": ["ActiveMQTransactionsInDoubt"],
-    "clients_refused": ["ActiveMQClientsRefused"],
-    "replica_not_in_sync": ["ActiveMQReplicaNotInSync"],
-    "link_down": ["ActiveMQLinkDown"],
-    "link_errors": ["ActiveMQLinkFailing"],
-    "memory_full": ["ActiveMQMemoryFull"],
-    "collector_failed": ["ActiveMQCollectorFailing"],
-    "critical_queue_failing": ["ActiveMQCriticalQueueFailing"],
-    "messages_lost": ["ActiveMQSpilledMessagesLost"],
-    "producers_blocked": ["ActiveMQProducersBlocked"],
-    "address_full": ["ActiveMQAddressFull"],
-    "spilling": ["ActiveMQSpillOnset"],
-    "consumers_retrying": [
-        *("ActiveMQRedeliveryDivergence", "ActiveMQConsumersStalled"),
-        *("ActiveMQConsumerStuck", "ActiveMQMessagesTooOld"),
-    ],
-    "redeliveries_high": ["ActiveMQRedeliveryDivergence"],
-    "messages_vanishing": ["ActiveMQMessagesLost"],
-    "consumers_hung": ["ActiveMQConsumersStalled"],
-    "consumers_stalled": ["ActiveMQConsumersStalled"],
-    "consumer_stuck": ["ActiveMQConsumerStuck"],
-    "messages_too_old": ["ActiveMQMessagesTooOld"],
-    "dead_letter_ratio_high": ["ActiveMQDeadLetterRatioHigh"],
-    "dead_letters_growing": ["ActiveMQDLQGrowing"],
-    "dead_letters": ["ActiveMQDLQNotEmpty"],
-    "failed_messages_dropped": ["ActiveMQFailedMessagesDropped"],
-    "messages_expiring": ["ActiveMQMessagesExpiring"],
-    "messages_discarded": ["ActiveMQMessagesDiscarded"],
-}
-# On a critical queue, each of these pages.
-PAGING = frozenset(
-    [
-        *("consumers_retrying", "consumers_hung", "consumers_stalled", "consumer_stuck"),
-        *("messages_too_old", "dead_letter_ratio_high", "messages_expiring"),
-        *("messages_lost", "messages_discarded", "failed_messages_dropped", "messages_vanishing"),
-    ]
-)
 
 
 def finding(

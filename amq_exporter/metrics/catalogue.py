@@ -5,7 +5,9 @@ from typing import Literal
 
 from amq_exporter.metrics import scopes
 from amq_exporter.metrics.scopes import Scope
-from amq_exporter.snapshot import Flavor
+from amq_exporter.snapshot import Address, DurableSubscription, Flavor
+from amq_exporter.symptoms.case import Symptom
+from amq_exporter.symptoms.catalogue import SYMPTOMS
 
 # The source of a metric whose value is always 1.
 PRESENT = ""
@@ -25,7 +27,7 @@ class Metric:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return ("broker", *self.scope.labels)
+        return ("broker", *["member"] * self.scope.of_member, *self.scope.labels)
 
 
 Row = tuple[str, str, str] | tuple[str, str, str, Flavor]
@@ -33,6 +35,17 @@ Row = tuple[str, str, str] | tuple[str, str, str, Flavor]
 
 def _metrics(prefix: str, scope: Scope, *rows: Row) -> list[Metric]:
     return [Metric(f"activemq_{prefix}{row[0]}", scope, *row[1:]) for row in rows]
+
+
+def _of_symptom(symptom: Symptom) -> list[Metric]:
+    more = {Address: ["policy"], DurableSubscription: ["client_id", "subscription"]}
+    labels = [label for kind in symptom.subjects for label in more.get(kind, ())]
+    return _metrics(
+        f"{symptom.name}_",
+        scopes.measures(symptom.name, *labels),
+        (symptom.unit, "value", symptom.help),
+        (f"limit_{symptom.unit}", "limit", "Its limit; absent if the destination is exempt."),
+    )
 
 
 # fmt: off
@@ -223,6 +236,13 @@ _FINDINGS = [
     *_metrics("", scopes.FINDING, ("finding", "value", "Places in the broker's configuration that have this finding; absent at none. The status page gives the evidence and the fix.")),
 ]
 
+_SYMPTOMS = [
+    *_metrics("", scopes.JUDGED, ("broker_judged", "judged", "1 when a destination with no unresolved symptom is known to be well. It is 0 while the destinations cannot be read, and for two minutes after the exporter or the broker starts.")),
+    *_metrics("symptom_", scopes.UNRESOLVED, ("unresolved", PRESENT, "1 from when a measure passes its limit until it is known to be well, and after the exporter's start for one that cannot be told yet. It keeps an alert firing, and starts none.")),
+    *_metrics("symptom_", scopes.DETAIL, ("detail", "number", "A sentence of an alert's text. Unless the value is 0, the text is a printf format for it.")),
+    *(metric for symptom in SYMPTOMS for metric in _of_symptom(symptom)),
+]
+
 _ALERT_SETTINGS = [
     *_metrics("", scopes.THRESHOLD, ("alert_threshold", "value", "A configured override of an alert threshold.")),
     *_metrics("", scopes.DESTINATION_THRESHOLD, ("destination_threshold", "value", "A configured override of an alert threshold, for one destination.")),
@@ -242,6 +262,7 @@ SECTIONS = {
     "Storage": _STORAGE,
     "Links to other brokers": _LINKS,
     "JVM": _JVM,
+    "Symptoms": _SYMPTOMS,
     "Findings": _FINDINGS,
     "Alert settings": _ALERT_SETTINGS,
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from prometheus_client import CollectorRegistry, Gauge, ProcessCollector
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from amq_exporter import __version__
+from amq_exporter import __version__, clock
 from amq_exporter.jolokia.client import Traffic
 
 
@@ -24,6 +24,8 @@ class OwnMetrics:
         self._reload_time = self._gauge(
             "config_last_reload_success_timestamp_seconds", "When the configuration was loaded."
         )
+        if clock.RATE != 1:
+            self._gauge("clock_rate", "How many seconds each real one counts for.").set(clock.RATE)
         self.reloaded(True)
         self.registry.register(self)
         ProcessCollector(namespace="amq_exporter", registry=self.registry)

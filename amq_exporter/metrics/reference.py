@@ -33,7 +33,7 @@ def reference() -> str:
     for title, metrics in SECTIONS.items():
         lines += [f"## {title}\n", "| Metric | Labels | Only on | Meaning |", "|---|---|---|---|"]
         for metric in metrics:
-            labels = ", ".join(f"`{label}`" for label in metric.scope.labels)
+            labels = ", ".join(f"`{label}`" for label in metric.labels[1:])
             only = (metric.only or "").capitalize()
             lines.append(f"| `{metric.name}` | {labels} | {only} | {metric.help} |")
         lines.append("")

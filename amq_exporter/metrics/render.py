@@ -56,7 +56,8 @@ def _rows_and_labels(scope: Scope, snapshots: Sequence[Snapshot]) -> tuple[list[
     all_labels: list[str] = []
     for snapshot in snapshots:
         rows = scope.rows(snapshot)
-        parts: list[Iterable[str]] = [[f'{{broker="{escape(snapshot.label)}'] * len(rows)]
+        member = f'",member="{escape(snapshot.member)}' if scope.of_member else ""
+        parts: list[Iterable[str]] = [[f'{{broker="{escape(snapshot.label)}{member}'] * len(rows)]
         for label, source in scope.labels.items():
             parts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
         all_rows += rows

@@ -9,7 +9,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from amq_exporter.snapshot import Destination, Snapshot
+from amq_exporter.snapshot import Destination, Snapshot, Verdict
+from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE
 
 _NAMED_AFTER_SECONDS = 30
 
@@ -19,6 +20,8 @@ class Scope:
     rows: Callable[[Snapshot], Sequence[Any]]
     # For each label, the attribute of a row that holds its value.
     labels: dict[str, str]
+    # Whether it has the label `member`, which is the snapshot's.
+    of_member: bool = False
 
 
 class Entry(Struct, gc=False):
@@ -167,3 +170,40 @@ EXEMPT = _entries(
     alert="detail",
 )
 SETTING_MATCHES = _entries(lambda s: s.setting_matches.items(), pattern="key")
+
+JUDGED = Scope(SCRAPE.rows, {}, of_member=True)
+_OF_VERDICT = {name: name for name in ("destination", "alert", "owner")}
+_OF_SOME = {name: name for name in ("policy", "client_id", "subscription")}
+
+
+def measures(symptom: str, *more_labels: str) -> Scope:
+    labels = _OF_VERDICT | {name: name for name in more_labels}
+    return Scope(lambda s: [v for v in s.verdicts if v.symptom == symptom], labels, of_member=True)
+
+
+def _unresolved(snapshot: Snapshot) -> list[Verdict]:
+    return [v for v in snapshot.verdicts if v.unresolved and v.symptom not in ONLY_FOR_THE_PAGE]
+
+
+class _Detail(Struct, gc=False):
+    verdict: Verdict
+    place: str
+    text: str
+    number: float
+
+
+def _details(snapshot: Snapshot) -> list[_Detail]:
+    return [
+        _Detail(verdict, f"{place:02}", f"{fact.text[0].upper()}{fact.text[1:]}.", fact.number)
+        for verdict in _unresolved(snapshot)
+        if verdict.broken
+        for place, fact in enumerate(verdict.facts)
+    ]
+
+
+UNRESOLVED = Scope(_unresolved, _OF_VERDICT | _OF_SOME, of_member=True)
+DETAIL = Scope(
+    _details,
+    {name: f"verdict.{name}" for name in UNRESOLVED.labels} | {"place": "place", "text": "text"},
+    of_member=True,
+)

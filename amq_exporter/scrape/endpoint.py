@@ -6,12 +6,12 @@ import socket
 import time
 from collections.abc import Sequence
 
+from amq_exporter import clock
 from amq_exporter.brokers import jvm
 from amq_exporter.brokers.alert_settings import alert_settings
 from amq_exporter.brokers.collector import BrokerContext, Subject
 from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.failures import failure_of
-from amq_exporter.brokers.idleness import Idleness
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.registry import ENTRANCES
 from amq_exporter.jolokia.batching import Batching
@@ -25,6 +25,7 @@ from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.files import read_password
 from amq_exporter.settings.values import is_loopback
 from amq_exporter.snapshot import Declared, HaMember, Snapshot
+from amq_exporter.symptoms.judge import Judge
 
 # Of the time left. After that, the heap is taken to be as it was last seen.
 _HEAP_WAIT = 0.25
@@ -86,7 +87,9 @@ class Endpoint:
         if snapshots[0].failure:
             self._discovery.forget()
         for snapshot in snapshots:
-            snapshot.url = self._discovery.url
+            if snapshot.failure or not snapshot.queues_read:
+                self._hold(snapshot, hosts_others=snapshot is snapshots[0] and len(snapshots) > 1)
+            snapshot.url, snapshot.member = self._discovery.url, self.member()
             snapshot.duration_seconds = round(time.monotonic() - started, 4)
             self._faults.record(snapshot, self.probed_in_group)
         return snapshots
@@ -95,10 +98,19 @@ class Endpoint:
         """What is known without asking the broker."""
         group = self.settings.ha_group
         ha = HaMember(group, self.member()) if group else None
-        snapshot = Snapshot(self.settings.label, time.time(), ha=ha)
+        snapshot = Snapshot(self.settings.label, time.time(), ha=ha, member=self.member())
         # The rules must not fall back to their default thresholds while the broker is down.
         snapshot.alerts = alert_settings(self.settings, snapshot)
         return snapshot
+
+    def _judge(self, snapshot: Snapshot) -> Judge:
+        name = snapshot.label.removeprefix(self.settings.label).removeprefix("/")
+        return self.memory.judges.get(name or None) or Judge()
+
+    def _hold(self, snapshot: Snapshot, hosts_others: bool) -> None:
+        is_standby = bool(snapshot.broker and not snapshot.broker.active)
+        may_be_cold = bool(snapshot.failure and (snapshot.ha or self.probed_in_group))
+        self._judge(snapshot).hold(snapshot, clock.now(), hosts_others or is_standby or may_be_cold)
 
     def retry_login(self) -> None:
         """Try a refused login again at the next read."""
@@ -167,10 +179,10 @@ class Endpoint:
             if pressure:
                 snapshot.collectors |= {collector.name: pressure for collector in collectors}
             else:
-                await runner.run_all(collectors, context, snapshot)
+                judge = self._judge(snapshot)
+                await runner.run_all(collectors, context, snapshot, judge)
                 if self.settings.lean:
-                    idleness = context.memory.recall(Idleness)
-                    snapshot.idle_queues = idleness.idle_queues(snapshot, time.monotonic())
+                    snapshot.idle_queues = judge.history.idleness.idle_queues(snapshot, clock.now())
         snapshot.alerts = alert_settings(self.settings, snapshot)
 
     def _password(self) -> str:

@@ -6,6 +6,7 @@ from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.jolokia.pacing import Pacing
 from amq_exporter.scrape.heap_guard import HeapGuard
+from amq_exporter.symptoms.judge import Judge
 
 
 class EndpointMemory:
@@ -15,6 +16,8 @@ class EndpointMemory:
         self.pacing = Pacing()
         self.heap = HeapGuard()
         self._brokers: dict[BrokerBean, Memory] = {}
+        # By the broker's name, or by None if the JVM has only one.
+        self.judges: dict[str | None, Judge] = {None: Judge()}
 
     def count_attempt(self) -> None:
         for memory in self._brokers.values():
@@ -23,4 +26,6 @@ class EndpointMemory:
     def of_brokers(self, beans: list[BrokerBean]) -> list[Memory]:
         """Forgets the brokers that are no longer there."""
         self._brokers = {bean: self._brokers.get(bean) or Memory() for bean in beans}
+        names = [None, *(bean.name for bean in beans if len(beans) > 1)]
+        self.judges = {name: self.judges.get(name) or Judge() for name in names}
         return list(self._brokers.values())

@@ -23,4 +23,7 @@ class ProbeLabels(NamedTuple):
         member = self.name or target.source.member()
         group = self.ha_group or target.settings.ha_group
         ha = HaMember(group, member) if group else None
-        return [structs.replace(s, label=self.label(target, s.label), ha=ha) for s in snapshots]
+        return [
+            structs.replace(s, label=self.label(target, s.label), ha=ha, member=member)
+            for s in snapshots
+        ]

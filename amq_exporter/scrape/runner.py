@@ -3,14 +3,16 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from amq_exporter import clock
 from amq_exporter.brokers.alert_settings import match_destinations
 from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
 from amq_exporter.brokers.failures import failure_of
+from amq_exporter.brokers.precedence import settle
 from amq_exporter.brokers.registry import COLLECTORS, ENTRANCES
-from amq_exporter.brokers.selection import Selection
-from amq_exporter.brokers.verdicts import settle
+from amq_exporter.brokers.selection import Selection, wanted
 from amq_exporter.jolokia.client import Client
 from amq_exporter.jolokia.errors import ItemError
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -18,6 +20,7 @@ from amq_exporter.jolokia.pacing import Pacing
 from amq_exporter.jolokia.reads import Transport
 from amq_exporter.jolokia.replies import Item
 from amq_exporter.snapshot import Snapshot
+from amq_exporter.symptoms.judge import Judge
 
 # A collector stops reading at this share of its time, to use what it has got.
 _READING_SHARE = 0.9
@@ -63,7 +66,8 @@ class CollectorRunner:
             return False
         snapshot.broker, now = broker, time.monotonic()
         if broker.uptime_seconds is not None:
-            context.memory.note_start(asked_at - broker.uptime_seconds, now - broker.uptime_seconds)
+            context.memory.note_uptime(broker.uptime_seconds, asked_at)
+            broker.uptime_seconds = clock.age(broker.uptime_seconds)
         if not broker.active:
             context.memory.forget()
         # A standby's getters throw by design.
@@ -97,8 +101,13 @@ class CollectorRunner:
         snapshot.collector_seconds[collector.name] = round(time.monotonic() - began, 4)
 
     async def run_all(
-        self, collectors: Sequence[Collector], context: BrokerContext, snapshot: Snapshot
+        self,
+        collectors: Sequence[Collector],
+        context: BrokerContext,
+        snapshot: Snapshot,
+        judge: Judge,
     ) -> None:
+        settings, memory = context.settings, context.memory
         tasks: dict[Collector, asyncio.Task[None]] = {}
         needs = _needs(collectors, first_scrape=self._pacing.is_new)
 
@@ -106,8 +115,8 @@ class CollectorRunner:
             await asyncio.gather(*needed)
             await self.run(collector, context, snapshot)
 
-        def start(wanted: Collector) -> None:
-            for collector in _after_its_needs(wanted, needs):
+        def start(last: Collector) -> None:
+            for collector in _after_its_needs(last, needs):
                 if collector not in tasks:
                     needed = [tasks[each] for each in needs[collector]]
                     tasks[collector] = running.create_task(run_after(needed, collector))
@@ -119,14 +128,32 @@ class CollectorRunner:
             # One that hangs need not hold up the choice of destinations unless it adds to them.
             await asyncio.gather(*(task for each, task in tasks.items() if _is_linked(each)))
             if snapshot.queues_read:
-                context.memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
-            await match_destinations(context.settings, snapshot)
-            for collector in collectors:
-                collector.before_selection(context, snapshot)
-            Selection(context.settings, context.memory).choose(snapshot)
+                memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
+            await match_destinations(settings, snapshot)
+            record = partial(
+                judge.history.record,
+                snapshot,
+                clock.now(),
+                memory.attempts,
+                (memory, memory.restarts),
+                partial(wanted, settings),
+                (settings.include, settings.exclude),
+            )
+            await _compute(record, memory.is_large)
+            Selection(settings, memory).choose(snapshot)
             for collector in collectors:
                 start(collector)
         settle(snapshot)
+        if snapshot.queues_read and not snapshot.failure:
+            await _compute(partial(judge.judge, snapshot, settings), memory.is_large)
+
+
+async def _compute(work: Callable[[], None], is_long: bool) -> None:
+    """Long work goes to a thread, so that it holds up no other broker."""
+    if is_long:
+        await asyncio.to_thread(work)
+    else:
+        work()
 
 
 def _needs(collectors: Sequence[Collector], first_scrape: bool) -> dict[Collector, list[Collector]]:

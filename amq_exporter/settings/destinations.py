@@ -49,7 +49,7 @@ Exemptible = Annotated[str, AfterValidator(_exemptible)]
 
 
 class DestinationThresholds(Section):
-    """Overrides only: the defaults are in alerts/thresholds.rules.yml."""
+    """Overrides only: the defaults are in symptoms/case.py and alerts/thresholds.rules.yml."""
 
     max_age_seconds: Duration | None = None
     stall_seconds: Duration | None = None

@@ -45,22 +45,17 @@ class Routes:
         ]
 
     async def status(self, request: web.Request) -> web.StreamResponse:
-        entries = [
-            Entry(name, target.latest, self._findings.baselines(target))
-            for name, target in self._fleet.targets.items()
-        ]
+        entries = [Entry(name, target.latest) for name, target in self._fleet.targets.items()]
         # A pod that comes back at another address takes the place of its old self.
         latest = {entry.name: entry for entry in starmap(self._entry, self._fleet.discovered())}
         entries += (latest[name] for name in sorted(latest))
         return await self._send(request, lambda: render_page(entries), "text/html", HEADERS)
 
     def _entry(self, guest: Guest, labels: ProbeLabels, target: Target) -> Entry:
-        baselines = self._findings.baselines(target).items()
         query = {"target": str(guest.url), "login": guest.login, **labels._asdict()}
         return Entry(
             labels.label(target, target.settings.label),
             labels.applied(target, target.latest),
-            {labels.label(target, label): baseline for label, baseline in baselines},
             {key: value for key, value in query.items() if value},
         )
 

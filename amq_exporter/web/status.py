@@ -11,7 +11,6 @@ from jinja2 import Environment, StrictUndefined
 from amq_exporter import __version__
 from amq_exporter.findings.catalogue import grouped
 from amq_exporter.findings.live.availability import active_peers, judge_availability
-from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.findings.live.signals import withheld_signals
 from amq_exporter.findings.patterns import unmatched_patterns
@@ -34,7 +33,6 @@ class Entry(NamedTuple):
 
     name: str
     snapshots: Sequence[Snapshot]
-    baselines: dict[str, Baseline | None]
     # The parameters of the probe that made it known, if it is not configured.
     discovered: dict[str, str] | None = None
 
@@ -74,7 +72,7 @@ def _scraped(entry: Entry, snapshot: Snapshot, everyone: Sequence[Snapshot]) -> 
     groups = grouped(
         [
             *([availability] if availability else []),
-            *judge_incidents(snapshot, entry.baselines.get(snapshot.label)),
+            *judge_incidents(snapshot),
             *snapshot.findings,
             *unmatched_patterns(snapshot, everyone),
             *withheld_signals(snapshot),

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from amq_exporter.file_threads import NO_ANSWER, read_in_thread
 from amq_exporter.findings.audit.configuration import Loaded, declared_in, judge_loaded, load
-from amq_exporter.findings.live.baseline import Baseline, History
 from amq_exporter.scrape.target import Target
 from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.snapshot import Snapshot
@@ -67,16 +66,6 @@ class Findings:
         snapshots = await target.read(seconds)
         if refreshing and not refreshing.done():
             await asyncio.wait([refreshing], timeout=_FILE_WAIT)
-        histories = _histories(target)
         for snapshot in snapshots:
             snapshot.findings = judge_loaded(snapshot, file.loaded if file else ())
-            if snapshot.label in histories:
-                histories[snapshot.label].record(snapshot)
         return snapshots
-
-    def baselines(self, target: Target) -> dict[str, Baseline | None]:
-        return {label: history.older for label, history in _histories(target).items()}
-
-
-def _histories(target: Target) -> dict[str, History]:
-    return {label: memory.recall(History) for label, memory in target.source.memories.items()}

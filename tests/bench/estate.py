@@ -6,9 +6,9 @@ The collectors read a queue from the fake broker, which decides the figures that
 import asyncio
 import itertools
 
+from amq_exporter.brokers.idleness import Idleness
 from msgspec.structs import replace
 
-from amq_exporter.brokers.idleness import Idleness
 from amq_exporter.snapshot import AlertSettings, Cause, StuckConsumer
 from tests.fake.brokers import FakeClassic
 from tests.fake.server import FakeServer

@@ -1,10 +1,10 @@
 """Stuck consumers, messages left behind and causes, against the fake."""
 
 import pytest
+from amq_exporter.brokers.left_behind import Retries, Unclaimed
 
 from amq_exporter.brokers.collector import Consumer
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
-from amq_exporter.brokers.left_behind import Retries, Unclaimed
 from amq_exporter.snapshot import Queue
 
 STUCK = "activemq_queue_stuck_consumer_age_seconds"

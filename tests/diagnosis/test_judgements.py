@@ -3,13 +3,13 @@
 import re
 
 import pytest
+from amq_exporter.findings.live.baseline import Baseline
+from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
 
 from amq_exporter.brokers.failures import FIXES, INTERNAL_ERROR, failure
 from amq_exporter.findings.audit.limits import Limit, Limits, judge_limits
 from amq_exporter.findings.live.availability import active_peers, judge_availability
-from amq_exporter.findings.live.baseline import Baseline
 from amq_exporter.findings.live.incidents import judge_incidents
-from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
 from amq_exporter.findings.steps import walk
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (

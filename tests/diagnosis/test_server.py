@@ -4,10 +4,10 @@ import shutil
 import subprocess
 
 import pytest
+from amq_exporter.findings.live.baseline import History
 from playwright.sync_api import sync_playwright
 
 from amq_exporter.findings.audit.configuration import load
-from amq_exporter.findings.live.baseline import History
 from amq_exporter.snapshot import Broker, Snapshot
 from amq_exporter.web import status_findings
 from tests.lab.exporter import http_get

@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from amq_exporter.brokers.artemis import non_destructive, queues
+from amq_exporter.brokers.artemis import queues
 from amq_exporter.brokers.artemis.context import Context
-from amq_exporter.brokers.collector import Collector, Consumer
+from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Exec
 from amq_exporter.jolokia.values import text
-from amq_exporter.snapshot import Snapshot
+from amq_exporter.snapshot import Consumer, Snapshot
 
 _EVERY_ROW = json.dumps({"field": "", "operation": "", "value": ""})
 _ROW_BYTES = 1000
@@ -48,7 +48,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         if queue.name in by_queue:
             by_queue[queue.name] = _without_browsers(by_queue[queue.name], queue.consumers)
             queue.has_selector = any(consumer.selective for consumer in by_queue[queue.name])
-    context.known_consumers = dict(by_queue)
+    snapshot.known_consumers = dict(by_queue)
 
 
 class _Page(NamedTuple):
@@ -89,6 +89,7 @@ def _consumer(row: dict[str, Any]) -> Consumer:
         completed=None if acknowledged is None else acknowledged - uncommitted,
         selective=bool(text(row.get("filter"))),
         has_room=in_transit == 0,
+        uncommitted=uncommitted,
         address=(text(row.get("remoteAddress")) or "").removeprefix("/") or None,
         delivered=_count(row.get("messagesDelivered")),
     )
@@ -101,5 +102,4 @@ COLLECTOR = Collector(
     "artemis",
     needs=(queues.COLLECTOR,),
     budget=0.7,
-    before_selection=non_destructive.mark,
 )

@@ -1,8 +1,8 @@
 """Queues, and from the same read, temporary queues."""
 
 import asyncio
-import time
 
+from amq_exporter import clock
 from amq_exporter.brokers.artemis.context import MIRROR_PREFIX, Context, is_internal
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.two_passes import Cache, Found, TwoPasses
@@ -61,7 +61,7 @@ class _Passes(TwoPasses[Attributes]):
 
     def partly(self, built: Attributes, narrow: Attributes) -> Attributes:
         settings = {name: built[name] for name in _SETTINGS if name in built}
-        # The rules take the count of enqueues for the sign that a queue was read in full.
+        # The count of enqueues is the sign that a queue was read in full.
         return settings | narrow | {"MessagesAdded": None}
 
     def is_urgent(self, name: str, built: Attributes | None) -> bool:
@@ -83,9 +83,9 @@ class _Ends:
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    asked_at = time.monotonic()
+    asked_at = clock.now()
     found = await _Passes(context).find(reads, Read(context.bean.mbean, ("QueueCount",)))
-    answered_at = time.monotonic()
+    answered_at = clock.now()
     stated = count(found.census.get("QueueCount"))
     if stated and not found.listed:
         reads.note(f"the broker has {stated} queues and shows none to this login")
@@ -96,7 +96,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     if late := len(found.unread) + found.partly_read:
         reads.note(f"no time to read {late:,} queues in full; they come first next time")
     snapshot.queues = await asyncio.to_thread(_sort_out, context, found)
-    snapshot.queues_read = Period(asked_at, answered_at)
+    snapshot.queues_read, snapshot.queues_missed = Period(asked_at, answered_at), found.missed
 
 
 async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
@@ -112,7 +112,6 @@ def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
     context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in found.unread}
     bound = {queue.address for queue in queues.values()}
     bound |= {objectname.key(mbean, "address") for mbean in found.listed if mbean not in queues}
-    context.queues_missed = found.missed
     ends = context.memory.recall(_Ends)
     ends.update(found)
     lasting = {}

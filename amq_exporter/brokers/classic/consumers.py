@@ -3,14 +3,14 @@
 import time
 from collections import defaultdict
 
-from amq_exporter.brokers.classic import browsers, queues, topics
+from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.classic.spill import MARGIN, OVERHEAD
-from amq_exporter.brokers.collector import Collector, Consumer
+from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
 from amq_exporter.jolokia.values import count, text, total
-from amq_exporter.snapshot import Destination, Snapshot, Topic
+from amq_exporter.snapshot import Consumer, Destination, Snapshot, Topic
 
 _ATTRIBUTES = (
     "DestinationName",
@@ -49,7 +49,7 @@ class Consumers:
                 _sum_up(queue, consumers)
                 queue.has_selector = any(text(c.get("Selector")) for c in consumers)
         if snapshot.queues_read and not reads.problem:
-            self._context.known_consumers = {
+            snapshot.known_consumers = {
                 queue.name: [_consumer(*pair) for pair in by_queue[queue.name].items()]
                 for queue in snapshot.queues
                 if queue.messages and queue.name in by_queue
@@ -132,6 +132,7 @@ def _consumer(mbean: str, bean: Attributes) -> Consumer:
         completed=count(bean.get("DequeueCounter")),
         selective=bool(text(bean.get("Selector"))),
         has_room=held < max(count(bean.get("PrefetchSize")) or 0, 1),
+        is_idle=not held and bool(count(bean.get("PrefetchSize"))),
         has_browser_prefetch=bean.get("PrefetchSize") == _BROWSER_PREFETCH,
     )
 
@@ -152,5 +153,4 @@ COLLECTOR = Collector(
     lambda context, reads, snapshot: Consumers(context).collect(reads, snapshot),
     "classic",
     needs=(queues.COLLECTOR, topics.COLLECTOR),
-    before_selection=browsers.mark,
 )

@@ -3,6 +3,7 @@
 import time
 from urllib.parse import parse_qsl
 
+from amq_exporter import clock
 from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.classic.plugin_queues import ASK_AGAIN_SECONDS, Presence, mbean
@@ -70,7 +71,7 @@ def _fill(destination: Destination, figures: Figures) -> None:
     destination.lost = {reason: get(key, 0) for reason, key in _LOSS_KEYS}
     if isinstance(destination, Queue):
         destination.acknowledged = None if get("wildcard") else get("completed", 0)
-        destination.retry_age_seconds = get("retry_ms", 0) / 1000 or None
+        destination.retry_age_seconds = clock.age(get("retry_ms", 0) / 1000) or None
     else:
         # The broker reports these as it does a slow subscriber's discards.
         del destination.lost["temp_full"]

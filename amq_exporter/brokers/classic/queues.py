@@ -1,7 +1,6 @@
 """Queues."""
 
-import time
-
+from amq_exporter import clock
 from amq_exporter.brokers.classic.context import DESTINATION_ATTRIBUTES, Context, destination_fields
 from amq_exporter.brokers.classic.scan import TwoPassRead
 from amq_exporter.brokers.classic.spill import Spill
@@ -27,31 +26,16 @@ _ATTRIBUTES = (
 _SPARE_DLQ_NAMES = 1000
 
 
-class _DlqVerdicts(dict[str, bool]):
-    """By name. To match every name at every scrape would be a quarter of building the queues."""
-
-    patterns: object = None
-    begun_at = 0.0
-
-    def renew(self, context: Context) -> None:
-        patterns, now = (context.settings.dlq_patterns, context.declared.dlqs), time.monotonic()
-        old = now - self.begun_at >= context.settings.settings_max_age
-        if old or patterns != self.patterns or len(self) > 2 * context.memory.queue_count:
-            self.clear()
-            self.patterns, self.begun_at = patterns, now
-
-
 class Queues:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._dlq_verdicts = context.memory.recall(_DlqVerdicts)
-        self._dlq_verdicts.renew(context)
         self._spill = context.memory.recall(Spill)
 
     async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
-        asked_at, read = time.monotonic(), TwoPassRead(self._context, _ATTRIBUTES, self._queue)
+        asked_at, read = clock.now(), TwoPassRead(self._context, _ATTRIBUTES, self._queue)
         queues, hidden = await read.read(reads)
-        snapshot.queues_read = Period(asked_at, time.monotonic())
+        snapshot.queues_read = Period(asked_at, clock.now())
+        snapshot.queues_missed = read.missed
         snapshot.queues = list({queue.name: queue for queue in queues}.values())
         snapshot.omitted["deadline"] = read.unread
         if not read.unread:
@@ -73,12 +57,10 @@ class Queues:
         name = text(bean.get("Name")) or objectname.key(mbean, "destinationName")
         if (flagged := bean.get("DLQ") is True) and "CacheEnabled" in bean:
             self._context.memory.dlqs.add(name)
-        if (named_so := self._dlq_verdicts.get(name)) is None:
-            named_so = self._dlq_verdicts[name] = self._context.is_dlq(name)
         queue = Queue(
             name,
             messages=count(bean.get("QueueSize")),
-            dlq=flagged or named_so or name in self._context.memory.dlqs,
+            dlq=flagged or self._context.is_dlq(name),
             paused=flag(bean.get("Paused")),
             cache_enabled=flag(bean.get("CacheEnabled")),
             cursor_full=flag(bean.get("CursorFull")),

@@ -34,6 +34,8 @@ class TwoPassRead(TwoPasses[Queue]):
         attributes: tuple[str, ...],
         build: Callable[[str, Attributes], Queue],
     ) -> None:
+        # Whether the broker may have queues that were not read.
+        self.missed = False
         cache, settings = context.memory.recall(_Cache), context.settings
         patterns = settings.include, settings.exclude, settings.dlq_patterns, context.declared.dlqs
         built_with = patterns, context.statistics, context.persistent, bool(context.kahadb)
@@ -55,7 +57,7 @@ class TwoPassRead(TwoPasses[Queue]):
             said, listed = table.census, len(queues)
         else:
             found = await self.find(reads, census)
-            self._context.queues_missed = found.missed
+            self.missed = found.missed
             self.unread, self.partly_read = len(found.unread), found.partly_read
             # Copies, because later collectors write to them.
             queues = [structs.replace(queue) for queue in found.built.values()]

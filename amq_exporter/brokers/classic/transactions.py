@@ -7,7 +7,7 @@ while it is the connection's only one.
 
 from collections import Counter
 
-from amq_exporter.brokers import progress
+from amq_exporter import clock
 from amq_exporter.brokers.classic.context import Context, encode
 from amq_exporter.brokers.collector import Collector, Subject
 from amq_exporter.jolokia import objectname
@@ -28,7 +28,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     queues = {queue.name: queue for queue in snapshot.queues}
     stuck = [c for c in snapshot.stuck_consumers if c.seconds or queues[c.queue].stalled]
     verdicts = context.memory.recall(_Verdicts)
-    if context.known_consumers is not None:
+    if snapshot.known_consumers is not None:
         lasting = {
             c.key: verdicts[c.key]
             for c in stuck
@@ -49,6 +49,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         ] or None
         open_count, newest = count(bean.get(_OPEN)), number(bean.get(_NEWEST), per=1000)
         if open_count and newest is not None:
+            newest = clock.age(newest)
             young = newest < consumer.seconds / 2
             hung = (
                 consumer.seconds and not young and open_count >= stuck_sessions[consumer.client_id]
@@ -68,6 +69,5 @@ COLLECTOR = Collector(
     "the address of a stuck consumer, and whether it retries or hangs",
     collect,
     "classic",
-    needs=(progress.COLLECTOR,),
     subject=Subject.KEPT_DESTINATIONS,
 )

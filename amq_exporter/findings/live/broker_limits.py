@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.live.baseline import Baseline
-from amq_exporter.findings.live.thresholds import DEFAULT_THRESHOLDS
 from amq_exporter.findings.wording import counted, listed, share
-from amq_exporter.snapshot import Broker, Finding, Snapshot
+from amq_exporter.snapshot import Broker, Finding, Rises, Snapshot
 
 _MOST_DESCRIPTORS = 0.95
+# The same as in alerts/thresholds.rules.yml.
+DEFAULTS = {"temp_high_ratio": 0.5, "store_high_ratio": 0.8, "scheduled_messages": 10}
 
 
-def judge_broker_limits(now: Snapshot, before: Baseline | None) -> Iterator[Finding]:
+def judge_broker_limits(now: Snapshot) -> Iterator[Finding]:
     assert now.broker
-    thresholds = DEFAULT_THRESHOLDS | now.alerts.thresholds
+    thresholds, rises = DEFAULTS | now.alerts.thresholds, now.rises or Rises(0, 0, 0, {}, {})
     yield from _usage(now, now.broker, thresholds)
-    yield from _refusals(now, now.broker, before)
-    waiting, earlier = now.broker.scheduled_messages, before.scheduled if before else None
+    yield from _refusals(now, rises)
+    waiting, rise = now.broker.scheduled_messages or 0, rises.scheduled_messages
     retried = [queue.name for queue in now.queues if queue.retried_by_broker]
     # In so short a look, delayed messages come and go by a few in any case.
     usual = thresholds["scheduled_messages"]
-    if waiting and earlier and waiting > usual and waiting - earlier > (0 if retried else usual):
-        evidence = f"{counted(waiting, 'message')}, up from {earlier:,}"
+    if waiting > max(usual, rise) and rise > (0 if retried else usual):
+        evidence = f"{counted(waiting, 'message')}, up from {waiting - rise:,}"
         if retried:
             evidence += f"; they may be retries of {listed(retried)}"
         yield finding("scheduler_growing", None, evidence)
@@ -57,25 +57,19 @@ def _holders(now: Snapshot) -> str:
     return "".join(f"; {why}: {listed(names)}" for why, names in suspects.items() if names)
 
 
-def _refusals(now: Snapshot, broker: Broker, before: Baseline | None) -> Iterator[Finding]:
+def _refusals(now: Snapshot, rises: Rises) -> Iterator[Finding]:
     for connector in now.connectors:
         parts = []
         if connector.limit is not None and (connector.connections or -1) >= connector.limit:
             parts.append(f"{connector.connections:,} of {connector.limit:,} connections")
-        if refused := _rise(
-            connector.refused, before.refused.get(connector.name) if before else None
-        ):
+        if refused := rises.refused.get(connector.name):
             parts.append(f"{counted(refused, 'client')} refused just now")
         if parts:
             yield finding("clients_refused", connector.name, ", ".join(parts))
-    if sends := _rise(broker.uncommitted_exceeded, before.uncommitted_exceeded if before else None):
+    if sends := rises.uncommitted_exceeded:
         evidence = f"{counted(sends, 'send')} refused just now"
         yield finding("clients_refused", "maxUncommittedCount", evidence)
     jvm = now.jvm
     if jvm and jvm.max_files and (jvm.open_files or 0) > _MOST_DESCRIPTORS * jvm.max_files:
         evidence = f"{jvm.open_files:,} of {jvm.max_files:,} are open"
         yield finding("clients_refused", "file descriptors", evidence)
-
-
-def _rise(now: int | None, earlier: int | None) -> int:
-    return 0 if now is None or earlier is None else max(now - earlier, 0)

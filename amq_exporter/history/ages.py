@@ -1,21 +1,14 @@
 """The age of every queue's oldest message, from counters that have been read anyway."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable
-from functools import partial
 from statistics import median_high
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from amq_exporter.brokers.arrivals import Arrivals, is_coarse
-from amq_exporter.brokers.artemis import queues as artemis_queues
-from amq_exporter.brokers.classic import queues as classic_queues
-from amq_exporter.brokers.collector import BrokerContext, Collector
-from amq_exporter.brokers.selection import wanted
-from amq_exporter.jolokia.paced_reads import PacedReads
-from amq_exporter.snapshot import Period, Queue, Snapshot
+from amq_exporter.history.arrivals import Arrivals, is_coarse
+from amq_exporter.snapshot import Period, Queue
 
 # A pause between scrapes up to this long, or twice the recent ones, is their ordinary spacing.
 _ORDINARY_PAUSE = 60.0
@@ -243,25 +236,3 @@ def _may_overtake(queue: Queue, turned_over: bool) -> bool:
         return turned_over
     # One of several consumers may sit on a message; idle ones do not want what is there.
     return queue.consumers > 1 or not queue.inflight
-
-
-async def collect(context: BrokerContext, _reads: PacedReads, snapshot: Snapshot) -> None:
-    if read := snapshot.queues_read:
-        memory, wants = context.memory, partial(wanted, context.settings)
-        record = memory.recall(AgeHistory).record
-        complete = snapshot.has_every_queue and not context.queues_missed
-        await asyncio.to_thread(record, snapshot.queues, read, memory.attempts, wants, complete)
-
-
-def _note_selectors(context: BrokerContext, snapshot: Snapshot) -> None:
-    """Apart from `collect`, so that a slow read of the consumers cannot cost the ages."""
-    context.memory.recall(AgeHistory).note_selectors(snapshot.queues)
-
-
-COLLECTOR = Collector(
-    "age",
-    "age of the oldest message, from counters",
-    collect,
-    needs=(classic_queues.COLLECTOR, artemis_queues.COLLECTOR),
-    before_selection=_note_selectors,
-)

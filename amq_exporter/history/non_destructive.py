@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from amq_exporter.brokers.collector import BrokerContext, Consumer
-from amq_exporter.snapshot import Queue, Snapshot
+from amq_exporter.snapshot import Consumer, Queue, Snapshot
 
 
 class _Seen(NamedTuple):
@@ -14,27 +13,25 @@ class _Seen(NamedTuple):
     keeps_messages: bool
 
 
-class _Queues(dict[str, _Seen]):
-    """Those that are non-destructive or may be."""
+class NonDestructive(dict[str, _Seen]):
+    """For the queues that are non-destructive or may be."""
 
-
-def mark(context: BrokerContext, snapshot: Snapshot) -> None:
-    known = context.memory.recall(_Queues)
-    if snapshot.has_every_queue:
-        for name in known.keys() - {queue.name for queue in snapshot.queues}:
-            del known[name]
-    for queue in snapshot.queues:
-        before = known.get(queue.name)
-        if queue.enqueued is None:  # Only its depth was read.
-            queue.keeps_messages = bool(before and before.keeps_messages)
-            continue
-        consumers = (context.known_consumers or {}).get(queue.name, [])
-        queue.keeps_messages = bool(before and _keeps_messages(queue, before, consumers))
-        completed = _completed_by_one_that_caught_up(queue, consumers)
-        known.pop(queue.name, None)
-        if completed or queue.keeps_messages:
-            seen = _Seen(queue.broker_id, queue.acknowledged, completed, queue.keeps_messages)
-            known[queue.name] = seen
+    def mark(self, snapshot: Snapshot) -> None:
+        if self and snapshot.has_every_queue:
+            for name in self.keys() - {queue.name for queue in snapshot.queues}:
+                del self[name]
+        for queue in snapshot.queues:
+            before = self.get(queue.name)
+            if queue.acknowledge_attempts is None or not (queue.messages or before):
+                queue.keeps_messages = bool(before and before.keeps_messages)
+                continue
+            consumers = (snapshot.known_consumers or {}).get(queue.name, [])
+            queue.keeps_messages = bool(before and _keeps_messages(queue, before, consumers))
+            completed = _completed_by_one_that_caught_up(queue, consumers)
+            self.pop(queue.name, None)
+            if completed or queue.keeps_messages:
+                seen = _Seen(queue.broker_id, queue.acknowledged, completed, queue.keeps_messages)
+                self[queue.name] = seen
 
 
 def _keeps_messages(queue: Queue, before: _Seen, consumers: list[Consumer]) -> bool:

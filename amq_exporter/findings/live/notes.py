@@ -1,0 +1,66 @@
+"""What is worth knowing about a destination, and raises no alert."""
+
+from collections.abc import Iterator, Sequence
+
+from amq_exporter.findings.catalogue import finding
+from amq_exporter.findings.wording import counted
+from amq_exporter.snapshot import Finding, Snapshot
+
+_LOSSES = {
+    "refused": "refused after an asynchronous send",
+    "temp_full": "discarded by a full temp store",
+    "failed": "failed in a consumer",
+}
+# A note is left out beside the finding that says more.
+_GRAVER = {
+    "messages_discarded_earlier": "messages_discarded",
+    "messages_vanished_earlier": "messages_vanishing",
+    "no_consumers": "backlog_without_consumers",
+}
+
+
+def notes(now: Snapshot, findings: Sequence[Finding]) -> Iterator[Finding]:
+    said = {(found.id, found.subject) for found in findings}
+    muted = {name for name, alert in now.alerts.exempt if alert == "all"}
+    for note in (*_waiting(now), *_past_losses(now)):
+        if note.subject not in muted and (_GRAVER.get(note.id), note.subject) not in said:
+            yield note
+
+
+def _waiting(now: Snapshot) -> Iterator[Finding]:
+    holding = [
+        q
+        for q in now.queues
+        if q.messages and not (q.dlq or q.holds_expired or q.keeps_messages) and q.replaced is None
+    ]
+    for queue in sorted(holding, key=lambda q: -(q.messages or 0)):
+        if queue.paused:
+            yield finding("queue_paused", queue.name, counted(queue.messages or 0, "message"))
+        elif queue.consumers == 0 and not queue.spilling:
+            yield finding("no_consumers", queue.name, counted(queue.messages or 0, "message"))
+    # On Artemis each subscription is one of the queues above.
+    if now.broker and now.broker.flavor == "classic":
+        for durable in now.durable_subscriptions:
+            if durable.pending and durable.active is False:
+                waiting = counted(durable.pending, "message")
+                evidence = f"{waiting} for the offline subscriber {durable.name}"
+                yield finding("no_consumers", durable.topic, evidence)
+
+
+def _past_losses(now: Snapshot) -> Iterator[Finding]:
+    for queue in now.queues:
+        if queue.duplicates:
+            evidence = f"{counted(queue.duplicates, 'message')} since the broker started"
+            yield finding("duplicates", queue.name, evidence)
+    for topic in now.topics:
+        if topic.discarded:
+            evidence = f"{counted(topic.discarded, 'message')} for slow subscribers"
+            yield finding("messages_discarded_earlier", topic.name, evidence)
+    for destination in (*now.queues, *now.topics):
+        lost = [
+            f"{counted(n, 'message')} {_LOSSES[why]}"
+            for why, n in (destination.lost or {}).items()
+            if n
+        ]
+        if lost:
+            yield finding("messages_vanished_earlier", destination.name, ", ".join(lost))

@@ -1,0 +1,1 @@
+"""A bounded past of each destination: the one place that knows of resets, restarts and gaps."""

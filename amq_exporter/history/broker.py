@@ -1,0 +1,245 @@
+"""All that is remembered of one broker. It outlives failed reads, reloads and restarts."""
+
+from collections.abc import Callable, Sequence
+
+from amq_exporter.history.ages import AgeHistory
+from amq_exporter.history.browsers import Browsers
+from amq_exporter.history.idleness import Idleness
+from amq_exporter.history.left_behind import BrokerRetries
+from amq_exporter.history.non_destructive import NonDestructive
+from amq_exporter.history.past import AFTER_A_RESTART, UNKNOWN, ZERO, Counts, Past
+from amq_exporter.history.progress import Watch
+from amq_exporter.history.whole_broker import WholeBroker
+from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Snapshot, Topic
+
+# A destination that is not read may or may not be gone, and is kept this long.
+_UNREAD_KEPT_SECONDS = 3600
+# Some counts of failures outlive their destination, and must not pass for new when it returns.
+_FAILED_KEPT_SECONDS = 86400
+_DLQ_WINDOW = 600
+# A collector that has failed for longer is taken to be off.
+_BLIND_SECONDS = 900
+
+Wants = Callable[[str], bool]
+
+
+class Pasts(dict[str, Past]):
+    """Of one kind of destination, by name."""
+
+    # When all of them were last read, if that was the previous read.
+    whole_at: float | None = None
+
+    def meet(self, name: str, began: float, now: float) -> Past:
+        """One that was not there when all were read is new, and has counted from 0."""
+        is_new = self.whole_at is not None
+        past = Past(ZERO, began, self.whole_at or now) if is_new else Past(UNKNOWN, now, now)
+        self[name] = past
+        return past
+
+    def finish(self, now: float, whole: bool) -> None:
+        self.whole_at = now if whole else None
+        kept = 0 if whole else _UNREAD_KEPT_SECONDS
+        for name in [name for name, past in self.items() if past.seen_at < now - kept]:
+            if self[name].has_failed and self[name].seen_at > now - _FAILED_KEPT_SECONDS:
+                self[name].watch = None
+            else:
+                del self[name]
+
+
+class History:
+    def __init__(self) -> None:
+        self.queues, self.topics, self.addresses = Pasts(), Pasts(), Pasts()
+        self.idleness = Idleness()
+        self.began = self.now = 0.0
+        self._worked_at: dict[str, float] = {}
+        self._restarts: object = None
+        self._filters: object = None
+        self._forget_clocks()
+
+    def _forget_clocks(self) -> None:
+        self.whole_broker = WholeBroker()
+        self.broker_retries: dict[str, BrokerRetries] = {}
+        self._ages, self._browsers, self._keeping = AgeHistory(), Browsers(), NonDestructive()
+        self._away: dict[tuple[str, str, str], tuple[float, int]] = {}
+
+    def blind_collectors(self, snapshot: Snapshot) -> set[str]:
+        """Those that fail now and have worked of late, or may yet work after a start."""
+        self._worked_at |= {name: self.now for name, why in snapshot.collectors.items() if not why}
+        failing = (name for name, why in snapshot.collectors.items() if why)
+        return {
+            n for n in failing if self._worked_at.get(n, self.began) > self.now - _BLIND_SECONDS
+        }
+
+    def record(
+        self,
+        snapshot: Snapshot,
+        now: float,
+        attempt: int,
+        restarts: object,
+        wants: Wants,
+        filters: object,
+    ) -> None:
+        """Takes in every destination that the filters let through, and gives it its clocks.
+
+        `restarts` and `filters` are only compared with those of the previous read.
+        """
+        if restarts != self._restarts:
+            self._restart(snapshot, now)
+        if filters != self._filters:
+            self.queues.whole_at = self.topics.whole_at = self.addresses.whole_at = None
+        self.now, self._restarts, self._filters = now, restarts, filters
+        no_room = bool(snapshot.broker and (snapshot.broker.temp.ratio or 0) >= 1)
+        if read := snapshot.queues_read:
+            whole = snapshot.has_every_queue and not snapshot.queues_missed
+            if "age" in snapshot.collectors:
+                self._ages.record(snapshot.queues, read, attempt, wants, whole)
+                self._ages.note_selectors(snapshot.queues)
+            self._browsers.mark(snapshot, now, self.whole_broker.shows_rollbacks)
+            self._keeping.mark(snapshot)
+            self._record_queues(snapshot, [q for q in snapshot.queues if wants(q.name)], no_room)
+            self.queues.finish(now, whole)
+        else:
+            self.queues.whole_at = None
+        for topic in snapshot.topics:
+            if wants(topic.name):
+                self._record(self.topics, topic, 0, _counts_of_topic(topic), no_room)
+        self.topics.finish(now, _has_worked(snapshot, "topics"))
+        self._record_addresses(snapshot)
+        self._record_subscriptions(snapshot)
+
+    def _restart(self, snapshot: Snapshot, now: float) -> None:
+        uptime = snapshot.broker.uptime_seconds if snapshot.broker else None
+        # Otherwise it is another broker, or its clock has jumped, and its counters are anywhere.
+        from_zero = uptime is not None and uptime <= now - self.now
+        for pasts in (self.queues, self.topics, self.addresses):
+            pasts.whole_at = None
+            for past in pasts.values():
+                past.restart(AFTER_A_RESTART if from_zero else UNKNOWN, now)
+        self.began = now
+        self._forget_clocks()
+
+    def _record_queues(self, snapshot: Snapshot, queues: list[Queue], no_room: bool) -> None:
+        known, retried = snapshot.known_consumers, {}
+        dlq_has_received = False
+        for queue in sorted(queues, key=lambda queue: not queue.dlq):
+            consumers = None if known is None else known.get(queue.name, ())
+            counts = _counts_of_queue(queue, consumers)
+            past = self.queues.get(queue.name)
+            if past and past.broker_id not in (None, queue.broker_id) and queue.broker_id:
+                past.counts, past.watch = ZERO, None
+            if not past and queue.dead_lettered and not dlq_has_received:
+                # Classic's count of dead letters outlives a queue that is deleted and made again.
+                past = self.queues.meet(queue.name, self.began, self.now)
+                past.counts = past.counts._replace(dead_lettered=None)
+            depth = max((queue.messages or 0) - (queue.scheduled or 0), 0)
+            past = self._record(self.queues, queue, depth, counts, no_room)
+            past.broker_id = queue.broker_id or past.broker_id
+            if queue.dlq and queue.enqueued is not None:
+                readings = past.readings
+                queue.recent_dead_letters = readings.change(_DLQ_WINDOW).arrived if readings else 0
+                dlq_has_received = dlq_has_received or "received" in past.runs
+            if reported := queue.retry_age_seconds:
+                retried[queue.name] = self.broker_retries.get(queue.name) or BrokerRetries(
+                    reported, self.now
+                )
+                queue.failing_seconds = retried[queue.name].seconds(reported, self.now)
+            if queue.messages == 0 or queue.dlq or queue.keeps_messages:
+                past.watch = None
+            elif past.readings and queue.dequeued is not None and "progress" in snapshot.collectors:
+                past.watch = past.watch or Watch(self.now, self.now)
+                latest, previous = past.readings.latest, past.readings.previous
+                step = latest.since(previous)
+                snapshot.stuck_consumers += past.watch.mark(queue, consumers, latest, step)
+        if snapshot.plugin:
+            self.broker_retries = retried
+
+    def _record(
+        self, pasts: Pasts, destination: Destination, depth: int, counts: Counts, no_room: bool
+    ) -> Past:
+        name, now = destination.name, self.now
+        past = pasts.get(name) or pasts.meet(name, self.began, now)
+        pressed = bool(destination.blocked_producers or (no_room and destination.producers))
+        notable = pressed or bool(destination.spilling or destination.spilled_messages)
+        if isinstance(destination, Queue):
+            notable = notable or bool(destination.messages or destination.retry_age_seconds)
+        past.record(now, depth, counts, notable)
+        if pressed:
+            past.pressed_since = past.pressed_since or now
+        elif destination.blocked_producers is not None or not destination.producers:
+            past.pressed_since = None
+        return past
+
+    def _record_addresses(self, snapshot: Snapshot) -> None:
+        """Only those that have failed to route a message. One that is absent has failed none."""
+        for address in snapshot.addresses:
+            if address.unrouted or address.name in self.addresses:
+                pasts, name = self.addresses, address.name
+                past = pasts.get(name) or pasts.meet(name, self.began, self.now)
+                past.record(self.now, 0, Counts(unrouted=address.unrouted), False)
+        self.addresses.finish(self.now, _has_worked(snapshot, "addresses"))
+
+    def _record_subscriptions(self, snapshot: Snapshot) -> None:
+        before = self._away
+        self._away = {} if _has_worked(snapshot, "durable") else dict(before)
+        for each in snapshot.durable_subscriptions:
+            key = each.topic, each.client_id, each.name
+            self._away.pop(key, None)
+            if each.active is False and each.pending:
+                since, pending = before.get(key, (self.now, 0))
+                # A subscriber that polls is seldom seen, but it makes the backlog fall.
+                since = since if each.pending >= pending else self.now
+                self._away[key], each.away_seconds = (since, each.pending), self.now - since
+
+
+def _has_worked(snapshot: Snapshot, collector: str) -> bool:
+    return not snapshot.collectors.get(collector)
+
+
+def _losses(destination: Destination) -> list[int | None]:
+    lost = destination.lost
+    return [None] * 3 if lost is None else [lost.get(reason, 0) for reason in LOSS_REASONS]
+
+
+def _counts_of_topic(topic: Topic) -> Counts:
+    refused, temp_full, failed = _losses(topic)
+    return Counts(
+        topic.enqueued,
+        expired=topic.expired,
+        lost_refused=refused,
+        lost_temp_full=temp_full,
+        lost_failed=failed,
+        discarded=topic.discarded,
+    )
+
+
+def _counts_of_queue(queue: Queue, consumers: Sequence[Consumer] | None) -> Counts:
+    refused, temp_full, failed = _losses(queue)
+    return Counts(
+        queue.enqueued,
+        queue.dequeued,
+        queue.acknowledged,
+        queue.expired,
+        queue.dead_lettered,
+        queue.redelivered,
+        _redispatched(queue, consumers),
+        refused,
+        temp_full,
+        failed,
+        queue.refused,
+        dropped=queue.killed if queue.dlq_bound is False else None,
+        received=queue.enqueued if queue.dlq else None,
+    )
+
+
+def _redispatched(queue: Queue, consumers: Sequence[Consumer] | None) -> int | None:
+    """Deliveries that have neither left the queue nor are still open."""
+    if queue.dequeued is None:
+        return None
+    if queue.dispatched is not None:
+        return queue.dispatched - queue.dequeued - (queue.inflight or 0)
+    if queue.acknowledge_attempts is None or (queue.inflight and consumers is None):
+        return None
+    # Artemis counts an attempt before its commit, and one for each message that a ring replaces.
+    counted = all(each.completed is not None for each in consumers or ())
+    still_open = sum(each.uncommitted for each in consumers or ()) if counted else queue.inflight
+    return queue.acknowledge_attempts - queue.dequeued - (still_open or 0) - (queue.replaced or 0)

@@ -1,0 +1,58 @@
+"""Whether a queue's repeated dispatches may be a QueueBrowser's.
+
+Classic counts each message that a browser sees as a dispatch, and the queue's counters move just as
+they do for a consumer that takes messages and leaves. But the broker dispatches a message again
+only after its consumer has left, so it takes some sign of that to rule a browser out.
+"""
+
+from typing import NamedTuple
+
+from amq_exporter.snapshot import Consumer, Queue, Snapshot
+
+# A consumer that keeps crashing is there at only some of the reads.
+_SIGN_LASTS_SECONDS = 900
+
+
+class _Seen(NamedTuple):
+    dispatched: int
+    consumed: int
+    holders: frozenset[str]
+    had_consumers: bool
+    sign_until: float
+
+
+class Browsers(dict[str, _Seen]):
+    """For the queues that have dispatched more than has left them."""
+
+    def mark(self, snapshot: Snapshot, now: float, rolling_back: bool) -> None:
+        earlier = dict(self)
+        if snapshot.has_every_queue:
+            self.clear()
+        for queue in snapshot.queues:
+            if queue.dispatched is None or queue.dispatched <= (queue.dequeued or 0):
+                continue
+            before = earlier.get(queue.name)
+            sign_until = before.sign_until if before else 0
+            holders = before.holders if before else frozenset()
+            if snapshot.known_consumers is not None:
+                consumers = snapshot.known_consumers.get(queue.name, [])
+                if before and queue.dispatched > before.dispatched:
+                    left = holders - {consumer.key for consumer in consumers}
+                    unseen = not (before.had_consumers and queue.consumers)
+                    if left or (unseen and (rolling_back or _consumed(queue) > before.consumed)):
+                        sign_until = now + _SIGN_LASTS_SECONDS
+                holders = frozenset(each.key for each in consumers if _holds_messages(each, queue))
+            queue.may_be_browsed = sign_until <= now
+            self[queue.name] = _Seen(
+                queue.dispatched, _consumed(queue), holders, bool(queue.consumers), sign_until
+            )
+
+
+def _consumed(queue: Queue) -> int:
+    return (queue.dequeued or 0) - (queue.expired or 0)
+
+
+def _holds_messages(consumer: Consumer, queue: Queue) -> bool:
+    """A browser holds messages too. What it acknowledges does not leave the queue."""
+    acknowledges_in_vain = (consumer.completed or 0) > (queue.dequeued or 0)
+    return consumer.held > 0 and not (consumer.has_browser_prefetch or acknowledges_in_vain)

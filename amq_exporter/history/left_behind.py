@@ -1,0 +1,128 @@
+"""Evidence that a few messages stay in a queue while others flow, which its age cannot show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from amq_exporter.history.readings import Reading
+from amq_exporter.history.runs import Run
+from amq_exporter.snapshot import Consumer, Queue
+
+# Counters are read one after another, so a busy queue seems to repeat a few deliveries.
+_FEWEST_REPEATS = 3
+_FEWEST_REPEATS_PER_SECOND = 0.01
+# A deeper queue whose depth holds level is more likely a steady backlog than a few stuck messages.
+_LARGEST_RESIDUE = 10
+# In a shorter time, reads can meet the same state by chance.
+_LONG_LOOK = 120
+_ROUNDING = 0.01
+
+
+@dataclass(slots=True)
+class Retries:
+    """A time in which deliveries keep being repeated."""
+
+    run: Run | None = None
+    # The read before the one that found the first repeat.
+    since: float = 0
+    departures: float = 0
+    # The highest that the estimate of repeats has been, in which jitter cannot add up.
+    highest: float | None = None
+    delivered: int | None = None
+    lowest_depth: int = 0
+    seconds_at_lowest: float = 0
+
+    @property
+    def outnumber_departures(self) -> bool:
+        return self.run is not None and self.run.count > 2 * self.departures
+
+    @property
+    def leave_a_residue(self) -> bool:
+        """True if the depth keeps returning to the same small number, which is probably stuck."""
+        watched = self.run.looked_at - self.since if self.run else 0
+        rests = self.lowest_depth <= _LARGEST_RESIDUE and 2 * self.seconds_at_lowest >= watched
+        return rests and (watched >= _LONG_LOOK or self.outnumber_departures)
+
+    def seconds(
+        self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
+    ) -> float | None:
+        """From the first repeat to the last, while more are to be expected."""
+        now, depth = latest.time, queue.messages or 0
+        new = self._new_repeats(queue, consumers, latest, step)
+        if new and not (self.run and self.run.is_on):
+            self.run, self.since = self.run or Run(now, now, now), now - step.time
+            self.lowest_depth, self.departures, self.seconds_at_lowest = depth, 0, 0
+        if not self.run:
+            return None
+        self.run.note(new, now)
+        if depth < self.lowest_depth:
+            self.lowest_depth, self.seconds_at_lowest = depth, 0
+        self.departures += step.departed
+        self.seconds_at_lowest += step.time * (depth == self.lowest_depth)
+        seconds = self.run.last_at - self.since
+        enough = max(_FEWEST_REPEATS, _FEWEST_REPEATS_PER_SECOND * seconds)
+        return seconds if self.run.is_on and self.run.count >= enough else None
+
+    def _new_repeats(
+        self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
+    ) -> float:
+        estimate = latest.redispatched
+        highest = estimate if self.highest is None else self.highest
+        new, self.highest = max(estimate - highest, 0), max(estimate, highest)
+        # An AMQP release is no attempt to acknowledge, and shows only in the consumers' figures.
+        counts = [consumer.delivered for consumer in consumers or ()]
+        delivered = None
+        if counts and None not in counts:
+            # Not the queue's own count of open deliveries, which was read at another moment.
+            delivered = sum(filter(None, counts)) - sum(each.held for each in consumers or ())
+        if delivered is not None and self.delivered is not None and not step.departed:
+            new = max(new, delivered - self.delivered)
+        self.delivered = delivered
+        return 0 if queue.may_be_browsed else new
+
+
+@dataclass(slots=True)
+class Unclaimed:
+    """A time in which messages wait although the consumers have room for them."""
+
+    since: float | None = None
+    seen_at: float = 0
+    fewest: int = 0
+    seconds_with_room: float = 0
+    # By consumer, for busy ones that seldom all have room at once.
+    room: dict[str, float] = field(default_factory=dict)
+
+    def seconds(self, queue: Queue, consumers: Sequence[Consumer], now: float) -> float | None:
+        waiting = (queue.messages or 0) - (queue.inflight or 0) - (queue.scheduled or 0)
+        # Without selectors, message groups can tie messages to a consumer that asks for none.
+        if waiting <= 0 or not any(each.selective or each.is_idle for each in consumers):
+            # Consumers that connect for each message are not there at every read.
+            self.since = self.since if waiting > 0 and not consumers else None
+            return None
+        # A message that is on its way in or out can take one off for a moment.
+        if self.since is None or waiting < self.fewest - 1:
+            self.since = self.seen_at = now
+            self.fewest, self.seconds_with_room, self.room = waiting, 0, {}
+        step, self.seen_at, watched = now - self.seen_at, now, now - self.since
+        self.seconds_with_room += step * all(consumer.has_room for consumer in consumers)
+        self.room = {c.key: self.room.get(c.key, 0) + step * c.has_room for c in consumers}
+        together = 2 * self.seconds_with_room > watched
+        in_turn = watched >= _LONG_LOOK and 4 * min(self.room.values()) > watched
+        return watched if together or in_turn else None
+
+
+@dataclass(slots=True)
+class BrokerRetries:
+    """The plugin's figure for how long the broker has been dispatching one message again."""
+
+    latest: float
+    changed_at: float
+    # The figure before that. The message was still failing then, since it came once more.
+    failed_at: float = 0
+
+    def seconds(self, reported: float, now: float) -> float:
+        """The plugin goes on reporting a message for minutes after it has succeeded."""
+        if abs(reported - self.latest) > _ROUNDING:
+            self.failed_at = self.latest if reported > self.latest else 0
+            self.latest, self.changed_at = reported, now
+        is_over = now - self.changed_at > _LONG_LOOK / 2 + 2 * (self.latest - self.failed_at)
+        return 0 if is_over else self.failed_at

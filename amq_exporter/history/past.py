@@ -1,0 +1,134 @@
+"""One destination's past, from counters that can be reset, restarted or unreadable."""
+
+from typing import NamedTuple
+
+from amq_exporter.history.habits import Flow, UsualRetries
+from amq_exporter.history.progress import Watch
+from amq_exporter.history.readings import KEPT_SECONDS, Reading, Readings
+from amq_exporter.history.runs import Run
+
+
+class Counts(NamedTuple):
+    """The broker's own counters. The first seven are the columns of a Reading."""
+
+    arrived: int | None = None
+    departed: int | None = None
+    acknowledged: int | None = None
+    expired: int | None = None
+    dead_lettered: int | None = None
+    redelivered: int | None = None
+    redispatched: int | None = None
+    lost_refused: int | None = None
+    lost_temp_full: int | None = None
+    lost_failed: int | None = None
+    refused: int | None = None
+    discarded: int | None = None
+    # Killed, with no dead-letter queue to go to.
+    dropped: int | None = None
+    unrouted: int | None = None
+    # Arrivals at a DLQ.
+    received: int | None = None
+
+
+UNKNOWN = Counts()
+ZERO = Counts._make([0] * len(Counts._fields))
+# Artemis counts the messages that it loads at a start as arrivals.
+AFTER_A_RESTART = ZERO._replace(arrived=None, received=None, redispatched=None)
+_COLUMNS = len(Reading._fields) - 2
+_EVENTS = ("expired", "dead_lettered", *Counts._fields[_COLUMNS:])
+_EVENT_PLACES = [(name, Counts._fields.index(name)) for name in _EVENTS]
+_REDISPATCHED = Counts._fields.index("redispatched")
+
+
+class Past:
+    """An idle destination has no readings, so that ten thousand of them cost little."""
+
+    __slots__ = (
+        *("began", "broker_id", "changed_at", "counts", "flow", "learned_at", "pressed_since"),
+        *("counted_at", "readings", "runs", "seen_at", "usual_retries", "watch"),
+    )
+
+    def __init__(self, counts: Counts, began: float, seen_at: float) -> None:
+        self.counts = counts
+        # Nothing is known of the time before this, so a state that is as old may be older.
+        self.began = began
+        self.seen_at = self.changed_at = self.learned_at = seen_at
+        # When its counters were last read. A scrape that runs out of time may read only its depth.
+        self.counted_at = seen_at
+        self.broker_id: int | None = None
+        self.readings: Readings | None = None
+        self.runs: dict[str, Run] = {}
+        self.flow: Flow | None = None
+        self.usual_retries: UsualRetries | None = None
+        # For a queue, while every read finds messages in it.
+        self.watch: Watch | None = None
+        # Since when producers have had no room, and nothing has arrived.
+        self.pressed_since: float | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        return any(self.counts[place] for _, place in _EVENT_PLACES)
+
+    def restart(self, counts: Counts, now: float) -> None:
+        """Its habits and its runs stay, and its clocks start again."""
+        self.counts, self.began = counts, now
+        self.watch = self.pressed_since = self.broker_id = None
+
+    def record(self, now: float, depth: int, counts: Counts, notable: bool) -> None:
+        """`notable` says that there is something to judge, even if no counter moves."""
+        if self.readings or notable or counts != self.counts:
+            was_unknown = self.counts is UNKNOWN
+            rises = self._rises(counts)
+            if notable or any(rises) or (was_unknown and self.has_failed):
+                self.changed_at = now
+                self.readings = self.readings or self._wake(depth if was_unknown else 0)
+            if now - self.changed_at > KEPT_SECONDS:
+                self.readings, self.runs = None, {}
+            elif self.readings:
+                self._add(self.readings, now, depth, counts, rises)
+        self.seen_at = now
+        if counts.arrived is not None:
+            self.counted_at = now
+
+    def _wake(self, depth: int) -> Readings:
+        readings = Readings(Reading(max(self.began, self.seen_at - KEPT_SECONDS), depth))
+        readings.add(Reading(self.seen_at, depth))
+        return readings
+
+    def _rises(self, counts: Counts) -> list[int]:
+        """A counter that has fallen has begun again from 0. One that is unknown waits its turn."""
+        rises, kept, was_reset = [], [], False
+        for place, (old, new) in enumerate(zip(self.counts, counts, strict=True)):
+            kept.append(old if new is None else new)
+            if old is None or new is None:
+                rises.append(0)
+            elif place == _REDISPATCHED:
+                rises.append(0 if was_reset else new - old)
+            else:
+                rises.append(new - old if new >= old else new)
+                was_reset = was_reset or new < old
+        self.counts = Counts._make(kept)
+        return rises
+
+    def _add(
+        self, readings: Readings, now: float, depth: int, counts: Counts, rises: list[int]
+    ) -> None:
+        arrived, departed, _, expired, dead_lettered, *_ = rises
+        if counts.acknowledged is None:
+            # Classic counts an expired persistent message as a dead letter too.
+            rises[2] = max(departed - max(expired, dead_lettered), 0)
+        sums = [total + rise for total, rise in zip(readings.latest[2:], rises, strict=False)]
+        if readings.add(Reading(now, depth, *sums)):
+            self.usual_retries = self.usual_retries or UsualRetries()
+            column = "redispatched" if self.counts.redelivered is None else "redelivered"
+            self.usual_retries.learn(readings, now - self.learned_at, column)
+            self.learned_at = now
+        for name, place in _EVENT_PLACES:
+            if counts[place] is not None and (rises[place] or name in self.runs):
+                self.runs.setdefault(name, Run(now, now, now)).note(rises[place], now)
+        if arrived:
+            self.pressed_since = None
+        if departed > expired:
+            self.flow = self.flow or Flow()
+            pause = self.seen_at - self.watch.moved_at if self.watch else 0
+            self.flow.note_departures(now, arrived, departed - expired, pause, not depth)

@@ -1,0 +1,99 @@
+"""How long each consumer, and each queue that holds messages, has gone without progress."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from amq_exporter.history.left_behind import Retries, Unclaimed
+from amq_exporter.history.readings import Reading
+from amq_exporter.snapshot import Cause, Consumer, Progress, Queue, StuckConsumer
+
+_MOST_NAMED = 3
+# Departures for each consumer, in the time that one has been stuck, which show that jobs are short.
+_MANY_DEPARTURES = 5
+
+
+class _Holder(NamedTuple):
+    completed: int
+    since: float
+    # The queue's count at that time.
+    departed: float
+
+
+@dataclass(slots=True)
+class Watch:
+    """One queue, for as long as every read finds messages in it."""
+
+    moved_at: float
+    attended_at: float
+    # Since when consumers have held messages at every read.
+    holding_since: float | None = None
+    failing: bool = False
+    not_due_at: float | None = None
+    holders: dict[str, _Holder] = field(default_factory=dict)
+    retries: Retries = field(default_factory=Retries)
+    unclaimed: Unclaimed = field(default_factory=Unclaimed)
+    # The last one that was found with every collector working.
+    cause: Cause | None = None
+
+    def mark(
+        self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
+    ) -> list[StuckConsumer]:
+        """Gives the queue its clocks. `step` is the change since the previous read."""
+        now = latest.time
+        if (left := step.departed - step.expired) > 0:
+            self.moved_at = self.attended_at = now
+            self.failing = step.dead_lettered - step.expired > left / 2
+        if queue.consumers != 0:
+            self.attended_at = now
+        if (queue.scheduled or 0) >= (queue.messages or 0):
+            self.not_due_at = now
+        holding = bool(queue.inflight) or any(consumer.held for consumer in consumers or ())
+        self.holding_since = (self.holding_since or now) if holding else None
+        retrying = self.retries.seconds(queue, consumers, latest, step)
+        stuck, unclaimed = [], None
+        if consumers is not None:
+            stuck = self._stuck(consumers, latest)
+            unclaimed = self.unclaimed.seconds(queue, consumers, now)
+
+        still, residue = now - self.moved_at, retrying if self.retries.leave_a_residue else None
+        longest = stuck[0][0] if stuck else None
+        passed_by = latest.departed - self.holders[stuck[0][1].key].departed if stuck else 0
+        queue.stuck_consumer_age_seconds = None if longest is None else round(longest, 3)
+        queue.left_behind_age_seconds = round(max(residue or 0, unclaimed or 0), 3) or None
+        mostly_retries = self.retries.outnumber_departures
+        queue.progress = Progress(
+            still_seconds=still,
+            stalled_seconds=min(still, now - self.holding_since) if self.holding_since else None,
+            all_stuck_seconds=stuck[-1][0]
+            if stuck and len(stuck) == len(consumers or ())
+            else None,
+            retrying_seconds=retrying
+            if residue or mostly_retries
+            else retrying and min(retrying, still),
+            unclaimed_seconds=unclaimed,
+            dead_lettering=self.failing,
+            due_seconds=None if self.not_due_at is None else now - self.not_due_at,
+            unattended_seconds=now - self.attended_at,
+            peers_flow=passed_by >= _MANY_DEPARTURES * max(len(stuck), 1),
+        )
+        named = [(seconds, c) for seconds, c in stuck if seconds >= (longest or 0) / 2]
+        if (cycling := queue.progress.retrying_seconds or 0) > 2 * (longest or 0):
+            # The broker hands the message to one consumer after another.
+            named = [(cycling, c) for c in sorted(consumers or (), key=lambda c: -c.held)]
+        return [
+            StuckConsumer(queue.name, consumer.key, consumer.client_id, seconds, consumer.address)
+            for seconds, consumer in named[:_MOST_NAMED]
+        ]
+
+    def _stuck(self, consumers: Sequence[Consumer], now: Reading) -> list[tuple[float, Consumer]]:
+        """Those that hold messages, with how long they have completed none; the worst first."""
+        before, self.holders, found = self.holders, {}, []
+        for consumer in consumers:
+            if consumer.held and consumer.completed is not None:
+                holder = before.get(consumer.key)
+                if not holder or holder.completed != consumer.completed:
+                    holder = _Holder(consumer.completed, now.time, now.departed)
+                self.holders[consumer.key] = holder
+                found.append((now.time - holder.since, consumer))
+        return sorted(found, key=lambda pair: (-pair[0], pair[1].key))

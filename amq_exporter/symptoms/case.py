@@ -1,0 +1,129 @@
+"""What a symptom is given, what it returns, and how it is declared."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from amq_exporter.history.broker import History
+from amq_exporter.history.past import Past
+from amq_exporter.history.readings import Reading
+from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Fact, Queue, Snapshot
+
+Subject = TypeVar("Subject")
+
+# For the thresholds that a user can set for a destination or a broker.
+DEFAULTS = {
+    "max_age_seconds": 900,
+    "stall_seconds": 600,
+    "dead_letter_ratio": 0.1,
+    "redispatch_per_second": 0.05,
+    "expired_per_second": 0.01,
+    "backlog_messages": 10,
+}
+# Two scrapes at the widest spacing. No trend can be told from a shorter look.
+SHORTEST_LOOK = 110
+_NO_CHANGE = Reading(0)
+
+
+class Scene(NamedTuple):
+    """What is the same for every destination of a broker."""
+
+    snapshot: Snapshot
+    history: History
+    settings: BrokerSettings
+    # The collectors that have just failed.
+    blind: set[str]
+    # For each DLQ, the queues that have sent it dead letters.
+    sources: Mapping[str, Sequence[Queue]]
+
+
+class Case(Struct, Generic[Subject], gc=False):
+    """One destination at one moment."""
+
+    subject: Subject
+    past: Past
+    scene: Scene
+    critical: bool
+    # The thresholds that the user has set.
+    chosen: Mapping[str, float]
+    exempt: Sequence[str]
+    # For how long it has been watched since the exporter, or its broker, started.
+    watched: float
+
+    def threshold(self, name: str) -> float:
+        return self.chosen.get(name, DEFAULTS[name])
+
+    def may_be_longer(self, seconds: float | None) -> bool:
+        """Whether a state has lasted for as long as it could be seen, and may be older still."""
+        return seconds is not None and seconds >= self.watched - SHORTEST_LOOK - 10
+
+    def lasted_throughout(self, seconds: float | None) -> bool:
+        return bool(seconds and seconds >= self.watched / 2 and self.may_be_longer(seconds))
+
+    def change(self, seconds: float) -> Reading:
+        return self.past.readings.change(seconds) if self.past.readings else _NO_CHANGE
+
+    def ongoing(self, event: str) -> float:
+        """How many events of this kind have come in a run that has not ended."""
+        run = self.past.runs.get(event)
+        return run.count if run and run.is_on else 0
+
+    def may_have_missed(self, event: str) -> bool:
+        """Whether such an event may have come just before the watch began."""
+        return self.watched < LONGEST_PATIENCE and bool(getattr(self.past.counts, event))
+
+
+class Measure(Struct, gc=False):
+    """Broken if the value is over the limit. Otherwise it is well, unless it is `unsure`."""
+
+    value: float | None
+    limit: float
+    facts: Sequence[Fact] = ()
+    # The last verdict stands. A measure that has only just fallen below its limit says this too.
+    unsure: bool = False
+    suspected: bool = False
+    owner: str | None = None
+    policy: str | None = None
+
+
+Measuring = Callable[[Case[Any]], Measure | list[Measure] | None]
+
+
+class Symptom(NamedTuple):
+    alert: str
+    name: str
+    unit: str
+    help: str
+    subjects: tuple[type, ...]
+    measure: Measuring
+    # On a critical destination.
+    pages: bool = False
+    # Whether its text says why the queue's messages wait.
+    names_cause: bool = False
+    # While one of these collectors fails, the last verdict stands.
+    needs: tuple[str, ...] = ()
+
+
+def symptom(
+    alert: str,
+    name: str,
+    unit: str,
+    *subjects: type,
+    pages: bool = False,
+    names_cause: bool = False,
+    needs: tuple[str, ...] = (),
+) -> Callable[[Measuring], Symptom]:
+    """It is exported as activemq_NAME_UNIT, beside activemq_NAME_limit_UNIT.
+
+    The first paragraph of the function's docstring is the metric's help. The function returns None
+    where there is nothing to measure, which counts as well.
+    """
+
+    def declare(measure: Measuring) -> Symptom:
+        text = " ".join((measure.__doc__ or "").partition("\n\n")[0].split())
+        return Symptom(alert, name, unit, text, subjects, measure, pages, names_cause, needs)
+
+    return declare

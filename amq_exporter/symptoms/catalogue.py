@@ -1,0 +1,29 @@
+"""Every symptom, in the order in which a page tells of them."""
+
+from amq_exporter.symptoms import failures, losses, redelivery, waiting
+from amq_exporter.symptoms.case import Symptom
+
+# The judge works this one out from the others.
+PAGE = Symptom(
+    "ActiveMQCriticalQueueFailing",
+    "destination_paging",
+    "symptoms",
+    "How many of a critical destination's symptoms call for a page.",
+    subjects=(),
+    measure=lambda _: None,
+)
+
+SYMPTOMS = [
+    *(
+        declared
+        for module in (waiting, redelivery, failures, losses)
+        for declared in vars(module).values()
+        if isinstance(declared, Symptom)
+    ),
+    PAGE,
+]
+# These raise no alert of their own, and share one's exemption.
+ONLY_FOR_THE_PAGE = {
+    symptom.name
+    for symptom in (waiting.growing, redelivery.futile_redeliveries, failures.expired_share)
+}

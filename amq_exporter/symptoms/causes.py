@@ -1,0 +1,100 @@
+"""Why a queue's messages wait. Notifications, `check` and the status page all quote this."""
+
+from collections.abc import Mapping, Sequence
+
+from amq_exporter.snapshot import Cause, Fact, Progress, Queue, Snapshot, StuckConsumer
+from amq_exporter.symptoms.case import Scene
+from amq_exporter.symptoms.facts import lasted
+
+# A state explains the wait once it has lasted for half of it, or for this long.
+_LONG_ENOUGH = 240.0
+# Above this share of message memory, Classic stops paging messages in.
+_STARVING_MEMORY = 0.7
+# A retry age lingers for minutes, so it does not overrule what is plain now.
+_CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
+
+
+def give_causes(scene: Scene, stuck: Mapping[str, Sequence[StuckConsumer]]) -> None:
+    snapshot = scene.snapshot
+    for queue in snapshot.queues:
+        if not queue.progress and not queue.retry_age_seconds:
+            continue
+        wait = max(queue.oldest_message_age_seconds or 0, queue.held_back_seconds)
+        if queue.progress:
+            queue.cause = _cause_of_wait(queue, wait, stuck.get(queue.name, ()), snapshot)
+        retried = queue.retry_age_seconds
+        if retried and retried >= wait / 2 and queue.cause not in _CERTAIN:
+            queue.cause = Cause.RETRYING
+        # A scrape that fails in part would give a vaguer cause.
+        if watch := scene.history.queues[queue.name].watch:
+            is_vague = scene.blind & {"consumers", "transactions"}
+            queue.cause = watch.cause = (is_vague and watch.cause) or queue.cause
+    # Between retries that are spaced out, no transaction is open, but the journal is written.
+    unclear = [queue for queue in snapshot.queues if queue.cause is Cause.HUNG_OR_RETRYING]
+    if len(unclear) == 1 and scene.history.whole_broker.shows_rollbacks:
+        unclear[0].cause = Cause.RETRYING
+
+
+def about_cause(queue: Queue, stuck: Sequence[StuckConsumer]) -> list[Fact]:
+    facts = [Fact(f"cause: {queue.cause}")] if queue.cause else []
+    clients = (
+        " at ".join(filter(None, [c.client_id, c.remote_address])) for c in stuck if c.seconds
+    )
+    facts += [Fact(f"client: {client}") for client in dict.fromkeys(filter(None, clients))]
+    if (age := queue.oldest_transaction_age_seconds) is not None:
+        restarting = Fact("transactions keep restarting")
+        facts.append(
+            restarting
+            if queue.cause is Cause.RETRYING
+            else lasted("a transaction has been open for ", age)
+        )
+    return facts
+
+
+def _cause_of_wait(
+    queue: Queue, wait: float, stuck: Sequence[StuckConsumer], snapshot: Snapshot
+) -> Cause:
+    progress = queue.progress
+    assert progress and snapshot.broker
+
+    def lasting(seconds: float | None) -> bool:
+        return bool(seconds and seconds >= min(wait / 2, _LONG_ENOUGH))
+
+    if snapshot.xa and snapshot.xa.receives.get(queue.name, 0) >= (queue.messages or 1) / 2:
+        return Cause.IN_DOUBT
+    if queue.paused:
+        return Cause.PAUSED
+    if lasting(progress.retrying_seconds):
+        return Cause.RETRYING
+    if lasting(queue.stuck_consumer_age_seconds):
+        return _of_stuck_consumers(queue, stuck, everyone=lasting(progress.all_stuck_seconds))
+    if lasting(progress.unclaimed_seconds):
+        return Cause.UNWANTED
+    if lasting(progress.still_seconds):
+        return _of_standstill(queue, progress, snapshot.broker.memory.ratio or 0)
+    if progress.dead_lettering:
+        return Cause.RETRYING
+    if queue.consumers == 0 and not queue.dequeued:
+        return Cause.NO_CONSUMER
+    return Cause.TOO_SLOW if queue.dequeued else Cause.UNKNOWN
+
+
+def _of_stuck_consumers(queue: Queue, stuck: Sequence[StuckConsumer], everyone: bool) -> Cause:
+    verdicts = {consumer.retrying for consumer in stuck}
+    if True in verdicts and False not in verdicts:
+        return Cause.RETRYING
+    if not everyone:
+        return Cause.ONE_STUCK
+    # Artemis retries on the broker, where it would show.
+    seen_to_hang = False in verdicts or queue.acknowledge_attempts is not None
+    return Cause.ALL_HUNG if seen_to_hang else Cause.HUNG_OR_RETRYING
+
+
+def _of_standstill(queue: Queue, progress: Progress, memory_ratio: float) -> Cause:
+    if queue.consumers == 0:
+        return Cause.NO_CONSUMER
+    if progress.stalled_seconds is not None:
+        return Cause.HUNG_OR_RETRYING
+    starving = queue.cache_enabled is False and memory_ratio >= _STARVING_MEMORY
+    not_due = (queue.scheduled or 0) >= (queue.messages or 0)
+    return Cause.UNKNOWN if starving or not_due or not queue.consumers else Cause.UNWANTED

@@ -1,0 +1,178 @@
+"""Messages that are dead-lettered or expire."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+
+from amq_exporter.history.readings import Reading
+from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.snapshot import Queue, Topic
+from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, symptom
+from amq_exporter.symptoms.facts import counted, rate, share
+
+# A share is taken over enough departures for this many failures at its limit, so that chance
+# seldom takes it across.
+_EXPECTED_FAILURES = 6
+_SHARE_WINDOWS = (60, 120, 240, 480, 900)
+_FEWEST_FAILURES = 3
+_MOST_SOURCES = 5
+
+
+def _failing_share(
+    case: Case[Queue], event: str, failures: Callable[[Reading], float], after: str
+) -> Measure | None:
+    """Of the incident. To begin, it must also be over the limit in a quarter of an hour."""
+    limit = case.threshold("dead_letter_ratio")
+    if not case.ongoing(event):
+        has_shown_health = (
+            case.may_have_missed(event) and limit * case.change(600).departed >= _FEWEST_FAILURES
+        )
+        return (
+            Measure(None, limit, unsure=True)
+            if case.may_have_missed(event) and not has_shown_health
+            else None
+        )
+    spans = [case.change(seconds) for seconds in _SHARE_WINDOWS]
+    recent = next((s for s in spans if limit * s.departed >= _EXPECTED_FAILURES), spans[-1])
+    whole = recent if "dead_letter_ratio" in case.chosen else spans[-1]
+    ratio, overall = (min(failures(span) / (span.departed or 1), 1) for span in (recent, whole))
+    has_enough = round(failures(spans[-1]), 3) >= (1 if case.critical else _FEWEST_FAILURES)
+    is_settled = case.watched >= SHORTEST_LOOK
+    return Measure(
+        (ratio if overall > limit else min(ratio, overall)) if has_enough and is_settled else None,
+        limit,
+        [share(ratio, after)],
+        unsure=ratio > limit / 2,
+        suspected=has_enough and not is_settled and ratio > limit,
+    )
+
+
+def _expires_by_design(scene: Scene, queue: Queue, change: Reading) -> bool:
+    """Classic sends expired messages to the DLQ too. Artemis, which counts kills, does not."""
+    matched = scene.settings.matcher[queue.name]
+    is_exempt = "ActiveMQMessagesExpiring" in (matched.options.exempt or ())
+    if queue.killed is not None or not (is_exempt or "expired_per_second" in matched.thresholds):
+        return False
+    # Dead letters are read later, so they may include a sweep that the other counts do not.
+    return min(change.dead_lettered, change.departed) <= 1.1 * change.expired
+
+
+@symptom(
+    "ActiveMQDeadLetterRatioHigh",
+    "queue_dead_letter",
+    "ratio",
+    Queue,
+    pages=True,
+    needs=("dead-letters",),
+)
+def dead_letter_share(case: Case[Queue]) -> Measure | None:
+    """The share of dead letters among the messages that have left of late, while more keep coming.
+    A broker that schedules retries itself counts each of them as leaving."""
+    queue = case.subject
+    if (
+        not queue.dead_lettered
+        or queue.dlq
+        or _expires_by_design(case.scene, queue, case.change(900))
+    ):
+        return None
+    return _failing_share(
+        case,
+        "dead_lettered",
+        lambda change: change.dead_lettered,
+        " of those that left were dead letters",
+    )
+
+
+def _holds_failures(destination: Queue | Topic) -> bool:
+    return isinstance(destination, Queue) and bool(destination.dlq or destination.holds_expired)
+
+
+@symptom("ActiveMQMessagesExpiring", "queue_expired", "ratio", Queue, pages=True)
+def expired_share(case: Case[Queue]) -> Measure | None:
+    """The share of expired messages among those that have left a critical queue of late. It raises
+    only the page, since a quiet queue can lose all that it gets and stay below any rate."""
+    queue = case.subject
+    if (
+        not (case.critical and queue.expired)
+        or _holds_failures(queue)
+        or "expired_per_second" in case.chosen
+    ):
+        return None
+    return _failing_share(
+        case, "expired", lambda change: change.expired, " of those that left had expired"
+    )
+
+
+@symptom("ActiveMQMessagesExpiring", "destination_expiring", "per_second", Queue, Topic, pages=True)
+def expiring(case: Case[Queue | Topic]) -> Measure | None:
+    """The rate at which messages expire, over 2 to 10 minutes, while more keep expiring."""
+    if not case.subject.expired or _holds_failures(case.subject):
+        return None
+    limit = case.threshold("expired_per_second")
+    if not case.ongoing("expired"):
+        return Measure(None, limit, unsure=True) if case.may_have_missed("expired") else None
+    window = min(max(_EXPECTED_FAILURES / (limit or math.inf), 120), 600)
+    change = case.change(window)
+    is_young = case.watched < window
+    return Measure(
+        change.expired / window,
+        limit,
+        [rate("messages expire at ", change.expired / (change.time or 1))],
+        unsure=is_young or change.expired / window > limit / 2,
+        suspected=is_young
+        and change.expired >= max(_FEWEST_FAILURES, limit * max(change.time, 60)),
+    )
+
+
+@symptom("ActiveMQDLQGrowing", "dlq_received", "messages", Queue, needs=("dead-letters",))
+def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
+    """Dead letters in the last 10 minutes, while more keep coming. There is a series for each owner
+    among the DLQ's sources, and one for its own owner if they do not explain what it received."""
+    dlq, scene = case.subject, case.scene
+    if not dlq.dlq or not (case.ongoing("received") or case.may_have_missed("received")):
+        return None
+    own = scene.settings.matcher[dlq.name].options.owner
+    is_growing, is_young = bool(case.ongoing("received")), case.watched < LONGEST_PATIENCE
+    blamed: dict[str | None, dict[str, float]] = defaultdict(dict)
+    explained = 0.0
+    for source in scene.sources.get(dlq.name, ()):
+        past, options = (
+            scene.history.queues[source.name],
+            scene.settings.matcher[source.name].options,
+        )
+        if not past.readings:
+            continue
+        # A little longer than the DLQ's own window, since the two are not read at the same instant.
+        explained += past.readings.change(LONGEST_PATIENCE + 120).dead_lettered
+        run, change = past.runs.get("dead_lettered"), past.readings.change(LONGEST_PATIENCE)
+        is_muted = not {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ())
+        if is_growing and run and run.is_on:
+            if not is_muted and not _expires_by_design(scene, source, change):
+                blamed[options.owner or own][source.name] = max(change.dead_lettered, 1)
+        elif is_young and not run:
+            blamed.setdefault(options.owner or own, {})
+    received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
+    is_unexplained = "dead-letters" not in scene.blind and received > (
+        5 + 2 * explained if explained else 0
+    )
+    if is_unexplained or (is_young and not is_growing):
+        blamed.setdefault(own, {})
+    measures = []
+    for owner, counts in blamed.items():
+        number = received if is_unexplained and owner == own else sum(counts.values())
+        worst = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_MOST_SOURCES]
+        facts = [counted("it has received ", number, after=" in the last 10 minutes")]
+        facts += [counted(f"source: {name}, with ", count) for name, count in worst]
+        measures.append(Measure(number, 0, facts, unsure=True, owner=owner))
+    return measures
+
+
+@symptom("ActiveMQDLQNotEmpty", "dlq_held", "messages", Queue)
+def dlq_depth(case: Case[Queue]) -> Measure | None:
+    """Messages in a dead-letter queue."""
+    queue = case.subject
+    return (
+        Measure(queue.messages, 0, [counted("it holds ", queue.messages)])
+        if queue.dlq and queue.messages
+        else None
+    )

@@ -1,0 +1,236 @@
+"""Measures every symptom of every destination, and keeps a verdict until it is known to be well."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from amq_exporter.history.broker import History
+from amq_exporter.history.past import UNKNOWN, Past
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import (
+    Address,
+    DurableSubscription,
+    Fact,
+    Queue,
+    Snapshot,
+    StuckConsumer,
+    Topic,
+    Verdict,
+)
+from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, Symptom
+from amq_exporter.symptoms.catalogue import PAGE, SYMPTOMS
+from amq_exporter.symptoms.causes import about_cause, give_causes
+from amq_exporter.symptoms.facts import counted
+
+_BY_NAME = {symptom.name: symptom for symptom in SYMPTOMS}
+_BY_SUBJECT = {
+    kind: [symptom for symptom in SYMPTOMS if kind in symptom.subjects]
+    for kind in (Queue, Topic, Address, DurableSubscription)
+}
+_NEEDED = {"consumers", "topics", *(name for symptom in SYMPTOMS for name in symptom.needs)}
+# A member of a failover group that has not served for so long has handed its messages over.
+_HANDED_OVER_SECONDS = 900
+_NO_PAST = Past(UNKNOWN, 0, 0)
+
+Key = tuple[str | None, ...]
+
+
+def _key(v: Verdict) -> Key:
+    return v.symptom, v.destination, v.owner, v.policy, v.client_id, v.subscription
+
+
+class Judge:
+    """For one broker. It outlives failed reads, reloads and the broker's restarts."""
+
+    def __init__(self) -> None:
+        self.history = History()
+        self._unresolved: dict[Key, Verdict] = {}
+        # Until every destination has been judged once, one that cannot be told may be broken.
+        self._has_told = False
+        self._unread_since: float | None = None
+
+    def hold(self, snapshot: Snapshot, now: float, may_be_standby: bool) -> None:
+        """For a scrape in which no destination was read."""
+        self._unread_since = self._unread_since or now
+        if may_be_standby and now - self._unread_since > _HANDED_OVER_SECONDS:
+            self._unresolved, snapshot.judged = {}, True
+        snapshot.verdicts = [_unmeasured(verdict) for verdict in self._unresolved.values()]
+
+    def judge(self, snapshot: Snapshot, settings: BrokerSettings) -> None:
+        """After the history has recorded the snapshot, and every collector has run."""
+        history, self._unread_since = self.history, None
+        history.whole_broker.record(snapshot, history.now)
+        sources, stuck = defaultdict(list), defaultdict(list)
+        for queue in snapshot.queues:
+            if queue.dead_lettered and queue.dead_letter_queue:
+                sources[queue.dead_letter_queue].append(queue)
+        for consumer in snapshot.stuck_consumers:
+            stuck[consumer.queue].append(consumer)
+        scene = Scene(snapshot, history, settings, history.blind_collectors(snapshot), sources)
+        give_causes(scene, stuck)
+        snapshot.watched_seconds = history.now - history.began
+        verdicts: dict[Key, Verdict] = {}
+        for case in _cases(scene):
+            for verdict in self._verdicts(case, stuck):
+                # A queue and a topic may have the same name.
+                if (other := verdicts.get(key := _key(verdict))) is None or _gravity(
+                    verdict
+                ) > _gravity(other):
+                    verdicts[key] = verdict
+        for key, verdict in self._unresolved.items():
+            if key not in verdicts and verdict.symptom != PAGE.name and _was_unseen(verdict, scene):
+                verdicts[key] = _unmeasured(verdict)
+        verdicts |= {_key(page): page for page in _pages(list(verdicts.values()), scene)}
+        snapshot.verdicts = list(verdicts.values())
+        self._unresolved = {key: each for key, each in verdicts.items() if each.unresolved}
+        has_seen_all = self._has_told or scene.blind.isdisjoint(_NEEDED)
+        snapshot.judged = has_seen_all and snapshot.watched_seconds >= SHORTEST_LOOK
+        self._has_told |= snapshot.judged
+
+    def _verdicts(
+        self, case: Case[Any], stuck: Mapping[str, Sequence[StuckConsumer]]
+    ) -> Iterator[Verdict]:
+        for symptom in _BY_SUBJECT[type(case.subject)]:
+            if not (found := symptom.measure(case)):
+                continue
+            for measure in found if isinstance(found, list) else (found,):
+                verdict = self._verdict(symptom, measure, case)
+                if verdict.broken or verdict.suspected or measure.unsure:
+                    verdict.facts = _facts(symptom, measure, case, stuck)
+                if verdict.unresolved or verdict.value is not None:
+                    yield verdict
+
+    def _verdict(self, symptom: Symptom, measure: Measure, case: Case[Any]) -> Verdict:
+        subject, scene = case.subject, case.scene
+        name = _name(subject)
+        owner = measure.owner or scene.settings.matcher[name].options.owner
+        value = None if measure.value is None else round(measure.value, 4)
+        verdict = Verdict(
+            symptom.name,
+            symptom.alert,
+            name,
+            owner,
+            value,
+            None,
+            False,
+            False,
+            policy=measure.policy,
+        )
+        if isinstance(subject, DurableSubscription):
+            verdict.client_id, verdict.subscription = subject.client_id, subject.name
+        if "all" in case.exempt or symptom.alert in case.exempt:
+            return verdict
+        verdict.limit = round(measure.limit, 4)
+        before = self._unresolved.get(_key(verdict))
+        if value is not None and value > verdict.limit:
+            verdict.broken = verdict.unresolved = True
+        elif before and (measure.unsure or _cannot_look(symptom, scene)):
+            verdict.broken, verdict.unresolved = before.broken, True
+        else:
+            verdict.unresolved = (measure.unsure or measure.suspected) and not self._has_told
+        verdict.suspected = measure.suspected and verdict.unresolved and not verdict.broken
+        return verdict
+
+
+def _name(subject: Queue | Topic | Address | DurableSubscription) -> str:
+    return subject.topic if isinstance(subject, DurableSubscription) else subject.name
+
+
+def _cases(scene: Scene) -> Iterator[Case[Any]]:
+    """Leaves out those that are idle, for which no symptom has anything to measure."""
+    snapshot, history = scene.snapshot, scene.history
+    subjects: list[tuple[Any, Past]] = [
+        (each, past)
+        for pasts, read in ((history.queues, snapshot.queues), (history.topics, snapshot.topics))
+        for each in read
+        if (past := pasts[each.name]).readings or each.spilling
+    ]
+    subjects += [
+        (each, history.addresses.get(each.name, _NO_PAST))
+        for each in snapshot.addresses
+        if each.full_policy or each.unrouted
+    ]
+    subjects += [(each, _NO_PAST) for each in snapshot.durable_subscriptions if each.pending]
+    for_broker = scene.settings.thresholds.model_dump(exclude_none=True)
+    for subject, past in subjects:
+        if isinstance(subject, Queue) and subject.dequeued is None and "queues" in scene.blind:
+            continue
+        matched = scene.settings.matcher[_name(subject)]
+        options, watched = matched.options, history.now - max(past.began, history.began)
+        chosen = for_broker | matched.thresholds if matched.thresholds else for_broker
+        yield Case(
+            subject, past, scene, bool(options.critical), chosen, options.exempt or (), watched
+        )
+
+
+def _facts(
+    symptom: Symptom,
+    measure: Measure,
+    case: Case[Any],
+    stuck: Mapping[str, Sequence[StuckConsumer]],
+) -> list[Fact]:
+    if not symptom.names_cause:
+        return list(measure.facts)
+    queue = case.subject
+    depth = [counted("it holds ", queue.messages)] if queue.messages else []
+    return [*depth, *measure.facts, *about_cause(queue, stuck.get(queue.name, ()))]
+
+
+def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
+    return verdict.broken, verdict.unresolved, verdict.value or 0
+
+
+def _cannot_look(symptom: Symptom, scene: Scene) -> bool:
+    return scene.snapshot.watched_seconds < SHORTEST_LOOK or not scene.blind.isdisjoint(
+        symptom.needs
+    )
+
+
+def _was_unseen(verdict: Verdict, scene: Scene) -> bool:
+    """Whether the lack of a measure says nothing, because its destination could not be read."""
+    history, name = scene.history, verdict.destination
+    exempt = scene.settings.matcher[name].options.exempt or ()
+    if "all" in exempt or verdict.alert in exempt:
+        return False
+    return _cannot_look(_BY_NAME[verdict.symptom], scene) or any(
+        pasts.whole_at is None and name in pasts and pasts[name].counted_at < history.now
+        for pasts in (history.queues, history.topics)
+    )
+
+
+def _unmeasured(verdict: Verdict) -> Verdict:
+    return replace(verdict, value=None, limit=None, suspected=False)
+
+
+def _pages(verdicts: list[Verdict], scene: Scene) -> Iterator[Verdict]:
+    """A critical destination has one page, whichever of its symptoms come and go."""
+    paging = defaultdict(list)
+    for verdict in verdicts:
+        if verdict.unresolved and _BY_NAME[verdict.symptom].pages:
+            paging[verdict.destination].append(verdict)
+    for name, own in paging.items():
+        options = scene.settings.matcher[name].options
+        if not options.critical or PAGE.alert in (options.exempt or ()):
+            continue
+        broken = [verdict for verdict in own if verdict.broken]
+        told = broken or [verdict for verdict in own if verdict.suspected]
+        # What is said of the queue as a whole comes once, after all that is said of its symptoms.
+        facts = [fact for verdict in told for fact in verdict.facts]
+        firsts = {fact.text: fact for fact in facts}
+        places = {fact.text: place for place, fact in enumerate(facts) if place}
+        places |= {fact.text: 0 for fact in facts[:1]}
+        ordered = [firsts[text] for text in sorted(places, key=places.__getitem__)]
+        yield Verdict(
+            PAGE.name,
+            PAGE.alert,
+            name,
+            options.owner,
+            len(broken),
+            0,
+            bool(broken),
+            True,
+            suspected=bool(told) and not broken,
+            facts=ordered,
+        )

@@ -1,0 +1,208 @@
+"""Messages that are lost, and destinations that run out of room."""
+
+from amq_exporter.snapshot import Address, Fact, Queue, Topic
+from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, symptom
+from amq_exporter.symptoms.facts import counted, lasted, sized
+
+# Flow control that lets a message through within this time is at work, not at fault.
+_LONGEST_WITHOUT_ROOM = 240
+# A DLQ that is set to page from its first message is not overflowing.
+_SMALL_DLQ_BYTES = 1 << 20
+_LOSSES = {
+    "lost_refused": " refused after an asynchronous send",
+    "lost_temp_full": " discarded by a full temp store",
+    "lost_failed": " that failed in a consumer",
+}
+_WHEN_FULL = {"drop": "dropped", "fail": "refused", "block": "blocked"}
+
+Destination = Queue | Topic
+
+
+def _events(case: Case[Destination] | Case[Address], before: str, **endings: str) -> Measure | None:
+    """Broken for as long as events of any of these kinds keep coming."""
+    if not case.past.readings:
+        return None
+    counts = {kind: case.ongoing(kind) for kind in endings}
+    if any(counts.values()):
+        facts = [counted(before, n, after=endings[kind]) for kind, n in counts.items() if n]
+        return Measure(sum(counts.values()), 0, facts)
+    return Measure(None, 0, unsure=True) if any(map(case.may_have_missed, endings)) else None
+
+
+@symptom("ActiveMQSpillOnset", "destination_overflow", "bool", Queue, Topic)
+def spill(case: Case[Destination]) -> Measure | None:
+    """1 while a destination has more messages than fit in memory.
+
+    Neither usage shows that: memory falls to 0 in a spill, and the temp store reads 0% for the
+    first 500 MB of a stock limit.
+    """
+    destination, on_disk = case.subject, case.subject.spilled_bytes
+    is_queue = isinstance(destination, Queue)
+    waiting = destination.messages if isinstance(destination, Queue) else destination.pending
+    if not destination.spilling:
+        is_unknown = destination.spilling is None and (waiting or not is_queue)
+        return Measure(None, 0, unsure=True) if is_unknown and case.scene.blind else None
+    if (
+        isinstance(destination, Queue)
+        and destination.dlq
+        and on_disk is not None
+        and on_disk < _SMALL_DLQ_BYTES
+    ):
+        return None
+    about = "about " if destination.spilled_messages is None else ""
+    facts = [
+        sized(f"it has {about}", on_disk, " on disk")
+        if on_disk
+        else Fact("it has messages on disk")
+    ]
+    facts += [counted("it holds ", waiting)] if waiting else []
+    facts += (
+        []
+        if destination.consumers is None
+        else [counted("it has ", destination.consumers, "consumer")]
+    )
+    return Measure(1, 0, facts)
+
+
+def _without_room(case: Case[Destination], fact: Fact) -> Measure:
+    seconds = case.scene.history.now - (case.past.pressed_since or 0)
+    facts = [fact, lasted("nothing has arrived for ", seconds)]
+    return Measure(
+        seconds,
+        _LONGEST_WITHOUT_ROOM,
+        facts,
+        case.may_be_longer(seconds),
+        case.lasted_throughout(seconds),
+    )
+
+
+@symptom(
+    "ActiveMQProducersBlocked", "destination_blocked", "seconds", Queue, Topic, needs=("producers",)
+)
+def blocked(case: Case[Destination]) -> Measure | None:
+    """For how long producers have been blocked and no message has arrived."""
+    if case.past.pressed_since is None:
+        return None
+    destination = case.subject
+    # The broker does not report a producer that a topic subscriber's full cursor holds.
+    inferred = (
+        destination.producers if isinstance(destination, Topic) and destination.spilling else 0
+    )
+    producers = destination.blocked_producers or inferred
+    return _without_room(case, counted("it blocks ", producers, "producer")) if producers else None
+
+
+@symptom("ActiveMQProbableSilentLoss", "queue_refusing", "seconds", Queue, needs=("producers",))
+def silent_loss(case: Case[Queue]) -> Measure | None:
+    """For how long, with the temp store full, producers have been connected and have neither been
+    blocked nor enqueued anything. With sendFailIfNoSpace, asynchronous sends are then dropped."""
+    queue = case.subject
+    if case.past.pressed_since is None or queue.blocked_producers != 0:
+        return None
+    if queue.refused is not None and not case.ongoing("refused"):
+        return None
+    fact = counted(
+        "the temp store is full, and it has ",
+        queue.producers or 0,
+        "producer",
+        " and none is blocked",
+    )
+    measure = _without_room(case, fact)
+    if not (queue.spilling or case.change(900).arrived):
+        # Its producers may be idle.
+        return Measure(None, measure.limit, unsure=True)
+    return measure
+
+
+@symptom(
+    "ActiveMQMessagesLost",
+    "destination_lost",
+    "messages",
+    Queue,
+    Topic,
+    pages=True,
+    needs=("plugin",),
+)
+def lost(case: Case[Destination]) -> Measure | None:
+    """Messages lost with no error to the sender and no dead letter, since the losses began."""
+    return _events(case, "it has lost ", **_LOSSES) if case.subject.lost else None
+
+
+@symptom(
+    "ActiveMQSpilledMessagesLost",
+    "queue_vanished",
+    "messages",
+    Queue,
+    pages=True,
+    needs=("cursors",),
+)
+def spilled_and_lost(case: Case[Queue]) -> Measure | None:
+    """Messages that the queue counts and no longer has. A refused send can leave one counted."""
+    missing, watch = case.subject.missing_messages, case.past.watch
+    if not missing:
+        return None
+    # The count and the cursor are read at different instants, so they agree only at rest.
+    is_at_rest = not watch or case.scene.history.now - watch.moved_at >= SHORTEST_LOOK
+    is_lasting = is_at_rest or case.change(SHORTEST_LOOK).depth >= 0
+    is_settled = is_lasting and case.watched >= SHORTEST_LOOK
+    facts = [counted("it still counts ", missing, after=" that a full temp store discarded")]
+    return Measure(
+        missing if is_settled else None, 1, facts, unsure=missing > 1, suspected=missing > 1
+    )
+
+
+@symptom(
+    "ActiveMQMessagesDiscarded",
+    "topic_discarding",
+    "messages",
+    Topic,
+    pages=True,
+    needs=("consumers",),
+)
+def discarded(case: Case[Topic]) -> Measure | None:
+    """Messages thrown away for slow subscribers, since that began."""
+    return _events(case, "it has discarded ", discarded=" for slow subscribers")
+
+
+@symptom(
+    "ActiveMQFailedMessagesDropped",
+    "queue_dropping",
+    "messages",
+    Queue,
+    pages=True,
+    needs=("dead-letters",),
+)
+def dropped(case: Case[Queue]) -> Measure | None:
+    """Messages that ran out of delivery attempts and had no DLQ to go to, since that began."""
+    if not case.subject.killed:
+        return None
+    measure = _events(case, "it has deleted ", dropped=" that ran out of delivery attempts")
+    # A purge counts as killed too, but comes with no failed attempts.
+    if measure and case.change(900).redispatched <= 0:
+        return Measure(None, 0, unsure=True)
+    return measure
+
+
+@symptom(
+    "ActiveMQAddressFull", "address_refusing", "bool", Address, needs=("addresses", "policies")
+)
+def address_full(case: Case[Address]) -> Measure | None:
+    """1 while an Artemis address is at its limit and does not page."""
+    if not (policy := case.subject.full_policy):
+        return None
+    return Measure(1, 0, [Fact(f"sends are {_WHEN_FULL[policy]}")], policy=policy)
+
+
+@symptom(
+    "ActiveMQMessagesUnrouted",
+    "address_undelivered",
+    "messages",
+    Address,
+    needs=("addresses", "topics"),
+)
+def unrouted(case: Case[Address]) -> Measure | None:
+    """Messages sent to an Artemis address that found no queue, since that began."""
+    # It is normal for a topic to have no subscriber.
+    if case.subject.name in case.scene.history.topics:
+        return None
+    return _events(case, "it has had ", unrouted=" that found no queue")

@@ -1,0 +1,68 @@
+"""Whether a backlog is draining or growing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from amq_exporter.history.habits import STOP_SECONDS
+from amq_exporter.history.readings import Reading
+from amq_exporter.snapshot import Queue
+from amq_exporter.symptoms.case import SHORTEST_LOOK, Case
+
+# A backlog that needs longer to drain is not catching up in any way that helps.
+_LONGEST_DRAIN = 86400
+_SMALLEST_DRAINING_SHARE = 0.1
+# A growing backlog passes its earlier depth at least this often.
+_LONGEST_LEVEL = 240
+
+
+def largest_fall(rows: Sequence[Reading]) -> float:
+    peak = fall = 0.0
+    for row in rows:
+        peak = max(peak, row.depth)
+        fall = max(fall, peak - row.depth)
+    return fall
+
+
+def since_peak(case: Case[Queue]) -> Reading | None:
+    """The change since the backlog was deepest, if it has clearly been draining since.
+
+    A fall counts only if it is larger than those that were undone, or each burst would look like one.
+    """
+    rows = case.past.readings.rows() if case.past.readings else [Reading(0)]
+    peak = max(range(len(rows)), key=lambda place: (rows[place].depth, place))
+    change = rows[-1].since(rows[peak])
+    fall = -change.depth
+    clear = (
+        fall > 1.5 * largest_fall(rows[:peak])
+        and fall >= _SMALLEST_DRAINING_SHARE * change.departed
+    )
+    return change if clear and rows[-1].depth * change.time < _LONGEST_DRAIN * fall else None
+
+
+def is_catching_up(case: Case[Queue]) -> bool | None:
+    """None if it is too soon to tell."""
+    queue, flow = case.subject, case.past.flow
+    if queue.progress and queue.progress.still_seconds > STOP_SECONDS:
+        return False
+    if draining := since_peak(case):
+        return True if draining.time >= SHORTEST_LOOK else None
+    if flow and flow.resumed_at and case.scene.history.now - flow.resumed_at < SHORTEST_LOOK:
+        return None
+    return None if case.watched < SHORTEST_LOOK else False
+
+
+class Growth(NamedTuple):
+    change: Reading
+    largest_fall: float
+
+
+def growth(case: Case[Queue]) -> Growth:
+    """The latest stretch in which the backlog has never stayed level for long."""
+    rows = case.past.readings.rows() if case.past.readings else [Reading(0)]
+    start = len(rows) - 1
+    for place in reversed(range(start)):
+        if rows[place].depth < rows[start].depth:
+            start = place
+        elif rows[start].time - rows[place].time > _LONGEST_LEVEL:
+            break
+    return Growth(rows[-1].since(rows[start]), largest_fall(rows[start:]))
