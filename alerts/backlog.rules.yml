@@ -1,62 +1,44 @@
-# Prometheus writes every active alert's text anew at each evaluation. Nothing here pages.
+# symptoms.rules.yml has the comparisons behind these alerts, and the exporter gives their texts.
 groups:
   - name: activemq-backlog
-    interval: 1m
+    interval: 30s
     rules:
       - alert: ActiveMQMessagesTooOld
-        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQMessagesTooOld"})
-        for: 2m
+        expr: activemq:symptom{alert="ActiveMQMessagesTooOld"}
         labels:
           severity: warning
         annotations:
           summary: Messages have waited too long.
-          description: >-
-            A message in {{ $labels.destination }} on {{ $labels.broker }} has waited at least
-            {{ printf "%.0f" $value | humanizeDuration }}.
-            {{- range printf "activemq:symptom_detail{broker=%q,instance=%q,destination=%q}" $labels.broker $labels.instance $labels.destination | query | sortByLabel "detail" }}
-            {{- if eq .Labels.detail "1 depth" }}
-            The queue holds {{ printf "%.0f" .Value }} message(s).
-            {{- else if eq .Labels.detail "6 cause" }}
-            Cause: {{ .Labels.cause }}.
-            {{- else if eq .Labels.detail "7 client" }}
-            Client: {{ or .Labels.client_id "(no id)" }}{{ with .Labels.remote_address }} at {{ . }}{{ end }}.{{ end }}{{ end }}
+          description: &details >-
+            {{ $labels.destination }} on {{ $labels.broker }}.
+            {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,client_id=%q,subscription=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.client_id $labels.subscription | query | sortByLabel "place" }}
+            {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
+            {{- else }} It cannot be judged just now.{{ end }}
           runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
 
       - alert: ActiveMQBacklogWithoutConsumers
-        expr: |
-          max without (alert, collector) (activemq:symptom{alert="ActiveMQBacklogWithoutConsumers"})
-        for: 30m
+        expr: activemq:symptom{alert="ActiveMQBacklogWithoutConsumers"}
         labels:
           severity: warning
         annotations:
           summary: Messages wait and nothing consumes them.
-          description: >-
-            {{ $labels.destination }} on {{ $labels.broker }} holds {{ $value | printf "%.0f" }}
-            messages and has had no consumer for 30 minutes.
+          description: *details
           runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
 
       - alert: ActiveMQConsumersStarved
-        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQConsumersStarved"})
-        for: 10m
+        expr: activemq:symptom{alert="ActiveMQConsumersStarved"}
         labels:
           severity: warning
         annotations:
           summary: Consumers get nothing although a backlog is on disk.
-          description: >-
-            {{ $labels.destination }} on {{ $labels.broker }} holds {{ $value | printf "%.0f" }}
-            messages, yet its consumers have been given none for at least 10 minutes.
+          description: *details
           runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
 
       - alert: ActiveMQDurableSubscriptionAbandoned
-        expr: |
-          max without (alert, collector) (activemq:symptom{alert="ActiveMQDurableSubscriptionAbandoned"})
-        for: 1h
+        expr: activemq:symptom{alert="ActiveMQDurableSubscriptionAbandoned"}
         labels:
           severity: warning
         annotations:
           summary: An offline durable subscriber is building a backlog.
-          description: >-
-            The subscription {{ $labels.subscription }} of {{ $labels.client_id }} to
-            {{ $labels.destination }} on {{ $labels.broker }} has been offline for an hour, and
-            {{ $value | printf "%.0f" }} messages wait for it.
+          description: *details
           runbook_url: docs/runbooks/ActiveMQDurableSubscriptionAbandoned.md

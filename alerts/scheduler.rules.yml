@@ -17,7 +17,6 @@ groups:
           or (
             last_over_time(activemq:scheduler_growing:messages[1h])
             and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
-            and on (job, instance, broker) ALERTS{alertname="ActiveMQSchedulerGrowing"}
           )
         for: 10m
         labels:

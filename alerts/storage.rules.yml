@@ -1,19 +1,20 @@
+# symptoms.rules.yml has the comparison behind the first alert, and the exporter gives its text.
 groups:
-  # Prometheus writes every active alert's text anew at each evaluation, and these can be many.
   - name: activemq-spills
-    interval: 1m
+    interval: 30s
     rules:
       - alert: ActiveMQSpillOnset
-        expr: max without (alert, collector) (activemq:symptom{alert="ActiveMQSpillOnset"})
+        expr: activemq:symptom{alert="ActiveMQSpillOnset"}
         for: 2m
         labels:
           severity: warning
         annotations:
           summary: A destination is overflowing to disk.
           description: >-
-            {{ $labels.destination }} on {{ $labels.broker }} has more messages than fit in memory.
-            {{- range printf "topk(1, {__name__=~'activemq_queue_spilled_bytes|activemq_topic_spilled_bytes',broker=%q,instance=%q,destination=%q})" $labels.broker $labels.instance $labels.destination | query }}
-            About {{ .Value | humanize1024 }}B are on disk.{{ end }}
+            {{ $labels.destination }} on {{ $labels.broker }}.
+            {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
+            {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
+            {{- else }} It cannot be judged just now.{{ end }}
           runbook_url: docs/runbooks/ActiveMQSpillOnset.md
 
   - name: activemq-storage

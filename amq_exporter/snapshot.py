@@ -205,6 +205,8 @@ class Queue(Destination, gc=False):
     dead_letter_queue: str | None = None
     # On a DLQ: how many have arrived in the last ten minutes.
     recent_dead_letters: float | None = None
+    # An estimate of the deliveries that were repeated in the last five minutes, if there were any.
+    recent_redispatches: float | None = None
     # Its messages stay by design when they are acknowledged, so its depth is no backlog.
     keeps_messages: bool = False
     # Its dispatches beyond those that have left may be a browser's, and so prove no redelivery.

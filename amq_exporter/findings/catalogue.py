@@ -205,7 +205,7 @@ STATE = {
     "critical_queue_at_risk": Kind(
         "warning",
         "A critical queue looks wrong, but has not been watched for long enough to tell",
-        "Look at its consumers. The exporter's status page, or a longer --interval, gives the verdict.",
+        "Look at its consumers. The status page, or a longer --interval, gives the verdict.",
     ),
     "probable_silent_loss": Kind(
         "critical",

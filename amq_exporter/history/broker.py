@@ -16,7 +16,7 @@ from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Sn
 _UNREAD_KEPT_SECONDS = 3600
 # Some counts of failures outlive their destination, and must not pass for new when it returns.
 _FAILED_KEPT_SECONDS = 86400
-_DLQ_WINDOW = 600
+_DLQ_WINDOW, _REDISPATCH_WINDOW = 600, 300
 # A collector that has failed for longer is taken to be off.
 _BLIND_SECONDS = 900
 
@@ -134,9 +134,14 @@ class History:
             depth = max((queue.messages or 0) - (queue.scheduled or 0), 0)
             past = self._record(self.queues, queue, depth, counts, no_room)
             past.broker_id = queue.broker_id or past.broker_id
+            readings = past.readings
+            if readings and readings.latest.redispatched:
+                repeats = round(readings.change(_REDISPATCH_WINDOW).redispatched, 1)
+                queue.recent_redispatches = repeats if repeats > 0 else None
             if queue.dlq and queue.enqueued is not None:
-                readings = past.readings
-                queue.recent_dead_letters = readings.change(_DLQ_WINDOW).arrived if readings else 0
+                queue.recent_dead_letters = (
+                    round(readings.change(_DLQ_WINDOW).arrived, 1) if readings else 0
+                )
                 dlq_has_received = dlq_has_received or "received" in past.runs
             if reported := queue.retry_age_seconds:
                 retried[queue.name] = self.broker_retries.get(queue.name) or BrokerRetries(

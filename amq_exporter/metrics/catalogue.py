@@ -38,7 +38,10 @@ def _metrics(prefix: str, scope: Scope, *rows: Row) -> list[Metric]:
 
 
 def _of_symptom(symptom: Symptom) -> list[Metric]:
-    more = {Address: ["policy"], DurableSubscription: ["client_id", "subscription"]}
+    more: dict[type, list[str]] = {
+        Address: ["policy"],
+        DurableSubscription: ["client_id", "subscription"],
+    }
     labels = [label for kind in symptom.subjects for label in more.get(kind, ())]
     return _metrics(
         f"{symptom.name}_",
@@ -144,6 +147,8 @@ _QUEUES = [
         ("oldest_message_age_partial", "oldest_message_age_partial", "1 when the age may be too low by more than a scrape interval or a tenth: the message predates the exporter's history, or others may have overtaken it. Otherwise absent."),
         ("stuck_consumer_age_seconds", "stuck_consumer_age_seconds", "The longest that one consumer has been seen to hold messages and complete none; absent while none holds any."),
         ("left_behind_age_seconds", "left_behind_age_seconds", "Estimate of how long a few messages have stayed while others flow: retried again and again, or matching no selector. Otherwise absent."),
+        ("recent_dead_letters", "recent_dead_letters", "Messages that a DLQ has received in the last 10 minutes, or since the exporter started."),
+        ("recent_redispatches", "recent_redispatches", "Estimate of the deliveries in the last 5 minutes that neither left the queue nor are in flight; absent at none."),
         ("retry_age_seconds", "retry_age_seconds", "For how long the broker had been dispatching one message again, at its latest try. Absent once no further try has come for twice the last pause (2 to 15 minutes). Needs the plugin.", "classic"),
         ("oldest_transaction_age_seconds", "oldest_transaction_age_seconds", "Age of the open transaction on a stuck consumer's connection, which may be another session's; absent where several leave it unclear. Near 0: retrying. Growing: hung.", "classic"),
         ("duplicates_total", "duplicates", "Duplicates that the broker found in its store and took out; absent before the first.", "classic"),

@@ -55,7 +55,8 @@ def _cause_of_wait(
     queue: Queue, wait: float, stuck: Sequence[StuckConsumer], snapshot: Snapshot
 ) -> Cause:
     progress = queue.progress
-    assert progress and snapshot.broker
+    assert progress
+    assert snapshot.broker
 
     def lasting(seconds: float | None) -> bool:
         return bool(seconds and seconds >= min(wait / 2, _LONG_ENOUGH))

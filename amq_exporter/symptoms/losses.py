@@ -1,5 +1,7 @@
 """Messages that are lost, and destinations that run out of room."""
 
+from typing import Any
+
 from amq_exporter.snapshot import Address, Fact, Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, symptom
 from amq_exporter.symptoms.facts import counted, lasted, sized
@@ -18,7 +20,7 @@ _WHEN_FULL = {"drop": "dropped", "fail": "refused", "block": "blocked"}
 Destination = Queue | Topic
 
 
-def _events(case: Case[Destination] | Case[Address], before: str, **endings: str) -> Measure | None:
+def _events(case: Case[Any], before: str, **endings: str) -> Measure | None:
     """Broken for as long as events of any of these kinds keep coming."""
     if not case.past.readings:
         return None
@@ -64,7 +66,7 @@ def spill(case: Case[Destination]) -> Measure | None:
     return Measure(1, 0, facts)
 
 
-def _without_room(case: Case[Destination], fact: Fact) -> Measure:
+def _without_room(case: Case[Any], fact: Fact) -> Measure:
     seconds = case.scene.history.now - (case.past.pressed_since or 0)
     facts = [fact, lasted("nothing has arrived for ", seconds)]
     return Measure(

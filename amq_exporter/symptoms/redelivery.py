@@ -33,7 +33,7 @@ def _windows(case: Case[Queue], number: int) -> list[Reading]:
 def _has_collapsed(case: Case[Queue], number: int) -> bool:
     queue, span = case.subject, case.change(_WINDOW * number)
     if not span.acknowledged:
-        # With the plugin, messages that the broker retries are seen while they are out of the queue.
+        # The plugin also sees retries of messages that the broker has taken out of the queue.
         return bool(queue.messages) or queue.redelivered is not None
     before = max(window.acknowledged for window in _windows(case, 10)[number:])
     return span.depth > 0 and span.acknowledged / number < _COLLAPSED * before

@@ -26,7 +26,7 @@ def largest_fall(rows: Sequence[Reading]) -> float:
 def since_peak(case: Case[Queue]) -> Reading | None:
     """The change since the backlog was deepest, if it has clearly been draining since.
 
-    A fall counts only if it is larger than those that were undone, or each burst would look like one.
+    A fall counts only if it is larger than the earlier ones, which were all undone.
     """
     rows = case.past.readings.rows() if case.past.readings else [Reading(0)]
     peak = max(range(len(rows)), key=lambda place: (rows[place].depth, place))

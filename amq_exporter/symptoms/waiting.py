@@ -38,7 +38,7 @@ def _must_keep_flowing(case: Case[Queue]) -> bool:
 def _age_since_due(case: Case[Queue]) -> float:
     """A message that its sender has delayed does not wait until it is due."""
     queue, age = case.subject, case.subject.oldest_message_age_seconds or 0
-    due = queue.progress and queue.progress.due_seconds
+    due = (queue.progress or _NO_PROGRESS).due_seconds
     if not queue.scheduled and due is None:
         return age
     if 2 * (queue.scheduled or 0) >= (queue.messages or 0) and case.change(300).acknowledged:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 import urllib.error
 import urllib.request
 
@@ -9,9 +10,10 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.lab.broker import PASSWORD, USER
-from tests.lab.processes import Process, free_port, wait_until
+from tests.lab.processes import ROOT, Process, free_port, wait_until
 
 COMMAND = (sys.executable, "-m", "amq_exporter")
+STEPPED = (sys.executable, "-P", str(ROOT / "tests/lab/stepped.py"))
 LOGIN = {"AMQ_EXPORTER_USERNAME": USER, "AMQ_EXPORTER_PASSWORD": PASSWORD}
 
 
@@ -58,18 +60,28 @@ class Exporter:
     def __init__(self, folder, *flags, config=None, env=LOGIN, command=COMMAND):
         self.address = f"127.0.0.1:{free_port()}"
         self.url = f"http://{self.address}"
+        self._folder, self._env = folder, env
+        self._stepped_at, self._ahead = time.monotonic(), 0
         folder.mkdir(parents=True, exist_ok=True)
         if config is not None:
             self.config_file = folder / "exporter.yml"
             self.config_file.write_text(yaml.safe_dump(config))
             flags = (*flags, f"--config.file={self.config_file}")
-        self.process = Process(
-            [*command, f"--web.listen-address={self.address}", *flags],
-            folder / "exporter.log",
-            env={**os.environ, **env},
-            cwd=folder,
-        )
+        self._command = [*command, f"--web.listen-address={self.address}", *flags]
+        self.start()
+
+    def start(self):
+        log, env = self._folder / "exporter.log", {**os.environ, **self._env}
+        self.process = Process(self._command, log, env=env, cwd=self._folder)
         self.process.wait_until(lambda: answers(f"{self.url}/-/ready"), "the exporter")
+
+    def step(self, seconds):
+        """Moves the clock of a STEPPED exporter on, to so long after the previous step."""
+        now = time.monotonic()
+        self._ahead += max(seconds - (now - self._stepped_at), 0)
+        self._stepped_at = now
+        with (self._folder / "steps").open("a") as file:
+            file.write(f"{now} {self._ahead}\n")
 
     def scrape(self, path="/metrics", timeout=None):
         headers = {"X-Prometheus-Scrape-Timeout-Seconds": str(timeout or 30)}

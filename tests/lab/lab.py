@@ -8,7 +8,7 @@ from tests.lab.artemis import Artemis, StockArtemis
 from tests.lab.broker import SMALL_AND_QUICK
 from tests.lab.classic import Classic
 from tests.lab.clients import ClientHost
-from tests.lab.exporter import Exporter
+from tests.lab.exporter import STEPPED, Exporter
 from tests.lab.jars import class_archives
 from tests.lab.prometheus import Prometheus
 from tests.lab.watch import Watch
@@ -66,6 +66,8 @@ class Lab:
     def exporter(self, *brokers, flags=(), **options):
         """An exporter that is given each broker's host:port and the login, and nothing else."""
         urls = [f"--broker.url={broker.address}" for broker in brokers]
+        if "AMQ_EXPORTER_CLOCK_RATE" not in options.get("env", ()):
+            options.setdefault("command", STEPPED)
         return self.own(Exporter(self._subfolder("exporter"), *urls, *flags, **options))
 
     def prometheus(self, config, *flags):

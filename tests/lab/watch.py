@@ -1,14 +1,13 @@
 """Runs the shipped rules, unchanged, on the exporter's real output in compressed time.
 
-Scrapes are taken back to back and replayed to promtool as if 30 s apart.
+Scrapes are taken back to back, with the exporter's clock moved on by 30 s before each, and are then
+replayed to promtool.
 """
 
-import bisect
 import json
 import os
 import re
 import subprocess
-import time
 from dataclasses import dataclass, field
 
 import yaml
@@ -31,7 +30,7 @@ class Watch:
     def __init__(self, folder, *exporters):
         self.exporters = exporters
         self._folder = folder
-        self._clock = []
+        self._steps = 0
         self._series = {}
         self._incident_start = 0
         self._evaluated = None
@@ -45,24 +44,25 @@ class Watch:
 
     def gap(self, minutes):
         """Let time pass in which Prometheus has no target."""
-        self._clock += [time.time()] * int(minutes * SCRAPES_PER_MINUTE)
+        self._steps += int(minutes * SCRAPES_PER_MINUTE)
+        for exporter in self.exporters:
+            exporter.step(60 * minutes)
 
     def incident_starts(self):
-        self._incident_start = len(self._clock) * INTERVAL
+        self._incident_start = self._steps * INTERVAL
 
     def miss(self):
         """A scrape that does not reach the exporter."""
         self._record(reached=False)
 
     def _record(self, reached=True):
-        step = len(self._clock)
-        self._clock.append(time.time())
+        step = self._steps
+        self._steps += 1
         for exporter in self.exporters:
+            exporter.step(INTERVAL)
             target = {"job": "amq-exporter", "instance": exporter.address}
             self._series.setdefault(_selector("up", target), {})[step] = int(reached)
             for name, labels, value, *_ in exporter.scrape().samples if reached else ():
-                if name.endswith("_age_seconds"):
-                    value = (step - bisect.bisect(self._clock[:-1], time.time() - value)) * INTERVAL
                 self._series.setdefault(_selector(name, labels | target), {})[step] = value
 
     def fired(self, info=False):
@@ -70,7 +70,7 @@ class Watch:
         return {alert for alert in self._spans() if info or alert.severity != "info"}
 
     def firing(self, info=False):
-        end = (len(self._clock) - 1) * INTERVAL
+        end = (self._steps - 1) * INTERVAL
         return {alert for alert in self.fired(info) if self._spans()[alert][1] >= end}
 
     def minutes_until(self, alert):
@@ -78,7 +78,7 @@ class Watch:
 
     def times_fired(self, *alerts):
         """In how many unbroken stretches each did."""
-        window = f"[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+        window = f"[{self._steps * INTERVAL}s:{INTERVAL}s]"
         labels = (f'alertname="{a.name}", destination="{a.destination or ""}"' for a in alerts)
         states = (f'count(ALERTS{{{own}, alertstate="firing"}}) or vector(0)' for own in labels)
         results = self.query(*(f"changes(({state}){window})" for state in states))
@@ -87,7 +87,7 @@ class Watch:
     def first_firings(self):
         """For each exporter, the second at which each (alert, destination, owner) first fired."""
         alerts = 'max by (instance, alertname, destination, owner) (ALERTS{alertstate="firing"})'
-        window = f"[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+        window = f"[{self._steps * INTERVAL}s:{INTERVAL}s]"
         [found] = self.query(f"min_over_time(timestamp({alerts}){window})")
         return [
             {
@@ -100,17 +100,17 @@ class Watch:
 
     def _spans(self):
         """The first and last second at which each alert fired."""
-        if not self._evaluated or self._evaluated[0] != len(self._clock):
-            times = f"timestamp({FIRING})[{len(self._clock) * INTERVAL}s:{INTERVAL}s]"
+        if not self._evaluated or self._evaluated[0] != self._steps:
+            times = f"timestamp({FIRING})[{self._steps * INTERVAL}s:{INTERVAL}s]"
             first, last = self.query(f"min_over_time({times})", f"max_over_time({times})")
             ends = {_alert(labels): value for labels, value in last}
             spans = {_alert(labels): (value, ends[_alert(labels)]) for labels, value in first}
-            self._evaluated = len(self._clock), spans
+            self._evaluated = self._steps, spans
         return self._evaluated[1]
 
     def query(self, *expressions):
         """Each expression's (labels, value) pairs at the last scrape."""
-        end = f"{(len(self._clock) - 1) * INTERVAL}s"
+        end = f"{(self._steps - 1) * INTERVAL}s"
         # promtool has no query command, but it prints what it got where a test expects nothing.
         checks = [
             {"expr": f'label_replace({expression}, "query", "{number}", "", "")', "eval_time": end}
@@ -140,7 +140,7 @@ class Watch:
     def _values(self, points):
         return " ".join(
             repr(points[step]) if step in points else "stale" if step - 1 in points else "_"
-            for step in range(len(self._clock))
+            for step in range(self._steps)
         )
 
 
