@@ -4,20 +4,16 @@ groups:
   - name: activemq-symptoms
     interval: 15s
     rules:
-      # Spill onset.
-      - record: activemq:symptom:seen
+      - record: activemq:seen:spill
         expr: activemq_destination_overflow_bool > activemq_destination_overflow_limit_bool
 
-      # Redeliveries diverge from completions.
-      - record: activemq:symptom:seen
+      - record: activemq:seen:redelivery
         expr: activemq_queue_redeliveries_per_second > activemq_queue_redeliveries_limit_per_second
 
-      # A DLQ grows.
-      - record: activemq:symptom:seen
+      - record: activemq:seen:dlq_growth
         expr: activemq_dlq_received_messages > activemq_dlq_received_limit_messages
 
-      # Messages wait.
-      - record: activemq:symptom:seen
+      - record: activemq:seen:waiting
         expr: |
           activemq_queue_waiting_seconds > activemq_queue_waiting_limit_seconds
           or activemq_queue_stalled_seconds > activemq_queue_stalled_limit_seconds
@@ -29,8 +25,7 @@ groups:
           or activemq_destination_blocked_seconds > activemq_destination_blocked_limit_seconds
           or activemq_destination_paging_symptoms > activemq_destination_paging_limit_symptoms
 
-      # Messages fail or are lost.
-      - record: activemq:symptom:seen
+      - record: activemq:seen:failing
         expr: |
           activemq_queue_dead_letter_ratio > activemq_queue_dead_letter_limit_ratio
           or activemq_dlq_held_messages > activemq_dlq_held_limit_messages
@@ -49,7 +44,7 @@ groups:
       # symptom of a pod that has been replaced stands for its successor's and pages only once.
       - record: activemq:symptom
         expr: |
-          activemq:symptom:seen
+          {__name__=~"activemq:seen:.+"}
             unless on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
             (activemq:symptom unless on (job, instance) up)
           or activemq:symptom

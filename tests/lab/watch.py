@@ -27,7 +27,8 @@ class Alert:
 
 
 class Watch:
-    def __init__(self, folder, *exporters):
+    def __init__(self, folder, *exporters, program=None):
+        self._program = program or tool("promtool")
         self.exporters = exporters
         self._folder = folder
         self._steps = 0
@@ -130,7 +131,7 @@ class Watch:
         file = self._folder / "replay.yml"
         file.write_text(json.dumps(document))
         done = subprocess.run(
-            [tool("promtool"), "test", "rules", file],
+            [self._program, "test", "rules", file],
             capture_output=True,
             text=True,
             env=os.environ | THRIFTY_GO,

@@ -1,0 +1,1 @@
+"""The judge on simulated queues, whose every message is known."""

@@ -1,0 +1,409 @@
+"""Each incident, with the alerts that it must raise. Those with none are healthy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from amq_exporter.snapshot import Address, DurableSubscription, Topic
+from tests.symptoms.simulation import KINDS, Exporter, Simulated
+
+MINUTE = 60
+PAGE = "CriticalQueueFailing"
+# The queue is healthy until then, which is long enough for its habits to be known.
+FAULT = 25 * MINUTE
+CLASSIC = "classic", "plugin"
+COUNTED = "plugin", "artemis"
+
+
+@dataclass(frozen=True)
+class Incident:
+    # Takes the queue, and for how many seconds the fault has lasted: 0 before it and after the cure.
+    script: Callable
+    # For each alert that must be raised, within how many minutes the notification must arrive.
+    alerts: dict = field(default_factory=dict)
+    # Tickets that may come too.
+    also: tuple = ()
+    # A part of the first alert's text.
+    says: str = ""
+    kinds: tuple = KINDS
+    critical: bool = True
+    thresholds: dict = field(default_factory=dict)
+    minutes: int = 30
+    # Within how many minutes of the cure every alert must end.
+    ends: float = 3
+
+    @property
+    def name(self):
+        return self.script.__name__
+
+    @property
+    def cure(self):
+        return FAULT + self.minutes * MINUTE
+
+    def exporter(self, kind, **options):
+        def script(queue):
+            self.script(queue, queue.now - FAULT if FAULT < queue.now < self.cure else 0)
+
+        own = {"match": "q", "critical": self.critical, "thresholds": self.thresholds}
+        return Exporter(Simulated(kind), script, destinations=[own | options])
+
+
+INCIDENTS = []
+
+
+def incident(alerts=None, **outcome):
+    return lambda script: INCIDENTS.append(Incident(script, alerts or {}, **outcome))
+
+
+def flow(q, **options):
+    """Two messages a second come and go, and a backlog drains at eight."""
+    q.send(10)
+    q.work(50, **options)
+
+
+# Messages wait.
+
+
+@incident({PAGE: 7, "MessagesTooOld": 7}, says="cause: no consumer")
+def the_consumer_of_a_flowing_queue_dies(q, fault):
+    q.send(10) if fault else flow(q)
+
+
+@incident({PAGE: 7, "ConsumersStalled": 7}, also=("MessagesTooOld",), says="client: app at 192")
+def it_hangs(q, fault):
+    (q.send(10), q.hang()) if fault else flow(q)
+
+
+@incident({PAGE: 7, "MessagesTooOld": 7}, says="cause: paused")
+def it_is_paused(q, fault):
+    (q.send(10), q.hang(holding=0), q.shown.update(paused=True)) if fault else flow(q)
+
+
+@incident({PAGE: 7, "MessagesTooOld": 7}, says="cause: nothing that the consumers will take")
+def nothing_matches_its_selector(q, fault):
+    q.selective = True
+    (q.send(10), q.hang(holding=0)) if fault else flow(q)
+
+
+@incident({PAGE: 7, "ConsumerStuck": 7}, also=("MessagesTooOld",), says="cause: one stuck consumer")
+def one_consumer_of_several_stops(q, fault):
+    flow(q, leaving=5 if fault else 0)
+    q.hang("other", 5) if fault else q.work(5, "other")
+
+
+@incident({PAGE: 4, "MessagesTooOld": 4}, thresholds={"max_age_seconds": 120}, minutes=5)
+def a_limit_that_the_user_has_set_is_passed(q, fault):
+    q.send(1) if fault else (q.send(1), q.work(50))
+
+
+@incident({PAGE: 15}, also=("MessagesTooOld",), says="cause: too slow")
+def the_backlog_only_ever_grows(q, fault):
+    (q.send(10), q.work(9)) if fault else flow(q)
+
+
+@incident({PAGE: 15}, also=("MessagesTooOld",), says="cause: too slow")
+def it_grows_in_bursts(q, fault):
+    (q.send(300 * q.every(2 * MINUTE)), q.work(5)) if fault else (q.send(10), q.work(100))
+
+
+@incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: nothing that the consumers will take")
+def a_fifth_of_the_messages_never_leaves(q, fault):
+    q.selective = True
+    flow(q, leaving=2 * fault // 5)
+
+
+@incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: retrying", kinds=("artemis",))
+def one_message_is_retried_in_bursts_beside_traffic(q, fault):
+    flow(q, leaving=bool(fault))
+    q.redeliver(5 * bool(fault) * q.every(45))
+
+
+@incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: retrying", kinds=("plugin",))
+def the_broker_retries_one_message_beside_traffic(q, fault):
+    flow(q)
+    q.shown.update(retry_age_seconds=fault or None)
+
+
+@incident({PAGE: 17, "MessagesTooOld": 17}, says="one has waited at least 1")
+def a_lone_message_waits(q, fault):
+    q.send(fault == 5) if fault else q.work(1)
+
+
+@incident({"MessagesTooOld": 17, "BacklogWithoutConsumers": 32}, critical=False, minutes=40)
+def an_ordinary_queue_loses_its_consumer(q, fault):
+    q.send(10) if fault else flow(q)
+
+
+@incident({"MessagesTooOld": 17}, critical=False, minutes=45)
+def a_backlog_that_would_take_weeks_to_drain(q, fault):
+    q.send(100_000 * (fault == 5))
+    q.work(q.every(MINUTE) if fault else 100_000)
+
+
+@incident({"MessagesTooOld": 9}, critical=False, thresholds={"max_age_seconds": 420})
+def a_limit_that_was_set_holds_for_a_backlog_that_drains(q, fault):
+    q.send(9000 * (fault == 5))
+    q.work(10 if fault else 9000)
+
+
+@incident({"ConsumersStarved": 12}, also=("MessagesTooOld",), critical=False, kinds=CLASSIC)
+def consumers_get_nothing_from_the_disk(q, fault):
+    (q.send(10), q.hang(holding=0), q.shown.update(cache_enabled=False)) if fault else flow(q)
+
+
+@incident({"DurableSubscriptionAbandoned": 62}, critical=False, minutes=70, says="audit of app")
+def a_durable_subscriber_has_gone(q, fault):
+    fields = {"topic": "q", "client_id": "app", "name": "audit", "active": not fault}
+    q.others.append((DurableSubscription, fields | {"pending": fault}))
+
+
+@incident({PAGE: 27, "MessagesTooOld": 27}, kinds=("artemis",), minutes=35)
+def a_delayed_message_waits_from_when_it_is_due(q, fault):
+    q.send(fault == 5) if fault else q.work(1)
+    q.shown.update(scheduled=int(0 < fault < 10 * MINUTE))
+
+
+# Messages are retried, fail or expire.
+
+
+@incident({PAGE: 7, "RedeliveryDivergence": 8}, also=("MessagesTooOld", "ConsumersStalled"))
+def retries_stop_all_progress(q, fault):
+    (q.send(10), q.hang(), q.redeliver(5)) if fault else flow(q)
+
+
+@incident(
+    {PAGE: 7, "RedeliveryDivergence": 9},
+    also=("MessagesTooOld", "ConsumersStalled", "ConsumerStuck"),
+)
+def completions_collapse_to_a_trickle(q, fault):
+    (q.send(10), q.work(q.every(20)), q.redeliver(20)) if fault else flow(q)
+
+
+@incident(
+    {"RedeliveryDivergence": 15}, kinds=COUNTED, minutes=90, says="it completes 2.00 a second"
+)
+def redeliveries_stay_well_above_the_usual_share(q, fault):
+    flow(q)
+    q.redeliver(4 if fault else q.every(30))
+
+
+@incident({PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2}, says="100% of those", ends=3)
+def every_message_is_dead_lettered(q, fault):
+    (q.send(10), q.dead_letter(10), q.work(0)) if fault else flow(q)
+
+
+@incident({"DLQGrowing": 2}, says="source: q, with", critical=False)
+def a_small_share_is_dead_lettered(q, fault):
+    q.send(40)
+    q.dead_letter(bool(fault))
+    q.work(50)
+
+
+@incident({PAGE: 3, "MessagesExpiring": 3}, also=("DLQGrowing", "DeadLetterRatioHigh"))
+def every_request_expires(q, fault):
+    (q.send(10), q.expire(10), q.work(0)) if fault else flow(q)
+
+
+@incident({PAGE: 10}, kinds=("artemis",), says="of those that left had expired", ends=11)
+def a_quiet_queue_loses_all_that_it_gets_to_expiry(q, fault):
+    q.send(q.every(4 * MINUTE))
+    q.expire(1) if fault else q.work(1)
+
+
+@incident(
+    {PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 5}, thresholds={"expired_per_second": 100}
+)
+def allowed_expiry_hides_no_other_dead_letter(q, fault):
+    q.send(20)
+    q.expire(5)
+    q.dead_letter(15 * bool(fault))
+    q.work(20)
+
+
+@incident({PAGE: 2, "FailedMessagesDropped": 2}, also=("RedeliveryDivergence",), kinds=("artemis",))
+def failed_messages_have_no_dlq(q, fault):
+    q.send(10)
+    q.shown.update(dlq_bound=False)
+    q.redeliver(bool(fault))
+    q.drop(bool(fault))
+    q.work(10)
+
+
+@incident({"PrefetchChurn": 16}, kinds=CLASSIC)
+def a_consumer_reconnects_for_each_message(q, fault):
+    flow(q)
+    q.hand_back(100 * bool(fault))
+
+
+@incident({"DLQNotEmpty": 17}, also=("DLQGrowing",), critical=False, ends=60)
+def one_dead_letter_stays(q, fault):
+    q.send(10)
+    q.dead_letter(fault == 5)
+    q.work(10)
+    q.dead_letters *= bool(fault)
+
+
+# Messages are lost, or there is no room.
+
+
+@incident({"SpillOnset": 4}, critical=False, says="about 2.0 MiB on disk")
+def a_queue_spills(q, fault):
+    flow(q)
+    q.shown.update(spilling=bool(fault), spilled_bytes=2 << 20 if fault else 0)
+
+
+@incident({"ProducersBlocked": 6}, critical=False, kinds=CLASSIC, says="it blocks 2 producers")
+def producers_are_blocked(q, fault):
+    q.shown.update(blocked_producers=2, producers=2) if fault else flow(q)
+
+
+@incident({"ProbableSilentLoss": 6}, also=("SpillOnset",), critical=False, kinds=CLASSIC)
+def producers_go_quiet_on_a_full_temp_store(q, fault):
+    q.shown.update(producers=1, spilling=bool(fault))
+    q.temp = int(bool(fault))
+    q.count("refused", 10) if fault else flow(q)
+
+
+@incident(
+    {PAGE: 2, "MessagesLost": 2}, kinds=("plugin",), says="refused after an asynchronous send"
+)
+def the_plugin_counts_losses(q, fault):
+    flow(q)
+    q.count("lost refused", bool(fault))
+
+
+@incident({PAGE: 3, "SpilledMessagesLost": 3}, kinds=CLASSIC, says="still counts 50 messages")
+def a_flush_loses_messages(q, fault):
+    q.send(50 * (fault == 5))
+    q.shown.update(missing_messages=50) if fault else q.work(50)
+
+
+@incident({PAGE: 2, "MessagesDiscarded": 2}, kinds=CLASSIC, says="for slow subscribers")
+def a_topic_discards(q, fault):
+    counts = {"enqueued": q.count("published", 10), "discarded": q.count("discarded", bool(fault))}
+    q.others.append((Topic, {"name": "q", **counts}))
+
+
+@incident({"AddressFull": 3}, critical=False, kinds=("artemis",), says="sends are dropped")
+def an_address_is_full(q, fault):
+    q.others.append((Address, {"name": "q", "full_policy": "drop" if fault else None}))
+
+
+@incident({"MessagesUnrouted": 2}, critical=False, kinds=("artemis",))
+def messages_find_no_queue(q, fault):
+    q.others.append((Address, {"name": "q", "unrouted": q.count("unrouted", bool(fault))}))
+
+
+# Healthy.
+
+
+@incident(minutes=3)
+def a_deployment_of_three_minutes(q, fault):
+    (q.send(10), q.hand_back(1000 * (fault == 5))) if fault else flow(q)
+
+
+@incident()
+def a_job_empties_its_queue_every_eight_minutes(q, fault):
+    q.send(10)
+    if q.now % (8 * MINUTE) < 40:
+        q.work(200)
+
+
+@incident(minutes=60)
+def a_burst_drains_for_most_of_an_hour(q, fault):
+    q.send(10 + 6000 * (fault == 5))
+    q.work(20)
+
+
+@incident()
+def bursts_come_and_drain(q, fault):
+    q.send(1000 * q.every(10 * MINUTE))
+    q.work(12)
+
+
+@incident()
+def a_consumer_commits_every_four_minutes(q, fault):
+    q.send(2 * (q.now == 5) + q.every(4 * MINUTE))
+    q.work(q.every(4 * MINUTE))
+
+
+@incident(thresholds={"stall_seconds": 1800})
+def a_job_takes_twenty_minutes(q, fault):
+    q.send((q.now == 5) + q.every(20 * MINUTE))
+    q.work(q.every(20 * MINUTE))
+
+
+@incident(thresholds={"max_age_seconds": 86400})
+def a_nightly_batch_builds_up(q, fault):
+    q.send(10)
+
+
+@incident(thresholds={"expired_per_second": 100})
+def replies_expire_by_design(q, fault):
+    q.send(10)
+    q.expire(q.messages - 40)
+
+
+@incident(kinds=COUNTED)
+def a_fifth_of_the_messages_succeed_on_the_third_try(q, fault):
+    flow(q)
+    q.redeliver(4)
+
+
+@incident(kinds=CLASSIC)
+def flow_control_lets_messages_through(q, fault):
+    q.shown.update(blocked_producers=1, producers=1)
+    q.send(q.every(2 * MINUTE))
+    q.work(1)
+
+
+@incident(kinds=("plugin",))
+def a_producer_is_merely_quiet_on_a_full_temp_store(q, fault):
+    q.shown.update(producers=1)
+    q.temp = int(bool(fault))
+    q.work(0) if fault else flow(q)
+
+
+@incident(kinds=CLASSIC)
+def a_refused_send_leaves_one_message_counted(q, fault):
+    q.send(fault == 5)
+    q.shown.update(missing_messages=1) if fault else q.work(1)
+
+
+@incident(kinds=("plugin",), thresholds={"max_age_seconds": 120})
+def a_message_succeeds_at_its_second_try(q, fault):
+    q.shown.update(retry_age_seconds=140 if 140 <= fault < 440 else None)
+
+
+@incident(kinds=("artemis",))
+def a_queue_is_purged(q, fault):
+    flow(q, leaving=0)
+    q.shown.update(dlq_bound=False)
+    q.send(500 * (fault == 5))
+    q.drop(500 * (fault == 5))
+
+
+@incident(kinds=("artemis",))
+def messages_are_scheduled_for_tomorrow(q, fault):
+    flow(q, leaving=fault)
+    q.shown.update(scheduled=q.messages)
+
+
+@incident(kinds=("artemis",))
+def a_ring_queue_has_no_consumer(q, fault):
+    q.send(20 - q.messages)
+    q.shown.update(replaced=0)
+
+
+@incident(kinds=("artemis",))
+def a_topic_has_no_subscriber(q, fault):
+    published = q.count("published", 1)
+    q.others += [
+        (Topic, {"name": "q", "enqueued": published}),
+        (Address, {"name": "q", "unrouted": published}),
+    ]
+
+
+@incident(minutes=70)
+def a_durable_subscriber_polls(q, fault):
+    fields = {"topic": "q", "client_id": "app", "name": "audit", "active": False}
+    q.others.append((DurableSubscription, fields | {"pending": 20 + q.now % (5 * MINUTE)}))

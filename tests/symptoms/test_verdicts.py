@@ -1,0 +1,93 @@
+"""Every incident raises its alerts in time and once, and ends soon after its cure, whoever scrapes."""
+
+import random
+
+import pytest
+
+from tests.symptoms.incidents import FAULT, INCIDENTS, MINUTE, PAGE
+from tests.symptoms.simulation import STEP, Pager
+
+# From a scrape to the notification: the rules' intervals, and Alertmanager's wait.
+TO_PAGE, TO_TICKET = 25, 60
+CASES = [
+    pytest.param(each, kind, id=f"{each.name}-{kind}") for each in INCIDENTS for kind in each.kinds
+]
+
+
+def play(incident, kind, pauses, upsets=None, **options):
+    """`upsets` has, by the second, a function of the exporter to call."""
+    exporter, pager, upsets = incident.exporter(kind, **options), Pager(), upsets or {}
+    due = 0
+    while (now := exporter.queue.now) < incident.cure + 20 * MINUTE:
+        if now in upsets:
+            upsets[now](exporter)
+        if now >= due:
+            pager.note(exporter.read(), now)
+            due = now + pauses()
+        exporter.step(STEP)
+    return pager
+
+
+def raised(pager):
+    """By the alert's short name. A DLQ that holds messages is noted, and nothing more."""
+    return {alert.name.removeprefix("ActiveMQ"): spans for alert, spans in pager.spans.items()}
+
+
+def check(incident, pager, late=0):
+    spans = raised(pager)
+    assert (
+        incident.alerts.keys() <= spans.keys() <= {*incident.alerts, *incident.also, "DLQNotEmpty"}
+    )
+    for name, ((start, end), *again) in spans.items():
+        if name == "DLQNotEmpty" and name not in incident.alerts:
+            continue
+        assert not again, (name, spans[name])
+        assert FAULT < start <= incident.cure + 30, name
+        assert end is not None, name
+        assert end <= incident.cure + incident.ends * MINUTE + late, name
+        if name in incident.alerts:
+            notified = start + (TO_PAGE if name == PAGE else TO_TICKET)
+            assert notified <= FAULT + incident.alerts[name] * MINUTE + late, name
+            assert end >= incident.cure, name
+
+
+@pytest.mark.parametrize(("incident", "kind"), CASES)
+def test_at_the_usual_interval(incident, kind):
+    pager = play(incident, kind, lambda: 30)
+
+    check(incident, pager)
+    for alert, text in pager.texts.items():
+        if alert.name == f"ActiveMQ{next(iter(incident.alerts), '')}":
+            assert incident.says in text
+
+
+def failing(part):
+    return lambda exporter: setattr(exporter, "failing", part)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("incident", "kind"), CASES)
+def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, seed):
+    chance = random.Random(f"{incident.name} {kind} {seed}")
+    two_servers = iter([5, 25] * 10_000)
+    pauses = chance.choice(
+        [lambda: 5, lambda: 60, two_servers.__next__, lambda: chance.randrange(5, 65, 5)]
+    )
+    # Upsets come while the trouble lasts, after the time by which it must have been told.
+    first = FAULT + MINUTE * (max(incident.alerts.values(), default=0) + 2)
+    upsets = {}
+    if first < incident.cure - 5 * MINUTE:
+        moment = chance.randrange(first, incident.cure - 5 * MINUTE, STEP)
+        part = chance.choice(["broker", "consumers", "dead-letters"])
+        upsets = chance.choice(
+            [
+                {moment: lambda exporter: exporter.restart()},
+                {moment: lambda exporter: exporter.queue.restart()},
+                {moment: lambda exporter: exporter.queue.reset()},
+                {moment: failing(part), moment + chance.randrange(30, 240, STEP): failing(None)},
+            ]
+        )
+
+    pager = play(incident, kind, pauses, upsets)
+
+    check(incident, pager, late=90)
