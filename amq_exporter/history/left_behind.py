@@ -87,6 +87,8 @@ class Unclaimed:
     since: float | None = None
     seen_at: float = 0
     fewest: int = 0
+    # How many waited when every consumer last had room.
+    unwanted: int = 0
     seconds_with_room: float = 0
     # By consumer, for busy ones that seldom all have room at once.
     room: dict[str, float] = field(default_factory=dict)
@@ -99,11 +101,14 @@ class Unclaimed:
             self.since = self.since if waiting > 0 and not consumers else None
             return None
         # A message that is on its way in or out can take one off for a moment.
-        if self.since is None or waiting < self.fewest - 1:
+        have_room = all(consumer.has_room for consumer in consumers)
+        are_taken = not have_room and waiting < 0.95 * self.unwanted - 1
+        if self.since is None or waiting < self.fewest - 1 or are_taken:
             self.since = self.seen_at = now
-            self.fewest, self.seconds_with_room, self.room = waiting, 0, {}
+            self.fewest, self.unwanted, self.seconds_with_room, self.room = waiting, 0, 0, {}
+        self.unwanted = waiting if have_room else self.unwanted
         step, self.seen_at, watched = now - self.seen_at, now, now - self.since
-        self.seconds_with_room += step * all(consumer.has_room for consumer in consumers)
+        self.seconds_with_room += step * have_room
         self.room = {c.key: self.room.get(c.key, 0) + step * c.has_room for c in consumers}
         together = 2 * self.seconds_with_room > watched
         in_turn = watched >= _LONG_LOOK and 4 * min(self.room.values()) > watched

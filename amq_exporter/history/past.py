@@ -78,7 +78,7 @@ class Past:
         """`notable` says that there is something to judge, even if no counter moves."""
         if self.readings or notable or counts != self.counts:
             was_unknown = self.counts is UNKNOWN
-            rises = self._rises(counts)
+            rises = self._rises(counts, now)
             if notable or any(rises) or (was_unknown and self.has_failed):
                 self.changed_at = now
                 self.readings = self.readings or self._wake(depth if was_unknown else 0)
@@ -91,11 +91,12 @@ class Past:
             self.counted_at = now
 
     def _wake(self, depth: int) -> Readings:
-        readings = Readings(Reading(max(self.began, self.seen_at - KEPT_SECONDS), depth))
+        start = min(max(self.began, self.seen_at - KEPT_SECONDS), self.seen_at)
+        readings = Readings(Reading(start, depth))
         readings.add(Reading(self.seen_at, depth))
         return readings
 
-    def _rises(self, counts: Counts) -> list[int]:
+    def _rises(self, counts: Counts, now: float) -> list[int]:
         """A counter that has fallen has begun again from 0. One that is unknown waits its turn."""
         rises, kept, was_reset = [], [], False
         for place, (old, new) in enumerate(zip(self.counts, counts, strict=True)):
@@ -108,6 +109,9 @@ class Past:
                 rises.append(new - old if new >= old else new)
                 was_reset = was_reset or new < old
         self.counts = Counts._make(kept)
+        if was_reset:
+            # Ages are worked out from the counters, so they have begun again too.
+            self.began = now
         return rises
 
     def _add(

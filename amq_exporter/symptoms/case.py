@@ -50,7 +50,7 @@ class Case(Struct, Generic[Subject], gc=False):
     # The thresholds that the user has set.
     chosen: Mapping[str, float]
     exempt: Sequence[str]
-    # For how long it has been watched since the exporter, or its broker, started.
+    # For how long it has been watched since the exporter or its broker started, or a reset.
     watched: float
 
     def threshold(self, name: str) -> float:
@@ -73,7 +73,8 @@ class Case(Struct, Generic[Subject], gc=False):
 
     def may_have_missed(self, event: str) -> bool:
         """Whether such an event may have come just before the watch began."""
-        return self.watched < LONGEST_PATIENCE and bool(getattr(self.past.counts, event))
+        is_young = self.watched < LONGEST_PATIENCE and event not in self.past.runs
+        return is_young and bool(getattr(self.past.counts, event))
 
 
 class Measure(Struct, gc=False):

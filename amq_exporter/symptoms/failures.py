@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from amq_exporter.history.readings import Reading
 from amq_exporter.history.runs import LONGEST_PATIENCE
@@ -47,14 +48,16 @@ def _failing_share(
     )
 
 
-def _expires_by_design(scene: Scene, queue: Queue, change: Reading) -> bool:
-    """Classic sends expired messages to the DLQ too. Artemis, which counts kills, does not."""
+def _unwanted_dead_letters(scene: Scene, queue: Queue, change: Reading) -> float:
+    """Classic sends expired messages to the DLQ too, which the user may have allowed for."""
     matched = scene.settings.matcher[queue.name]
     is_exempt = "ActiveMQMessagesExpiring" in (matched.options.exempt or ())
+    # Artemis, which alone counts kills, keeps the two apart.
     if queue.killed is not None or not (is_exempt or "expired_per_second" in matched.thresholds):
-        return False
+        return change.dead_lettered
     # Dead letters are read later, so they may include a sweep that the other counts do not.
-    return min(change.dead_lettered, change.departed) <= 1.1 * change.expired
+    dead = min(change.dead_lettered, change.departed)
+    return dead - change.expired if dead > 1.1 * change.expired else 0
 
 
 @symptom(
@@ -68,19 +71,10 @@ def _expires_by_design(scene: Scene, queue: Queue, change: Reading) -> bool:
 def dead_letter_share(case: Case[Queue]) -> Measure | None:
     """The share of dead letters among the messages that have left of late, while more keep coming.
     A broker that schedules retries itself counts each of them as leaving."""
-    queue = case.subject
-    if (
-        not queue.dead_lettered
-        or queue.dlq
-        or _expires_by_design(case.scene, queue, case.change(900))
-    ):
+    if case.subject.dlq:
         return None
-    return _failing_share(
-        case,
-        "dead_lettered",
-        lambda change: change.dead_lettered,
-        " of those that left were dead letters",
-    )
+    failures = partial(_unwanted_dead_letters, case.scene, case.subject)
+    return _failing_share(case, "dead_lettered", failures, " of those that left were dead letters")
 
 
 def _holds_failures(destination: Queue | Topic) -> bool:
@@ -92,11 +86,7 @@ def expired_share(case: Case[Queue]) -> Measure | None:
     """The share of expired messages among those that have left a critical queue of late. It raises
     only the page, since a quiet queue can lose all that it gets and stay below any rate."""
     queue = case.subject
-    if (
-        not (case.critical and queue.expired)
-        or _holds_failures(queue)
-        or "expired_per_second" in case.chosen
-    ):
+    if not case.critical or _holds_failures(queue) or "expired_per_second" in case.chosen:
         return None
     return _failing_share(
         case, "expired", lambda change: change.expired, " of those that left had expired"
@@ -106,7 +96,7 @@ def expired_share(case: Case[Queue]) -> Measure | None:
 @symptom("ActiveMQMessagesExpiring", "destination_expiring", "per_second", Queue, Topic, pages=True)
 def expiring(case: Case[Queue | Topic]) -> Measure | None:
     """The rate at which messages expire, over 2 to 10 minutes, while more keep expiring."""
-    if not case.subject.expired or _holds_failures(case.subject):
+    if _holds_failures(case.subject):
         return None
     limit = case.threshold("expired_per_second")
     if not case.ongoing("expired"):
@@ -147,7 +137,11 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
         run, change = past.runs.get("dead_lettered"), past.readings.change(LONGEST_PATIENCE)
         is_muted = not {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ())
         if is_growing and run and run.is_on:
-            if not is_muted and not _expires_by_design(scene, source, change):
+            recent = past.readings.change(_SHARE_WINDOWS[1])
+            is_unwanted = _unwanted_dead_letters(
+                scene, source, recent if recent.expired else change
+            )
+            if not is_muted and (is_unwanted or not change.expired):
                 blamed[options.owner or own][source.name] = max(change.dead_lettered, 1)
         elif is_young and not run:
             blamed.setdefault(options.owner or own, {})

@@ -64,7 +64,7 @@ class Judge:
         history.whole_broker.record(snapshot, history.now)
         sources, stuck = defaultdict(list), defaultdict(list)
         for queue in snapshot.queues:
-            if queue.dead_lettered and queue.dead_letter_queue:
+            if queue.dead_letter_queue:
                 sources[queue.dead_letter_queue].append(queue)
         for consumer in snapshot.stuck_consumers:
             stuck[consumer.queue].append(consumer)
@@ -126,7 +126,7 @@ class Judge:
         before = self._unresolved.get(_key(verdict))
         if value is not None and value > verdict.limit:
             verdict.broken = verdict.unresolved = True
-        elif before and (measure.unsure or _cannot_look(symptom, scene)):
+        elif before and (measure.unsure or _cannot_look(symptom, scene, case.watched)):
             verdict.broken, verdict.unresolved = before.broken, True
         else:
             verdict.unresolved = (measure.unsure or measure.suspected) and not self._has_told
@@ -182,10 +182,8 @@ def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
     return verdict.broken, verdict.unresolved, verdict.value or 0
 
 
-def _cannot_look(symptom: Symptom, scene: Scene) -> bool:
-    return scene.snapshot.watched_seconds < SHORTEST_LOOK or not scene.blind.isdisjoint(
-        symptom.needs
-    )
+def _cannot_look(symptom: Symptom, scene: Scene, watched: float) -> bool:
+    return watched < SHORTEST_LOOK or not scene.blind.isdisjoint(symptom.needs)
 
 
 def _was_unseen(verdict: Verdict, scene: Scene) -> bool:
@@ -194,9 +192,10 @@ def _was_unseen(verdict: Verdict, scene: Scene) -> bool:
     exempt = scene.settings.matcher[name].options.exempt or ()
     if "all" in exempt or verdict.alert in exempt:
         return False
-    return _cannot_look(_BY_NAME[verdict.symptom], scene) or any(
-        pasts.whole_at is None and name in pasts and pasts[name].counted_at < history.now
-        for pasts in (history.queues, history.topics)
+    kinds = [pasts for pasts in (history.queues, history.topics) if name in pasts]
+    began = max([history.began, *(pasts[name].began for pasts in kinds)])
+    return _cannot_look(_BY_NAME[verdict.symptom], scene, history.now - began) or any(
+        pasts.whole_at is None and pasts[name].counted_at < history.now for pasts in kinds
     )
 
 

@@ -176,8 +176,6 @@ def discarded(case: Case[Topic]) -> Measure | None:
 )
 def dropped(case: Case[Queue]) -> Measure | None:
     """Messages that ran out of delivery attempts and had no DLQ to go to, since that began."""
-    if not case.subject.killed:
-        return None
     measure = _events(case, "it has deleted ", dropped=" that ran out of delivery attempts")
     # A purge counts as killed too, but comes with no failed attempts.
     if measure and case.change(900).redispatched <= 0:

@@ -61,10 +61,8 @@ def _is_repeating(case: Case[Queue]) -> bool:
     return _repeats(case.subject, case.change(3 * _WINDOW)) > 0
 
 
-def _lags(case: Case[Queue]) -> bool:
-    """Whether an estimate that has once raised an alert still deserves it."""
-    recent = case.change(_WINDOW)
-    return 2 * recent.acknowledged <= recent.arrived
+def _lags(change: Reading) -> bool:
+    return 2 * change.acknowledged <= change.arrived
 
 
 @symptom(
@@ -89,7 +87,11 @@ def redeliveries(case: Case[Queue]) -> Measure | None:
     if gives_up or _has_collapsed(case, number):
         measure = _lasting_rate(case, number, limit)
     elif queue.redelivered is None and queue.acknowledge_attempts is None:
-        return _lasting_rate(case, number, limit, is_failing=False) if _lags(case) else None
+        return (
+            _lasting_rate(case, number, limit, is_failing=False)
+            if _lags(case.change(_WINDOW))
+            else None
+        )
     else:
         number = 1 if is_set else 5
         span, usual = case.change(_WINDOW * number), case.past.usual_retries or UsualRetries()
@@ -114,7 +116,7 @@ def futile_redeliveries(case: Case[Queue]) -> Measure | None:
         return None
     number = 1 if "redispatch_per_second" in case.chosen else 2
     has_collapsed = _has_collapsed(case, number)
-    if not has_collapsed and not _lags(case):
+    if not has_collapsed and not _lags(case.change(_WINDOW)):
         return None
     return _lasting_rate(case, number, case.threshold("redispatch_per_second"), has_collapsed)
 
@@ -131,7 +133,7 @@ def churn(case: Case[Queue]) -> Measure | None:
     ):
         return None
     span = case.change(7 * _WINDOW)
-    if span.redispatched <= 0 or span.dead_lettered or _has_collapsed(case, 3):
+    if span.redispatched <= 0 or span.dead_lettered or _lags(span) or _has_collapsed(case, 3):
         return None
     rates = [max(window.redispatched, 0) / _WINDOW for window in _windows(case, 7)]
     limit = max(1, span.acknowledged / (span.time or 1))

@@ -13,6 +13,8 @@ _LONGEST_STARVED = 600
 _LONGEST_OFFLINE = 3600
 # After a start, it takes this long to see again that a few messages stay while others flow.
 _SLOWEST_EVIDENCE = 300
+# The age of a backlog that came in bursts falls by about this much after each, and rises again.
+_SWING_SECONDS = 150
 _NO_PROGRESS = Progress(0)
 
 
@@ -80,6 +82,7 @@ def waiting(case: Case[Queue]) -> Measure | None:
     unsure = is_young or any(map(case.may_be_longer, filter(None, clocks)))
     unsure |= bool(queue.oldest_message_age_partial and case.may_be_longer(age))
     unsure |= bool(case.scene.blind & {"consumers" if queue.messages else "plugin"})
+    unsure |= wait > limit - min(limit / 5, _SWING_SECONDS)
     suspected = queue.cause is Cause.RETRYING and any(map(case.lasted_throughout, clocks))
     if case.critical and limit <= DEFAULTS["max_age_seconds"] and not case.change(300).expired:
         is_due = (queue.scheduled or 0) < (queue.messages or 0)
@@ -150,7 +153,8 @@ def one_stuck(case: Case[Queue]) -> Measure | None:
     )
     if seconds is None:
         return Measure(None, limit, unsure=True) if "consumers" in case.scene.blind else None
-    if (queue.progress.stalled_seconds or 0) >= 0.8 * seconds and not queue.progress.peers_flow:
+    all_hang = seconds and (queue.progress.stalled_seconds or 0) >= 0.8 * seconds
+    if all_hang and not queue.progress.peers_flow:
         return Measure(None, limit, unsure=True)
     facts = [lasted("one consumer has held messages and completed none for ", seconds)]
     return Measure(seconds, limit, facts, case.may_be_longer(seconds))
@@ -170,6 +174,8 @@ def unattended(case: Case[Queue]) -> Measure | None:
     if not queue.progress or queue.consumers != 0 or not _is_deep(case):
         return None
     if not _is_backlog(case) or queue.replaced is not None or _is_offline_subscription(queue):
+        return None
+    if "expired_per_second" in case.chosen and case.ongoing("expired"):
         return None
     seconds = queue.progress.unattended_seconds or 0
     limit = max(_LONGEST_WITHOUT_CONSUMERS, case.chosen.get("max_age_seconds", 0))

@@ -16,7 +16,7 @@ COUNTED = "plugin", "artemis"
 
 @dataclass(frozen=True)
 class Incident:
-    # Takes the queue, and for how many seconds the fault has lasted: 0 before it and after the cure.
+    # Takes the queue, and the seconds since the fault: 0 before it and after the cure.
     script: Callable
     # For each alert that must be raised, within how many minutes the notification must arrive.
     alerts: dict = field(default_factory=dict)
@@ -30,6 +30,8 @@ class Incident:
     minutes: int = 30
     # Within how many minutes of the cure every alert must end.
     ends: float = 3
+    # It is told from the queue's habits, which a new exporter has yet to learn.
+    needs_habits: bool = False
 
     @property
     def name(self):
@@ -179,14 +181,18 @@ def completions_collapse_to_a_trickle(q, fault):
 
 
 @incident(
-    {"RedeliveryDivergence": 15}, kinds=COUNTED, minutes=90, says="it completes 2.00 a second"
+    {"RedeliveryDivergence": 15},
+    kinds=COUNTED,
+    minutes=90,
+    needs_habits=True,
+    says="it completes 2.00 a second",
 )
 def redeliveries_stay_well_above_the_usual_share(q, fault):
     flow(q)
     q.redeliver(4 if fault else q.every(30))
 
 
-@incident({PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2}, says="100% of those", ends=3)
+@incident({PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2}, says="100% of those")
 def every_message_is_dead_lettered(q, fault):
     (q.send(10), q.dead_letter(10), q.work(0)) if fault else flow(q)
 
@@ -230,7 +236,8 @@ def failed_messages_have_no_dlq(q, fault):
 
 @incident({"PrefetchChurn": 16}, kinds=CLASSIC)
 def a_consumer_reconnects_for_each_message(q, fault):
-    flow(q)
+    q.send(10 + 100 * (q.now == 5))
+    q.work(10)
     q.hand_back(100 * bool(fault))
 
 

@@ -227,7 +227,7 @@ class Pager:
     """What the rules make of the verdicts. test_rules.py holds the real ones to the same."""
 
     def __init__(self):
-        # For each alert, the [start, end] of each time that it fired. The end is None while it does.
+        # For each alert, the [start, end] of each time that it fired. An open end is None.
         self.spans = {}
         self.texts = {}
 

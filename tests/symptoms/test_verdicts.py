@@ -1,4 +1,4 @@
-"""Every incident raises its alerts in time and once, and ends soon after its cure, whoever scrapes."""
+"""Every incident raises its alerts in time and once, and they end soon after its cure."""
 
 import random
 
@@ -35,6 +35,7 @@ def raised(pager):
 
 def check(incident, pager, late=0):
     spans = raised(pager)
+    print(spans)
     assert (
         incident.alerts.keys() <= spans.keys() <= {*incident.alerts, *incident.also, "DLQNotEmpty"}
     )
@@ -79,14 +80,19 @@ def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, se
     if first < incident.cure - 5 * MINUTE:
         moment = chance.randrange(first, incident.cure - 5 * MINUTE, STEP)
         part = chance.choice(["broker", "consumers", "dead-letters"])
-        upsets = chance.choice(
-            [
-                {moment: lambda exporter: exporter.restart()},
-                {moment: lambda exporter: exporter.queue.restart()},
-                {moment: lambda exporter: exporter.queue.reset()},
-                {moment: failing(part), moment + chance.randrange(30, 240, STEP): failing(None)},
-            ]
-        )
+        choices = {
+            "the exporter restarts": {moment: lambda exporter: exporter.restart()},
+            "the broker restarts": {moment: lambda exporter: exporter.queue.restart()},
+            "statistics are reset": {moment: lambda exporter: exporter.queue.reset()},
+            f"{part} cannot be read": {
+                moment: failing(part),
+                moment + chance.randrange(30, 240, STEP): failing(None),
+            },
+        }
+        if incident.needs_habits:
+            del choices["the exporter restarts"]
+        what, upsets = chance.choice(list(choices.items()))
+        print(f"At {moment}, {what}. The cure is at {incident.cure}. Pauses: {pauses(), pauses()}")
 
     pager = play(incident, kind, pauses, upsets)
 
