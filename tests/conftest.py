@@ -4,6 +4,8 @@ from tests.lab.lab import OLD_RELEASES, QUICK_RELEASES, RELEASES, Lab
 
 # Their heavy tests share large tools and fixtures, so one worker runs each of these folders.
 SHARING = ("deploy", "dashboards")
+# A test that takes one of these runs only with the option of that name.
+GIVEN = {"operator_crd", "vmalert_tool"}
 
 
 def pytest_addoption(parser):
@@ -18,6 +20,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--operator-crd", action="append", default=[], help="a CRD file of the ArkMQ operator"
     )
+    parser.addoption(
+        "--vmalert-tool", action="append", default=[], help="where VictoriaMetrics's rule tester is"
+    )
 
 
 def pytest_configure(config):
@@ -25,8 +30,8 @@ def pytest_configure(config):
 
 
 def pytest_generate_tests(metafunc):
-    if "operator_crd" in metafunc.fixturenames:
-        metafunc.parametrize("operator_crd", metafunc.config.getoption("--operator-crd"))
+    for name in GIVEN & {*metafunc.fixturenames}:
+        metafunc.parametrize(name, metafunc.config.getoption(name))
     if "release" not in metafunc.fixturenames:
         return
     marker = metafunc.definition.get_closest_marker("brokers")
@@ -53,7 +58,7 @@ def pytest_collection_modifyitems(config, items):
         affordable = full or not item.get_closest_marker("heavy")
         if item.get_closest_marker("by_chance"):
             affordable = config.getoption("-m") == "by_chance"
-        if "operator_crd" in item.fixturenames and not config.getoption("--operator-crd"):
+        if not all(map(config.getoption, GIVEN & {*item.fixturenames})):
             return False
         if config.getoption("--unit") and {"release", "broker"} & {*item.fixturenames}:
             return False

@@ -7,11 +7,14 @@ import time
 from pathlib import Path
 
 from tests.lab.classic import WITH_COUNTERS
+from tests.lab.exporter import faster
 from tests.lab.lab import Lab
 from tests.lab.processes import wait_until
 from tests.lab.prometheus import rule_files
 
 LONGEST_RUN_SECONDS = 3600
+# The exporter's clock runs so much faster, so that nobody has to wait for a verdict.
+SPEED = 10
 ROLLBACKS_PER_SECOND = 10
 FLOOD = {"size": 100_000, "persistent": False}
 WELCOME = """
@@ -23,11 +26,11 @@ Open:
 
 About to fire:
   in 1 min  ActiveMQTempStoreFull         cramped: "telemetry" has filled a 64 MB temp store
+  in 1 min  ActiveMQDLQGrowing            shop: "payments" has poison messages
+  in 1 min  ActiveMQRedeliveryDivergence  shop: "invoices" rolls back the same message for ever
   in 3 min  ActiveMQSpillOnset            shop: "ticks" is on disk while temp usage reads 0%
-  in 3 min  ActiveMQDLQGrowing            shop: "payments" has poison messages
-  in 7 min  ActiveMQRedeliveryDivergence  shop: "invoices" rolls back {rate} times a second
 Their companions follow. "shop" has the broker plugin, so the rate of rollbacks is exact.
-The busy queue "orders" stays quiet.
+The busy queue "orders" stays quiet. For the exporter, each second counts as {speed}.
 
 Ctrl-C stops everything; so does the end of an hour.
 """
@@ -35,11 +38,11 @@ Ctrl-C stops everything; so does the end of an hour.
 
 def start_monitoring(lab, **brokers):
     targets = [{"name": name, "url": broker.address} for name, broker in brokers.items()]
-    exporter = lab.exporter(config={"brokers": targets})
+    exporter = lab.exporter(config={"brokers": targets}, env=faster(SPEED))
     job = {"job_name": "amq-exporter", "static_configs": [{"targets": [exporter.address]}]}
     prometheus = lab.prometheus(
         {
-            "global": {"scrape_interval": "5s", "evaluation_interval": "5s"},
+            "global": {"scrape_interval": "3s", "evaluation_interval": "5s"},
             "rule_files": [str(file) for file in rule_files()],
             "scrape_configs": [job],
         }
@@ -67,9 +70,7 @@ def run(lab):
     shop.send("invoices")
     producer, consumer = shop.producer("orders"), shop.consumer("orders")
     failing = shop.consumer("invoices", retries=-1)
-    welcome = WELCOME.format(
-        prometheus=prometheus.url, exporter=exporter.url, rate=ROLLBACKS_PER_SECOND
-    )
+    welcome = WELCOME.format(prometheus=prometheus.url, exporter=exporter.url, speed=SPEED)
     print(welcome, flush=True)
 
     reported = set()

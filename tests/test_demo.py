@@ -27,7 +27,6 @@ def test_the_demo_raises_its_alerts_and_ctrl_c_leaves_nothing(tmp_path):
         demo.wait_until(lambda: "FIRING ActiveMQTempStoreFull" in demo.output(), "a page", 240)
         promised = set(re.findall(r"min  (ActiveMQ\w+)", demo.output()))
         urls = re.findall(r"http://\S+", demo.output())
-        # Some groups of rules run only once a minute.
         demo.wait_until(lambda: all(name in http_get(urls[1]) for name in promised), "alerts", 150)
         pages = [http_get(url) for url in urls]
         children = psutil.Process(demo.pid).children(recursive=True)
@@ -40,7 +39,9 @@ def test_the_demo_raises_its_alerts_and_ctrl_c_leaves_nothing(tmp_path):
     assert promised <= {alert["labels"]["alertname"] for alert in under_way}
     assert "orders" not in {alert["labels"].get("destination") for alert in under_way}
     texts = " ".join(alert["annotations"]["description"] for alert in under_way)
-    assert re.search(r"invoices on shop redelivers [\d.]+ messages a", texts)
+    assert re.search(
+        r"invoices on shop\. It holds 1 message\. It redelivers [\d.]+ a second", texts
+    )
     assert status == 0
     assert len(children) == 5
     assert not [child for child in children if child.is_running()]

@@ -69,3 +69,23 @@ tests:
       - expr: count(ALERTS{alertname="ActiveMQExporterReloadFailed",alertstate="firing"})
         eval_time: 16m
         exp_samples: [{labels: '{}', value: 1}]
+
+  - name: scrapes that often fail, of a broker, a collector or the exporter; one outage is not that
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="often",instance="a"}', values: 1x3 0 1x3 0 1x3 0 1x20}
+      - {series: 'activemq_up{broker="once",instance="a"}', values: 1x3 0x9 1x20}
+      - {series: 'activemq_up{broker="part",instance="a"}', values: 1x35}
+      - {series: 'activemq_scrape_collector_success{broker="part",instance="a",collector="jvm"}', values: 1x3 0 1x3 0 1x3 0 1x20}
+      - {series: 'activemq_up{broker="behind",instance="b"}', values: 1x3 stale 1x3 stale 1x3 stale 1x20}
+      - {series: 'up{instance="b"}', values: 1x3 0 1x3 0 1x3 0 1x20}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQScrapesFailing",alertstate="firing"}[13m])
+        eval_time: 13m
+        exp_samples: []
+      - expr: count by (broker) (ALERTS{alertname="ActiveMQScrapesFailing",alertstate="firing"})
+        eval_time: 17m
+        exp_samples:
+          - {labels: '{broker="often"}', value: 1}
+          - {labels: '{broker="part"}', value: 1}
+          - {labels: '{broker="behind"}', value: 1}

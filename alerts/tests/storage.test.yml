@@ -1,26 +1,6 @@
 rule_files: ["../*.rules.yml"]
 evaluation_interval: 1m
 tests:
-  - name: spills of a queue, a topic and an exempt queue
-    interval: 1m
-    input_series:
-      - {series: 'activemq_queue_spilling{broker="b",destination="ticks"}', values: 0x4 1x10 0x5}
-      - {series: 'activemq_queue_spilled_bytes{broker="b",destination="ticks"}', values: 4e7x20}
-      - {series: 'activemq_topic_spilling{broker="b",destination="prices"}', values: 0x4 1x10 0x5}
-      - {series: 'activemq_queue_spilling{broker="b",destination="batch"}', values: 1x20}
-      - {series: 'activemq_destination_exempt{broker="b",alert="all",destination="batch"}', values: 1x20}
-      - {series: 'activemq_queue_spilling{broker="b",destination="blip"}', values: 0 1 0x20}
-    promql_expr_test:
-      - expr: max_over_time(ALERTS{alertname="ActiveMQSpillOnset",alertstate="firing"}[6m])
-        eval_time: 6m
-        exp_samples: []
-      - expr: count by (destination) (ALERTS{alertname="ActiveMQSpillOnset",alertstate="firing"})
-        eval_time: 8m
-        exp_samples: [{labels: '{destination="prices"}', value: 1}, {labels: '{destination="ticks"}', value: 1}]
-      - expr: ALERTS{alertname="ActiveMQSpillOnset",alertstate="firing"}
-        eval_time: 17m
-        exp_samples: []
-
   - name: the temp store rises past a leftover journal file, past half, to full
     interval: 1m
     input_series:

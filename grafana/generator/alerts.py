@@ -46,7 +46,7 @@ def _where(expression: str, label: str, value: str, source: str, pattern: str) -
 
 def _with_cause(alerts: str) -> str:
     same = f"on ({', '.join(DESTINATION)})"
-    cause = of_broker("activemq:symptom_cause:info")
+    cause = of_broker("activemq_queue_cause_info")
     causes = f"topk by ({', '.join(DESTINATION)}) (1, {cause})"
     others = by("group", DESTINATION, firing())
     return f"({alerts}) * {same} group_left (cause) ({causes} or {same} {others})"

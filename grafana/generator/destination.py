@@ -50,7 +50,11 @@ from grafana.generator.tables import Column, listing
 
 ANY_AT_ALL: Levels = {0.0001: "red"}
 OWN_ALERTS = ranked('destination=~"$destination"', 'destination!=""')
-HELD_BACK = of_destination("activemq:queue_held_back:seconds")
+HELD_BACK = (
+    f"({queue('left_behind_age_seconds')} > {queue('stuck_consumer_age_seconds')}"
+    f" or {queue('stuck_consumer_age_seconds')} > 0 or {queue('left_behind_age_seconds')}"
+    f" or {queue('retry_age_seconds')})"
+)
 
 
 def build() -> Dashboard:
@@ -176,8 +180,12 @@ def _stuck_clients() -> Panel:
 
 
 def _dead_letter_routes() -> Panel:
-    metric = "activemq:dead_letter_source:increase10m"
-    routes = f"{of_destination(metric)} or " + of_broker(metric, 'dlq=~"$destination"')
+    metric = "activemq_queue_dead_letter_route_info"
+    known = f"{of_destination(metric)} or " + of_broker(metric, 'dlq=~"$destination"')
+    total = of_broker("activemq_queue_dead_lettered_total")
+    # A queue may be first seen with its dead letters, where increase() would miss them.
+    risen = f"(({total} - {total} offset 10m >= 0) or {total}) > 0"
+    routes = f"({known}) * ignoring (dlq) group_left () ({risen})"
     return listing(
         "Dead letters from and to it",
         "In the last 10 minutes. Classic includes expired messages, and needs advisories or the "

@@ -20,6 +20,11 @@ def of_destination(metric: str) -> str:
     return select(metric, DESTINATION)
 
 
+def measure(name: str) -> str:
+    """One of the exporter's measures or limits, with the labels of the destination alone."""
+    return f"max without (alert, member, owner) ({of_destination(f'activemq_{name}')})"
+
+
 def queue(name: str) -> str:
     return of_destination(f"activemq_queue_{name}")
 

@@ -24,8 +24,8 @@ from grafana.generator.promql import (
     growth,
     highest,
     leaders,
+    measure,
     of_broker,
-    of_destination,
     peak,
     queue,
     rate,
@@ -42,8 +42,8 @@ from grafana.generator.shared import (
 )
 from grafana.generator.tables import Column, listing
 
-REDISPATCHING = of_destination("activemq:queue_redispatching:rate5m")
-STALLED = of_destination("activemq:queue_stalled:messages")
+REDISPATCHING = f"({measure('queue_redeliveries_per_second')} > {measure('queue_redeliveries_limit_per_second')})"
+STALLED = f"({measure('queue_stalled_seconds')} >= 300)"
 # DLQs ignore the destination variable: whoever picks a source queue still wants to see them.
 IS_DLQ = f"{of_broker('activemq_queue_dlq')} == 1"
 WAS_DLQ = f"{peak(of_broker('activemq_queue_dlq'))} == 1"
@@ -70,7 +70,7 @@ def _headlines() -> list[Panel]:
     return [
         number(
             "Queues redelivering",
-            f"Above the threshold of ActiveMQRedeliveryDivergence. {REDELIVERED_HELP}",
+            f"Above the limit of ActiveMQRedeliveryDivergence. {REDELIVERED_HELP}",
             count_destinations(REDISPATCHING),
             levels=ANY_IS_SUSPECT,
         ),
@@ -84,7 +84,7 @@ def _headlines() -> list[Panel]:
         number(
             "DLQ arrivals in 10 min",
             "What the chosen brokers' DLQs received, from any source, expired messages included.",
-            f"sum({of_broker('activemq:queue_dlq_received:increase10m')})",
+            f"sum({of_broker('activemq_queue_recent_dead_letters')})",
             levels=ANY_IS_SUSPECT,
         ),
         number(

@@ -19,6 +19,7 @@ from grafana.generator.promql import (
     by,
     highest,
     leaders,
+    measure,
     of_broker,
     of_destination,
     peak,
@@ -46,10 +47,7 @@ USAGE_HELP = "Against its limit. Classic reports whole percents, so 0 does not m
 AGE = queue("oldest_message_age_seconds")
 AGE_HELP = "A lower bound, from the queue's counters. Absent for an empty queue."
 WAITING = of_destination("activemq:queue_waiting:seconds")
-AGE_LIMIT = (
-    f"({of_destination('activemq:queue_age_override:seconds')} or 0 * {queue('messages')}"
-    f" + ignoring (destination) group_left () {of_broker('activemq:threshold:max_age')})"
-)
+AGE_LIMIT = measure("queue_waiting_limit_seconds")
 AGE_SHARE = f"{WAITING} / {AGE_LIMIT}"
 NEAR_LIMIT: Levels = {0.5: "yellow", 1: "red"}
 

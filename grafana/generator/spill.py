@@ -31,6 +31,7 @@ from grafana.generator.promql import (
     highest,
     labelled,
     leaders,
+    measure,
     of_broker,
     of_destination,
     peak,
@@ -53,7 +54,7 @@ TIME_LEFT: Levels = {0: "red", 3600: "orange", 4 * 3600: "green"}
 FULLEST = f"The fullest. {USAGE_HELP}"
 FULL_NOW: States = {0: ("Full now", "red")}
 FULL_ADDRESSES = f"{of_destination('activemq_address_full')} == 1"
-DISCARDED = of_destination("activemq:topic_discarded:increase10m")
+DISCARDED = measure("topic_discarding_messages")
 # Whatever the cause, a sender to these is held up or its messages are thrown away.
 HARMED = " or ".join(
     by("group", DESTINATION, harm)

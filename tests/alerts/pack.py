@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 import yaml
 
+from amq_exporter.settings.destinations import EXEMPTIBLE
 from tests.lab.processes import ROOT
 from tests.lab.prometheus import THRIFTY_GO, rule_files, tool
 
 GROUPS = [group for file in rule_files() for group in yaml.safe_load(file.read_text())["groups"]]
 RULES = [rule for group in GROUPS for rule in group["rules"]]
 ALERTS = {rule["alert"]: rule for rule in RULES if "alert" in rule}
+# The alerts about one destination have their incidents in tests/symptoms.
+OTHER_ALERTS = [name for name in ALERTS if name not in EXEMPTIBLE]
 TEST_FILES = sorted((ROOT / "alerts/tests").glob("*.test.yml"))
 
 
@@ -50,18 +53,12 @@ INCIDENTS = {check.alert: check for check in reversed(CHECKS) if check.fires}
 def groups_for(alert):
     """The groups cut down to one alert and the recording rules that it reads, at any remove."""
     needed = [ALERTS[alert]]
-    chosen = re.search(r'alert=~?"(.*?)"', ALERTS[alert]["expr"])
-    # Other alerts' symptoms share a name with its own, and would bring in every rule.
-    candidates = [
-        rule
-        for rule in RULES
-        if rule.get("record") != "activemq:symptom:seen"
-        or (chosen and re.fullmatch(chosen[1], rule["labels"]["alert"]))
-    ]
     for rule in needed:
-        names = set(re.findall(r"activemq:[\w:]+", json.dumps(rule)))
+        names = re.findall(r"activemq:[\w:]+", json.dumps(rule))
         needed += [
-            each for each in candidates if each.get("record") in names and each not in needed
+            each
+            for each in RULES
+            if each.get("record", "").startswith(tuple(names)) and each not in needed
         ]
     return [
         {**group, "rules": rules}
@@ -74,6 +71,12 @@ def promtool(*arguments, program=None):
     command = [program or tool("promtool"), *arguments]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | THRIFTY_GO)
     return done.returncode, done.stdout + done.stderr
+
+
+def promtool3():
+    built = subprocess.run([ROOT / "scripts/build-promtool3"], capture_output=True, text=True)
+    assert built.returncode == 0, built.stderr
+    return built.stdout.strip()
 
 
 def replay(folder, incident, cases, groups=GROUPS):

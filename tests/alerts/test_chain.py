@@ -6,6 +6,7 @@ import pytest
 
 from tests.lab.alertmanager import Alertmanager
 from tests.lab.classic import NO_SWEEP
+from tests.lab.exporter import faster
 from tests.lab.processes import wait_until
 from tests.lab.prometheus import rule_files
 
@@ -26,7 +27,7 @@ def shortened(text):
 @pytest.mark.brokers("classic-6.3")
 def test_a_full_temp_store_pages_for_the_broker_and_for_the_blocked_queue(lab):
     broker = lab.broker(temp="64 mb", policies=NO_SWEEP)
-    exporter = lab.exporter(broker)
+    exporter = lab.exporter(broker, env=faster(SPEED))
     exporter.scrape()
     alertmanager = lab.own(Alertmanager(lab.folder / "alertmanager", shortened))
     rules = lab.folder / "rules"

@@ -1,4 +1,4 @@
-"""Each alert's own incident again: exempted, with failing scrapes, and with a label added."""
+"""Each alert's own incident again: with failing scrapes, and with a label added."""
 
 import copy
 import re
@@ -6,7 +6,8 @@ import re
 import pytest
 
 from amq_exporter.settings.destinations import EXEMPTIBLE
-from tests.alerts.pack import ALERTS, GROUPS, INCIDENTS, replay
+from amq_exporter.symptoms.catalogue import SYMPTOMS
+from tests.alerts.pack import ALERTS, GROUPS, INCIDENTS, OTHER_ALERTS, replay
 
 # These are about failing scrapes themselves.
 ABOUT_SCRAPES = re.compile("Exporter(Down|Absent)|ScrapesFailing")
@@ -23,26 +24,7 @@ def expect(expression, at, value):
 
 def test_exactly_the_alerts_about_destinations_can_be_exempted():
     named = {name for name, rule in ALERTS.items() if "$labels.destination" in str(rule)}
-    assert named == set(EXEMPTIBLE) - {"all"}
-
-
-def exemption_cases(name):
-    incident = INCIDENTS[name]
-    destinations = set(re.findall(r'destination="[^"]*"', str(incident.series)))
-    for alert, fires in ((name, None), ("all", None), ("ActiveMQSomethingElse", 1)):
-        exemptions = [
-            {
-                "series": f'activemq_destination_exempt{{broker="b",{d},alert="{alert}"}}',
-                "values": "1x500",
-            }
-            for d in destinations
-        ]
-        check = expect(f"sgn({firing(name)})", incident.eval_time, fires)
-        yield {
-            "name": f"exempt from {alert}",
-            "input_series": incident.series + exemptions,
-            **check,
-        }
+    assert named == set(EXEMPTIBLE) - {"all"} == {symptom.alert for symptom in SYMPTOMS}
 
 
 def spelt_out(values):
@@ -89,12 +71,10 @@ def labelled(groups):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("name", ALERTS)
-def test_it_honours_exemptions_and_survives_gaps_and_labels(name, tmp_path):
+@pytest.mark.parametrize("name", OTHER_ALERTS)
+def test_it_survives_gaps_and_labels(name, tmp_path):
     incident = INCIDENTS[name]
     cases = [{"name": "with labels", **expect(f"sgn({firing(name)})", incident.eval_time, 1)}]
-    if name in EXEMPTIBLE:
-        cases += exemption_cases(name)
     if incident.interval == "1m" and not ABOUT_SCRAPES.search(name):
         cases.append(gap_case(name))
 

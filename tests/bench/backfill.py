@@ -5,7 +5,6 @@ disk, as promtool writes them, cost a query far more.
 """
 
 import functools
-import graphlib
 import itertools
 import re
 import struct
@@ -15,9 +14,6 @@ from tests.lab.watch import INTERVAL
 
 _LABEL = re.compile(r'(\w+)="([^"]*)"')
 _SERIES_IN_A_REQUEST = 5000
-_STALE = struct.pack("<Q", 0x7FF0000000000002)
-# The earlier of the two steps at which a recording rule is evaluated. Its windows are full by then.
-_SETTLED_STEPS = 40
 
 
 class Backfill:
@@ -31,42 +27,14 @@ class Backfill:
     def scraped(self, first, last, target):
         """From the expositions at the first and the last step."""
         starts, ends = _parsed(first), _parsed(last)
-        if starts.keys() != ends.keys():
-            raise RuntimeError("series came or went, so the state is not steady")
         self._write(
             (
                 {"__name__": series.partition("{")[0], **dict(_LABEL.findall(series)), **target},
-                start,
-                ends[series],
+                starts.get(series, end),
+                end,
             )
-            for series, start in starts.items()
+            for series, end in ends.items()
         )
-
-    def recorded(self, rules):
-        """Each rule is evaluated at two steps, after the rules that it reads."""
-        ended = []
-        for rule in _in_order(rules):
-            early, late = (self._evaluated(rule, step) for step in (_SETTLED_STEPS, self._steps))
-            lasting = [labels for labels in late if labels in early]
-            if rule["record"] in _reads(rule):
-                late = early  # It remembers something, such as when a stall began.
-            else:
-                ended += lasting
-            lines = []
-            for labels in lasting:
-                slope = (late[labels] - early[labels]) / (self._steps - _SETTLED_STEPS)
-                lines.append((dict(labels), late[labels] - slope * self._steps, late[labels]))
-            self._write(lines)
-        # Otherwise a series that its rule does not renew would linger.
-        marker = _sample(_STALE, self._times[-1] + 1)
-        self._post(_series(labels, marker) for labels in ended)
-
-    def _evaluated(self, rule, step):
-        own = {"__name__": rule["record"], **rule.get("labels", {})}
-        return {
-            frozenset((each["metric"] | own).items()): float(each["value"][1])
-            for each in self._prometheus.query(rule["expr"], time=self._times[step])
-        }
 
     def _samples(self, start, end):
         values = (start + (end - start) * step / self._steps for step in itertools.count())
@@ -83,31 +51,6 @@ class Backfill:
             # Snappy's framing of one literal.
             packed = _varint(len(body)) + b"\xfc" + struct.pack("<I", len(body) - 1) + body
             urllib.request.urlopen(f"{self._prometheus.url}/api/v1/write", packed, 120).close()
-
-
-def _reads(rule):
-    return set(re.findall(r"activemq:[\w:]+", rule["expr"]))
-
-
-def _in_order(rules):
-    """A cycle is broken where the files break it: where a rule reads itself or a later one."""
-    inputs = [
-        {n for n, other in enumerate(rules) if other["record"] in reads}
-        for reads in map(_reads, rules)
-    ]
-    order = graphlib.TopologicalSorter()
-    for number, read in enumerate(inputs):
-        order.add(number, *(n for n in read if n < number or number not in _upstream(n, inputs)))
-    return [rules[number] for number in order.static_order()]
-
-
-def _upstream(number, inputs):
-    found = set()
-    new = inputs[number]
-    while new:
-        found |= new
-        new = {n for each in new for n in inputs[each]} - found
-    return found
 
 
 def _parsed(exposition):

@@ -1,4 +1,4 @@
-"""A Classic broker with many queues in a steady state, as a snapshot at any step in time.
+"""A Classic broker with many queues in a steady state, as the exporter shows it scrape after scrape.
 
 The collectors read a queue from the fake broker, which decides the figures that a queue has.
 """
@@ -6,10 +6,14 @@ The collectors read a queue from the fake broker, which decides the figures that
 import asyncio
 import itertools
 
-from amq_exporter.brokers.idleness import Idleness
 from msgspec.structs import replace
 
-from amq_exporter.snapshot import AlertSettings, Cause, StuckConsumer
+from amq_exporter.brokers.alert_settings import alert_settings
+from amq_exporter.metrics.lean import thinned
+from amq_exporter.metrics.render import render
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Consumer, Period
+from amq_exporter.symptoms.judge import Judge
 from tests.fake.brokers import FakeClassic
 from tests.fake.server import FakeServer
 from tests.faults.fixtures import Reader
@@ -19,7 +23,6 @@ DLQ = "ActiveMQ.DLQ"
 PAGE = "ActiveMQCriticalQueueFailing"
 # Counters and ages are far from 0, as on a broker that has run for a long time.
 _PAST = 100_000
-_ONSET_SECONDS = 3600
 
 
 def _flowing(queue, step, arriving=60, leaving=60, dispatched=60, held=3):
@@ -29,44 +32,48 @@ def _flowing(queue, step, arriving=60, leaving=60, dispatched=60, held=3):
         messages=depth,
         enqueued=_PAST + leaving * step + depth,
         dequeued=_PAST + leaving * step,
-        dispatched=_PAST + dispatched * step,
+        dispatched=_PAST + dispatched * step + held,
         consumers=3,
         inflight=held,
         prefetch_capacity=3000,
         prefetch_saturation=held / 3000,
         slow_consumers=0,
         pending=0,
-        oldest_message_age_seconds=1,
-        stuck_consumer_age_seconds=0,
-        cause=Cause.TOO_SLOW,
-    )
-
-
-def _waiting(queue, step, cause, held_up=True):
-    age = _ONSET_SECONDS + step * INTERVAL
-    return replace(
-        queue,
-        oldest_message_age_seconds=age,
-        stuck_consumer_age_seconds=age if held_up else None,
-        cause=cause,
     )
 
 
 def _hung(queue, step):
-    return _waiting(_flowing(queue, step, leaving=0, dispatched=0), step, Cause.ALL_HUNG)
+    return _flowing(queue, step, leaving=0, dispatched=0)
 
 
 def _retrying(queue, step):
-    return _waiting(_flowing(queue, step, leaving=0, dispatched=30), step, Cause.RETRYING)
+    return _flowing(queue, step, leaving=0, dispatched=30)
 
 
 def _one_stuck(queue, step):
-    return _waiting(_flowing(queue, step), step, Cause.ONE_STUCK)
+    return _flowing(queue, step)
 
 
 def _overflowing(queue, step):
-    queue = _waiting(_flowing(queue, step, 60, 30, 30), step, Cause.TOO_SLOW, held_up=False)
+    queue = _flowing(queue, step, 60, 20, 20)
     return replace(queue, spilling=True, spilled_bytes=queue.messages * 10_000, cache_enabled=False)
+
+
+def _consumers(fault, step):
+    """Those that retry do it by reconnecting."""
+    stuck = 3 if fault in (_hung, _retrying) else fault is _one_stuck
+    return [
+        Consumer(
+            f"{n} {step * (fault is _retrying)}",
+            "app",
+            1,
+            step * (n >= stuck),
+            False,
+            True,
+            "192.0.2.7:50000",
+        )
+        for n in range(3)
+    ]
 
 
 def _dead_lettering(queue, step):
@@ -115,7 +122,10 @@ class Estate:
         busy = queues // 20
         self._busy, self._idle = everyone[:busy], everyone[busy + failing :]
         self._failing = list(zip(everyone[busy : busy + failing], itertools.cycle(FAULTS)))
-        self._idleness = Idleness() if lean else None
+        critical = [queue.name for queue, (_, is_critical, _) in self._failing if is_critical]
+        entries = [{"match": critical, "critical": True}] if critical else []
+        self._settings = BrokerSettings(url="mq:8161", destinations=entries)
+        self._judge, self._steps, self._lean = Judge(), itertools.count(), lean
 
     def expected_alerts(self):
         """Pairs of an alert and its destination."""
@@ -124,22 +134,29 @@ class Estate:
             pairs |= {("ActiveMQDLQGrowing", DLQ), ("ActiveMQManyQueuesFailing", None)}
         return pairs
 
-    def snapshot(self, step):
+    def advance(self):
+        """The snapshot of the next scrape."""
+        step = next(self._steps)
+        now = _PAST + step * INTERVAL
         failing = [fault(queue, step) for queue, (fault, *_) in self._failing]
         dead = sum(queue.dead_lettered for queue in failing)
         dlq = replace(self._dlq, messages=dead, enqueued=dead)
-        critical = [queue.name for queue, (_, is_critical, _) in self._failing if is_critical]
+        consumers = {queue.name: _consumers(None, step) for queue in self._busy}
+        consumers |= {queue.name: _consumers(fault, step) for queue, (fault, *_) in self._failing}
         snapshot = replace(
             self._model,
-            broker=replace(self._model.broker, uptime_seconds=_PAST + step * INTERVAL),
+            broker=replace(self._model.broker, uptime_seconds=now),
             queues=[*(_flowing(queue, step) for queue in self._busy), *failing, *self._idle, dlq],
-            stuck_consumers=[
-                StuckConsumer(queue.name, "", f"app-{queue.name}", age, "192.0.2.7:50000")
-                for queue in failing
-                if (age := queue.stuck_consumer_age_seconds)
-            ],
-            alerts=AlertSettings(critical=critical),
+            queues_read=Period(now, now),
+            known_consumers=consumers,
+            stuck_consumers=[],
         )
-        if self._idleness:
-            snapshot.idle_queues = self._idleness.idle_queues(snapshot, step * INTERVAL)
+        self._judge.history.record(snapshot, now, step, 0, bool, None)
+        self._judge.judge(snapshot, self._settings)
+        snapshot.alerts = alert_settings(self._settings, snapshot)
+        if self._lean:
+            snapshot.idle_queues = self._judge.history.idleness.idle_queues(snapshot, now)
         return snapshot
+
+    def exposition(self):
+        return b"".join(render([thinned(self.advance())]))

@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import http.server
-import itertools
 import signal
 import threading
 import time
@@ -14,9 +13,8 @@ import yaml
 from tests.bench.backfill import Backfill
 from tests.bench.estate import Estate
 from tests.bench.measure import cpu_seconds
-from tests.bench.packs import Past, Today
 from tests.lab.exporter import Metrics, http_get
-from tests.lab.prometheus import Prometheus
+from tests.lab.prometheus import Prometheus, rule_files
 from tests.lab.watch import INTERVAL
 
 COLUMNS = (
@@ -24,11 +22,10 @@ COLUMNS = (
     "Series scraped",
     "Warnings and pages firing",
     "Prometheus CPU ms in 30 s",
-    "Against 0.1.0",
-    "Against healthy",
+    "Against no rules",
 )
 JOB = "amq-exporter"
-# The longest window on a queue's series reaches back 35 minutes.
+# Long enough for every fault to be judged, and for the longest window on a queue's series.
 HISTORY_STEPS = 40 * 60 // INTERVAL
 # Pending alerts cost as much as firing ones, but the measurement starts with each queue firing.
 _FIRING_WITHIN = 420
@@ -38,12 +35,10 @@ _MISSED = "rule_group_iterations_missed"
 class Target:
     """Serves the next step of an estate at each scrape."""
 
-    def __init__(self, pack, estate):
-        steps = itertools.count(HISTORY_STEPS + 1)
-
+    def __init__(self, estate):
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self):
-                body = gzip.compress(pack.exposition(estate.snapshot(next(steps))), 1)
+                body = gzip.compress(estate.exposition(), 1)
                 self.send_response(200)
                 self.send_header("Content-Type", "text/plain; version=0.0.4")
                 self.send_header("Content-Encoding", "gzip")
@@ -63,20 +58,23 @@ class Target:
 
 
 class Case:
-    def __init__(self, name, folder, pack, estate, stack):
-        self.name, self._folder, self._pack, self._estate = name, folder, pack, estate
-        self._target = Target(pack, estate)
+    def __init__(self, name, folder, rules, estate, stack):
+        self.name, self._folder, self._rules, self._estate = name, folder, rules, estate
+        self._target = Target(estate)
         stack.callback(self._target.kill)
         self.prometheus = Prometheus(folder, {}, "--web.enable-remote-write-receiver")
         stack.callback(self.prometheus.kill)
 
     def _fill(self):
+        first = self._estate.exposition()
+        for _ in range(HISTORY_STEPS - 1):
+            self._estate.advance()
+        last = self._estate.exposition()
         backfill = Backfill(self.prometheus, HISTORY_STEPS, int(time.time()))
-        first, last = (self._pack.exposition(self._estate.snapshot(n)) for n in (0, HISTORY_STEPS))
         backfill.scraped(first, last, {"job": JOB, "instance": self._target.address})
-        files = (yaml.safe_load(file.read_text()) for file in self._pack.rule_files)
-        rules = [rule for file in files for group in file["groups"] for rule in group["rules"]]
-        backfill.recorded([rule for rule in rules if "record" in rule])
+
+    def expected_alerts(self):
+        return self._estate.expected_alerts() if self._rules else set()
 
     def start(self):
         self._fill()
@@ -87,7 +85,7 @@ class Case:
                 "scrape_timeout": every,
                 "evaluation_interval": every,
             },
-            "rule_files": [str(file) for file in self._pack.rule_files],
+            "rule_files": [str(file) for file in self._rules],
             "scrape_configs": [
                 {"job_name": JOB, "static_configs": [{"targets": [self._target.address]}]}
             ],
@@ -101,7 +99,7 @@ class Case:
 
     def is_warm(self):
         """Its caches have been filled by a scrape, and every failing queue has an alert."""
-        failing = {destination for _, destination in self._estate.expected_alerts()}
+        failing = {destination for _, destination in self.expected_alerts()}
         return bool(self.prometheus.query("count_over_time(up[5m]) >= 2")) and failing <= {
             destination for _, destination in self.firing()
         }
@@ -111,7 +109,7 @@ class Case:
         found = Metrics(http_get(f"{self.prometheus.url}/metrics")).select(
             f"prometheus_{name}_total"
         )
-        if not found:
+        if not found and self._rules:
             raise RuntimeError(f"{self.name}: Prometheus has no count of {name}")
         return sum(sample.value for sample in found)
 
@@ -124,7 +122,7 @@ class Case:
             raise RuntimeError(f"{self.name}: the machine was too busy to evaluate every rule")
         if self.prometheus.query("min_over_time(up[1h]) == 0"):
             raise RuntimeError(f"{self.name}: a scrape failed")
-        if wrong := self.firing() ^ self._estate.expected_alerts():
+        if wrong := self.firing() ^ self.expected_alerts():
             raise RuntimeError(f"{self.name}: {len(wrong)} wrong alerts, as {[*wrong][:5]}")
         ever = self.prometheus.query(
             'count by (alertname) (last_over_time(ALERTS{destination!=""}[1h]))'
@@ -159,31 +157,30 @@ def measure(cases, minutes):
 
 def rows(folder, queues=10_000, minutes=4):
     """`minutes` is even, so that it holds each group of rules equally often."""
-    failing, today = queues // 10, Today()
-    # Those with alerts come first, so that their `for` passes while the others are filled.
+    failing = queues // 10
+    estates = {
+        f"{failing:,} queues alerting": (failing, False),
+        "healthy": (0, False),
+        "lean, healthy": (0, True),
+    }
     plan = {
-        f"{failing:,} queues alerting": (today, Estate(queues, failing)),
-        f"lean, {failing:,} queues alerting": (today, Estate(queues, failing, lean=True)),
-        "0.1.0, healthy": (Past(folder / "released"), Estate(queues)),
-        "healthy": (today, Estate(queues)),
-        "lean, healthy": (today, Estate(queues, lean=True)),
+        name if rules else f"{name}, no rules": (rules, Estate(queues, *options))
+        for name, options in estates.items()
+        for rules in (rule_files(), [])
     }
     with contextlib.ExitStack() as stack:
         cases = [
             Case(name, folder / f"prometheus-{number}", *parts, stack)
             for number, (name, parts) in enumerate(plan.items())
         ]
-        costs = dict(zip(cases, measure(cases, minutes), strict=True))
-        alerting, lean_alerting, released, healthy, lean = cases
-        against = {alerting: healthy, lean_alerting: lean}
+        costs = measure(cases, minutes)
         return [
             (
                 case.name,
                 f"{case.series():,}",
                 f"{len(case.firing()):,}",
-                f"{costs[case] * 1000:,.0f}",
-                f"{costs[case] / costs[released]:.2f}",
-                f"{costs[case] / costs[against[case]]:.2f}" if case in against else "",
+                f"{costs[number] * 1000:,.0f}",
+                "" if number % 2 else f"{costs[number] / costs[number + 1]:.2f}",
             )
-            for case in (released, healthy, alerting, lean, lean_alerting)
+            for number, case in enumerate(cases)
         ]

@@ -5,8 +5,8 @@ import tracemalloc
 from collections import deque
 
 import pytest
-from amq_exporter.brokers.counter_age import AgeHistory
 
+from amq_exporter.history.ages import AgeHistory
 from amq_exporter.snapshot import Period, Queue
 
 WEEK = 7 * 86400

@@ -1,11 +1,11 @@
 """Stuck consumers, messages left behind and causes, against the fake."""
 
 import pytest
-from amq_exporter.brokers.left_behind import Retries, Unclaimed
 
-from amq_exporter.brokers.collector import Consumer
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
-from amq_exporter.snapshot import Queue
+from amq_exporter.history.left_behind import Retries, Unclaimed
+from amq_exporter.history.readings import Reading
+from amq_exporter.snapshot import Consumer, Queue
 
 STUCK = "activemq_queue_stuck_consumer_age_seconds"
 LEFT = "activemq_queue_left_behind_age_seconds"
@@ -62,26 +62,23 @@ async def test_a_hung_consumer_whose_buffer_fills_between_two_reads_is_not_retry
     assert cause(await after(exporter, 6, fill)) == "all consumers hung"
 
 
+def retried(depths, departed, repeats, seconds=30):
+    """Both counts are for each read."""
+    retries, step = Retries(), Reading(seconds, departed=departed)
+    for number, depth in enumerate(depths):
+        latest = Reading(seconds * number, redispatched=repeats * number)
+        retries.seconds(Queue("orders", messages=depth), None, latest, step)
+    return retries
+
+
 @pytest.mark.parametrize(("depths", "residue"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False)])
 def test_a_depth_that_varies_is_no_floor(depths, residue):
-    retries = Retries()
-    for number, depth in enumerate(depths * 3):
-        queue = Queue("orders", messages=depth, dequeued=100 * number, dispatched=120 * number)
-        retries.seconds(queue, None, 30 * number - 30, 30 * number)
-
-    assert (retries.scrapes, retries.leave_a_residue) == (11, residue)
+    assert retried(depths * 3, departed=100, repeats=20).leave_a_residue == residue
 
 
 @pytest.mark.parametrize(("repeats", "residue"), [(4, False), (40, True)])
 def test_two_glances_show_a_floor_only_if_retries_dwarf_the_traffic(repeats, residue):
-    retries = Retries()
-    for number in range(2):
-        queue = Queue(
-            "orders", messages=1, dequeued=10 * number, dispatched=(10 + repeats) * number
-        )
-        retries.seconds(queue, None, 10 * number - 10, 10 * number)
-
-    assert retries.leave_a_residue == residue
+    assert retried([1, 1], departed=10, repeats=repeats, seconds=10).leave_a_residue == residue
 
 
 @pytest.mark.parametrize(("idle_share", "unclaimed"), [(2, True), (0, False)])
@@ -174,6 +171,6 @@ def test_a_source_gets_its_own_dlq_or_the_one_shared_or_none(dlqs, routes):
 def test_retries_with_a_delay_longer_than_a_scrape_are_one_spell(every, seconds):
     retries = Retries()
     for step in range(120):
-        queue = Queue("q", messages=1, dequeued=0, acknowledge_attempts=step // every)
-        found = retries.seconds(queue, [], 30 * step - 30, 30 * step)
+        latest = Reading(30 * step, redispatched=step // every)
+        found = retries.seconds(Queue("q", messages=1), [], latest, Reading(30))
     assert found == seconds

@@ -4,10 +4,10 @@ import shutil
 import subprocess
 
 import pytest
-from amq_exporter.findings.live.baseline import History
 from playwright.sync_api import sync_playwright
 
 from amq_exporter.findings.audit.configuration import load
+from amq_exporter.history.whole_broker import WholeBroker
 from amq_exporter.snapshot import Broker, Snapshot
 from amq_exporter.web import status_findings
 from tests.lab.exporter import http_get
@@ -65,14 +65,15 @@ async def test_the_file_is_parsed_only_when_it_changes(tmp_path, monkeypatch):
     assert len(parsed) == 2
 
 
-def test_a_baseline_is_a_minute_old_however_close_the_scrapes():
-    history = History()
+def test_a_rise_is_over_a_minute_however_close_the_scrapes():
+    history = WholeBroker()
 
-    def compared_with(seconds):
-        history.record(Snapshot("a", seconds, broker=Broker("classic", "a", active=True)))
-        return history.older and history.older.taken_at
+    def compared_over(seconds):
+        snapshot = Snapshot("a", 0, broker=Broker("classic", "a", active=True))
+        history.record(snapshot, seconds)
+        return snapshot.rises and snapshot.rises.seconds
 
-    assert [compared_with(at) for at in (5, 6, 64, 65, 66, 125)] == [None, None, None, 5, 5, 65]
+    assert [compared_over(at) for at in (5, 6, 64, 65, 66, 125)] == [None, 1, 59, 60, 61, 60]
 
 
 @pytest.fixture

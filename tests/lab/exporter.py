@@ -48,6 +48,11 @@ def http_get(url, headers=None, timeout=60):
         return r.read().decode()
 
 
+def faster(rate):
+    """The environment of an exporter for which each second counts as so many."""
+    return {**LOGIN, "AMQ_EXPORTER_CLOCK_RATE": str(rate)}
+
+
 def answers(url):
     try:
         http_get(url)

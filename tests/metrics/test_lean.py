@@ -1,8 +1,8 @@
 """What lean mode leaves of a queue, against the fake."""
 
 import pytest
-from amq_exporter.brokers.idleness import AWAKE_SECONDS, Idleness
 
+from amq_exporter.history.idleness import AWAKE_SECONDS, Idleness
 from amq_exporter.metrics.lean import thinned
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Address, Broker, Period, Queue, Snapshot, Usage

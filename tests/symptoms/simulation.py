@@ -6,7 +6,6 @@ from typing import NamedTuple
 from amq_exporter.brokers.alert_settings import alert_settings
 from amq_exporter.brokers.failures import failure
 from amq_exporter.brokers.precedence import settle
-from amq_exporter.metrics.render import render
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (
     LOSS_REASONS,
@@ -23,7 +22,6 @@ from amq_exporter.snapshot import (
 )
 from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE
 from amq_exporter.symptoms.judge import Judge
-from tests.lab.exporter import Metrics
 
 STEP = 5
 KINDS = "classic", "plugin", "artemis"
@@ -160,9 +158,7 @@ class Alert(NamedTuple):
 
 
 class Exporter:
-    """Takes the place of the lab's exporter, also in a Watch."""
-
-    address = "192.0.2.1:9180"
+    """Reads the simulated queue as the real one reads a broker."""
 
     def __init__(self, queue, script, **settings):
         self.queue, self._script = queue, script
@@ -218,9 +214,6 @@ class Exporter:
         self._judge.judge(snapshot, self.settings)
         snapshot.alerts = alert_settings(self.settings, snapshot)
         return snapshot
-
-    def scrape(self):
-        return Metrics(b"".join(render([self.read()])).decode())
 
 
 class Pager:

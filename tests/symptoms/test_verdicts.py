@@ -1,6 +1,7 @@
 """Every incident raises its alerts in time and once, and they end soon after its cure."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -9,6 +10,7 @@ from tests.symptoms.simulation import STEP, Pager
 
 # From a scrape to the notification: the rules' intervals, and Alertmanager's wait.
 TO_PAGE, TO_TICKET = 25, 60
+NAMED = {each.name: each for each in INCIDENTS}
 CASES = [
     pytest.param(each, kind, id=f"{each.name}-{kind}") for each in INCIDENTS for kind in each.kinds
 ]
@@ -66,6 +68,7 @@ def failing(part):
     return lambda exporter: setattr(exporter, "failing", part)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("incident", "kind"), CASES)
 def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, seed):
@@ -97,3 +100,57 @@ def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, se
     pager = play(incident, kind, pauses, upsets)
 
     check(incident, pager, late=90)
+
+
+@pytest.mark.parametrize(
+    ("exempt", "left"),
+    [
+        ("ActiveMQConsumersStalled", {PAGE, "MessagesTooOld"}),
+        (["ActiveMQConsumersStalled", "ActiveMQMessagesTooOld"], set()),
+        ("ActiveMQCriticalQueueFailing", {"ConsumersStalled", "MessagesTooOld"}),
+        ("all", set()),
+    ],
+)
+def test_an_exemption_takes_away_its_alert_and_any_page_that_rests_on_it(exempt, left):
+    assert raised(play(NAMED["it_hangs"], "classic", lambda: 30, exempt=exempt)).keys() == left
+
+
+def test_dead_letters_alert_their_sources_owner_and_not_an_exempt_source():
+    incident = NAMED["a_small_share_is_dead_lettered"]
+
+    owned = play(incident, "classic", lambda: 30, owner="shop")
+    exempt = play(incident, "classic", lambda: 30, exempt="ActiveMQDLQGrowing")
+
+    assert {a.owner for a in owned.spans if a.name == "ActiveMQDLQGrowing"} == {"shop"}
+    assert raised(exempt).keys() == {"DLQNotEmpty"}
+
+
+@pytest.mark.parametrize("name", ["every_message_is_dead_lettered", "the_plugin_counts_losses"])
+def test_a_new_exporter_does_not_take_old_failures_for_new(name):
+    incident = NAMED[name]
+    exporter, pager = incident.exporter("plugin"), Pager()
+    exporter.step(incident.cure + MINUTE)
+
+    for _ in range(40):
+        pager.note(exporter.read(), exporter.queue.now)
+        exporter.step(30)
+
+    assert raised(pager).keys() <= {"DLQNotEmpty"}
+
+
+def test_a_new_exporter_does_not_page_for_a_backlog_that_is_draining():
+    exporter, pager = NAMED["a_burst_drains_for_most_of_an_hour"].exporter("artemis"), Pager()
+    exporter.step(FAULT + 20 * MINUTE)
+
+    for _ in range(60):
+        pager.note(exporter.read(), exporter.queue.now)
+        exporter.step(30)
+
+    assert not pager.spans
+
+
+def test_a_page_outlasts_an_hour_in_which_the_broker_cannot_be_read():
+    incident = replace(NAMED["it_hangs"], minutes=90)
+    upsets = {FAULT + 10 * MINUTE: failing("broker"), FAULT + 70 * MINUTE: failing(None)}
+
+    check(incident, play(incident, "classic", lambda: 30, upsets))
