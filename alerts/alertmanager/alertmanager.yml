@@ -16,7 +16,7 @@ route:
       # An incident for each queue, or one that fails later would join an acknowledged incident.
       group_by: [cluster, namespace, pod, instance, broker, ha_group, owner, destination]
       group_wait: 10s
-      group_interval: 1m
+      group_interval: 30s
       repeat_interval: 4h
       # To give an `owner` a pager of their own:
       # routes: [{matchers: [owner = payments], receiver: payments-page}]
@@ -31,8 +31,7 @@ route:
 
     - matchers: [alertname =~ "ActiveMQ.*", severity = warning]
       receiver: activemq-ticket
-      # Time for an alert that explains this one to arrive and inhibit it.
-      group_wait: 1m
+      group_wait: 15s
       group_interval: 1m
       repeat_interval: 24h
       # routes: [{matchers: [owner = payments], receiver: payments-ticket}]

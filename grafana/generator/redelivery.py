@@ -42,7 +42,10 @@ from grafana.generator.shared import (
 )
 from grafana.generator.tables import Column, listing
 
-REDISPATCHING = f"({measure('queue_redeliveries_per_second')} > {measure('queue_redeliveries_limit_per_second')})"
+REDISPATCHING = (
+    f"({measure('queue_redeliveries_per_second')}"
+    f" > {measure('queue_redeliveries_limit_per_second')})"
+)
 STALLED = f"({measure('queue_stalled_seconds')} >= 300)"
 # DLQs ignore the destination variable: whoever picks a source queue still wants to see them.
 IS_DLQ = f"{of_broker('activemq_queue_dlq')} == 1"

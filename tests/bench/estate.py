@@ -1,4 +1,4 @@
-"""A Classic broker with many queues in a steady state, as the exporter shows it scrape after scrape.
+"""A Classic broker with many queues in a steady state, as the exporter shows it at each scrape.
 
 The collectors read a queue from the fake broker, which decides the figures that a queue has.
 """

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 PAGE = "ActiveMQCriticalQueueFailing"
 TOO_OLD, STUCK = "ActiveMQMessagesTooOld", "ActiveMQConsumerStuck"
 STALLED, RATIO = "ActiveMQConsumersStalled", "ActiveMQDeadLetterRatioHigh"
 DIVERGENCE = "ActiveMQRedeliveryDivergence"
 BOTH = ("classic", "artemis")
+# In minutes from the start. By then every page is out, and the exporter can be restarted.
+RESTART, CURE, END = 19, 23, 27
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,19 @@ class Story:
     # What must fire, by flavour where they differ. Nothing above info may, if this is empty.
     alerts: set | dict = field(default_factory=set)
     cause: str | dict | None = None
-    # What check may say instead, from its two samples.
-    cause_at_a_glance: str | None = None
     names_client: bool = False
     # It is broken, and only the plugin can tell.
     needs_plugin: bool = False
     critical: bool = True
     thresholds: dict = field(default_factory=dict)
     flavors: tuple = BOTH
+    # The minute of its fault, and within how many more the first notification must arrive.
+    fault: float = 0
+    within: float = 17
+    # Whether it is cured at CURE, and so must be resolved within 3 minutes of that.
+    cured: bool = False
+    # It is told from the queue's habits, which a restarted exporter has yet to learn.
+    needs_habits: bool = False
 
     @property
     def owner(self):
@@ -54,12 +62,93 @@ def story(queue, title, alerts=(), **outcome):
     return add
 
 
+def stops(queue, how, alert, cause, **outcome):
+    """For a queue that flows for three minutes."""
+    title = f"A flowing queue stops: {how}"
+    return story(queue, title, {PAGE, alert}, cause=cause, fault=3, within=7, cured=True, **outcome)
+
+
+def at(steps):
+    """Calls each function at its minute."""
+    return lambda number: steps.get(number / 2, lambda: None)()
+
+
+@stops("stops-dead", "its consumer dies", TOO_OLD, "no consumer")
+def _(stage, queue):
+    listener = stage.listener(queue)
+    stage.traffic(queue)
+    return at({3: listener.close, CURE: lambda: stage.listener(queue)})
+
+
+@stops("stops-hung", "its consumer hangs", STALLED, "all consumers hung", names_client=True)
+def _(stage, queue):
+    listener, producer = stage.listener(queue, act="wait_for_permit"), stage.broker.producer(queue)
+
+    def tick(number):
+        producer.send(10)
+        if not 3 <= number / 2 < CURE:
+            listener.permit(10 if number / 2 < CURE else 1000)
+
+    return tick
+
+
+@stops("stops-paused", "it is paused", TOO_OLD, "paused")
+def _(stage, queue):
+    stage.listener(queue)
+    stage.traffic(queue)
+    operate = partial(stage.broker.execute, stage.broker.queue_mbean(queue))
+    return at({3: partial(operate, "pause()"), CURE: partial(operate, "resume()")})
+
+
+@stops("stops-unwanted", "no selector matches", TOO_OLD, "nothing that the consumers will take")
+def _(stage, queue):
+    stage.listener(queue, selector="JMSPriority = 5")
+    producer = stage.broker.producer(queue)
+
+    def tick(number):
+        producer.send(5, priority=5 if number / 2 < 3 else 4)
+        if number / 2 == CURE:
+            stage.listener(queue, anonymous=True)
+
+    return tick
+
+
+@story(
+    "own-limit",
+    "A limit of 2 minutes that the user has set is passed",
+    {PAGE, TOO_OLD},
+    cause="no consumer",
+    thresholds={"max_age_seconds": "2m"},
+    within=4,
+    cured=True,
+)
+def _(stage, queue):
+    stage.broker.send(queue)
+    return at({CURE: lambda: stage.listener(queue)})
+
+
+@story(
+    "more-retries",
+    "Redeliveries rise from none to 40% of the completions",
+    {DIVERGENCE},
+    fault=13,
+    within=14,
+    needs_habits=True,
+    flavors=("artemis",),
+)
+def _(stage, queue):
+    stage.listener(queue, consumers=5)
+    producer = stage.broker.producer(queue)
+    return lambda number: producer.send(15, act="fail_twice" if number / 2 >= 13 else None, every=5)
+
+
 @story(
     "one-hangs",
     "One consumer hangs while the others work",
     {PAGE, STUCK},
     cause="one stuck consumer",
     names_client=True,
+    within=7,
 )
 def _(stage, queue):
     stage.listener(queue)
@@ -72,7 +161,7 @@ def _(stage, queue):
     "A poison message is retried without limit while others flow",
     {"classic": {PAGE, STUCK}, "artemis": {PAGE, TOO_OLD}},
     cause="retrying",
-    cause_at_a_glance="one stuck consumer",
+    within=15,
     names_client=True,
 )
 def _(stage, queue):
@@ -87,7 +176,7 @@ def _(stage, queue):
     stage.traffic(queue, every_seconds=5)
 
 
-@story("outrun", "Producers outrun consumers", {PAGE}, cause="too slow")
+@story("outrun", "Producers outrun consumers", {PAGE}, cause="too slow", within=15)
 def _(stage, queue):
     listener, producer = stage.listener(queue, act="wait_for_permit"), stage.broker.producer(queue)
     return lambda _: (producer.send(21), listener.permit(9))
@@ -108,6 +197,7 @@ def _(stage, queue):
     "unwanted-flowing",
     "The same, while other messages flow",
     {PAGE, TOO_OLD},
+    within=15,
     cause="nothing that the consumers will take",
 )
 def _(stage, queue):
@@ -184,6 +274,39 @@ for level in ("none", "connection", "session", "consumer"):
     def _(stage, queue, level=level):
         stage.listener(queue, cache=f"CACHE_{level.upper()}", anonymous=True)
         stage.traffic(queue, every_seconds=5)
+
+
+@story("deployment", "A deployment takes the consumer away for 3 minutes")
+def _(stage, queue):
+    listener = stage.listener(queue)
+    stage.traffic(queue)
+    return at({5: listener.close, 8: lambda: stage.listener(queue)})
+
+
+@story("periodic", "A job empties its queue every 8 minutes")
+def _(stage, queue):
+    producer = stage.broker.producer(queue)
+
+    def tick(number):
+        producer.send(5)
+        if number % 16 == 15:
+            stage.broker.consume(queue, 80)
+
+    return tick
+
+
+@story(
+    "browsed", "A browser polls a queue of parked messages", thresholds={"max_age_seconds": "24h"}
+)
+def _(stage, queue):
+    stage.broker.send(queue, 20)
+    return lambda _: stage.broker.client("browse", queue).close()
+
+
+@story("keeps", "A non-destructive queue keeps what was consumed", flavors=("artemis",))
+def _(stage, queue):
+    stage.listener(queue, consumers=1)
+    stage.traffic(queue, every_seconds=10)
 
 
 @story("unheard", "A topic with no subscriber")

@@ -37,19 +37,22 @@ ARTEMIS = {
         <auto-create-dead-letter-resources>true</auto-create-dead-letter-resources>
       </address-setting>
       <address-setting match="ring"><default-ring-size>20</default-ring-size></address-setting>
+      <address-setting match="keeps"><default-non-destructive>true</default-non-destructive>
+      </address-setting>
       <address-setting match="unused"><dead-letter-address>paged-dlq</dead-letter-address>
       </address-setting>
       <address-setting match="paged-dlq"><max-size-bytes>0</max-size-bytes></address-setting>""",
     "addresses": """
       <address name="unused"><anycast><queue name="unused"/></anycast></address>
       <address name="paged-dlq"><anycast><queue name="paged-dlq"/></anycast></address>
+      <address name="stops-paused"><anycast><queue name="stops-paused"/></anycast></address>
       <address name="paused"><anycast><queue name="paused"/></anycast></address>""",
 }
 
 
 class Stage:
     def __init__(self, lab, release, speed=1, plugin=False):
-        """At a `speed` of 60, a second stands for a minute."""
+        """At a `speed` of 30, a second stands for half a minute."""
         self._speed = speed
         self._ticks, self._number = [], 0
         self.broker = lab.new_broker(release)
@@ -66,7 +69,7 @@ class Stage:
         if self.flavor == "artemis":
             self.broker.send("paged-dlq", 4, size=1000)
         else:
-            self.broker.create_queues(["paused"])
+            self.broker.create_queues(["paused", "stops-paused"])
 
     def begin(self):
         ticks = [story.start(self, story.queue) for story in self.stories]
@@ -82,7 +85,7 @@ class Stage:
         return max(round(1000 * seconds / self._speed), 1)
 
     def traffic(self, name, kind="queue", every_seconds=2, **options):
-        pause = max(self.milliseconds(every_seconds), 100)
+        pause = max(self.milliseconds(every_seconds), 50)
         producer = self.broker.producer(name, kind)
         producer.send(1_000_000, pause_ms=pause, background=True, **options)
 

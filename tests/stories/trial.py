@@ -2,78 +2,118 @@
 
 import argparse
 import re
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 from tests.lab.alertmanager import Alertmanager
-from tests.lab.exporter import http_get
+from tests.lab.exporter import COMMAND, http_get
 from tests.lab.lab import QUICK_RELEASES, RELEASES, Lab
+from tests.lab.processes import ROOT
 from tests.lab.prometheus import rule_files
-from tests.stories.catalogue import PAGE, STORIES
+from tests.stories.catalogue import CURE, END, PAGE, RESTART, STORIES
 from tests.stories.flaky import FlakyProxy
 from tests.stories.stage import Stage
 from tests.stories.status_page import findings_on
 
 QUIET_MINUTES = 2
-PAGE_WITHIN_MINUTES = 20
-SCRAPES = ("steady", "flaky")
+# Each broker is watched by three exporters, under three names.
+SCRAPES = {"steady": "", "flaky": "1 scrape in 5 fails", "restarted": "exporter restarts"}
+RESOLVED_WITHIN = 3
+
+
+def rules_of(commit, folder):
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "archive", commit, "alerts"], cwd=ROOT)
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
+    return sorted(folder.glob("alerts/*.rules.yml"))
 
 
 class Trial:
-    def __init__(self, lab, releases):
+    def __init__(self, lab, releases, beside=None):
         self.stages = {}
         for release in releases:
             self.stages[release] = Stage(lab, release)
             if release.startswith("classic"):
                 self.stages[f"{release}-plugin"] = Stage(lab, release, plugin=True)
         destinations = [story.settings for story in STORIES]
-        # Each broker is watched twice, under two names: once with one scrape in five failing.
         self.exporters = {}
         for release, stage in self.stages.items():
-            sources = {"steady": stage.broker, "flaky": lab.own(FlakyProxy(stage.broker))}
-            for kind, source in sources.items():
+            for kind in SCRAPES:
+                source = lab.own(FlakyProxy(stage.broker)) if kind == "flaky" else stage.broker
                 brokers = [{"name": f"{release}/{kind}", "url": source.address}]
                 config = {"brokers": brokers, "destinations": destinations}
-                self.exporters[release, kind] = lab.exporter(config=config)
+                self.exporters[release, kind] = lab.exporter(config=config, command=COMMAND)
         self.alertmanager = lab.own(Alertmanager(lab.folder / "alertmanager"))
-        targets = [exporter.address for exporter in self.exporters.values()]
+        managers = [{"static_configs": [{"targets": [self.alertmanager.address]}]}]
         self.prometheus = lab.prometheus(
-            {
-                "global": {"scrape_interval": "30s", "evaluation_interval": "30s"},
-                "rule_files": [str(file) for file in rule_files()],
-                "alerting": {
-                    "alertmanagers": [
-                        {"static_configs": [{"targets": [self.alertmanager.address]}]}
-                    ]
-                },
-                "scrape_configs": [
-                    {"job_name": "amq-exporter", "static_configs": [{"targets": targets}]}
-                ],
-            }
+            self._config(rule_files()) | {"alerting": {"alertmanagers": managers}}
         )
+        self.older = beside and lab.prometheus(self._config(rules_of(beside, lab.folder / "older")))
 
-    def run(self, minutes):
+    def _config(self, rules):
+        targets = [exporter.address for exporter in self.exporters.values()]
+        return {
+            "global": {"scrape_interval": "30s", "evaluation_interval": "30s"},
+            "rule_files": [str(file) for file in rules],
+            "scrape_configs": [
+                {"job_name": "amq-exporter", "static_configs": [{"targets": targets}]}
+            ],
+        }
+
+    def run(self):
         time.sleep(60 * QUIET_MINUTES)
         self.began = time.time()
         for stage in self.stages.values():
             stage.begin()
-        for step in range(1, 2 * minutes + 1):
+        restarted = [each for (_, kind), each in self.exporters.items() if kind == "restarted"]
+        # The last minute lets the last tickets arrive.
+        for step in range(2 * END + 2):
             for stage in self.stages.values():
                 stage.tick()
-            time.sleep(max(self.began + 30 * step - time.time(), 0))
-            print(f"minute {step / 2:g} of {minutes}", end="\r", file=sys.stderr)
+            for exporter in restarted if step == 2 * RESTART else ():
+                exporter.kill()
+            for exporter in restarted if step == 2 * RESTART + 1 else ():
+                exporter.start()
+            if step == 2 * CURE - 1:
+                self.shown = {
+                    key: findings_on(http_get(e.url)) for key, e in self.exporters.items()
+                }
+            time.sleep(max(self.began + 30 * (step + 1) - time.time(), 0))
+            print(f"minute {(step + 1) / 2:g} of {END + 1}", end="\r", file=sys.stderr)
+
+    def fired(self, prometheus, broker, queue):
+        labels = f'broker="{broker}", destination="{queue}"'
+        own = f'ALERTS{{alertstate="firing", severity!="info", {labels}}}'
+        return [series["metric"] for series in prometheus.query(f"max_over_time({own}[2h])")]
+
+    def with_older_rules(self, story, release):
+        """When its first page or ticket began to fire, without Alertmanager's wait."""
+        severity = (
+            "critical"
+            if PAGE in story.expects("alerts", self.stages[release].flavor)
+            else "warning"
+        )
+        labels = f'broker="{release}/steady", destination="{story.queue}", severity="{severity}"'
+        own = f'timestamp(ALERTS{{alertstate="firing", {labels}}})'
+        found = self.older.query(f"min(min_over_time({own}[2h:5s]))")
+        return (
+            f"{(float(found[0]['value'][1]) - self.began) / 60 - story.fault:.1f} min"
+            if found
+            else "nothing"
+        )
 
     def outcome(self, story, release, kind):
         """What to write in the scorecard, and what is wrong with it."""
         broker, queue = f"{release}/{kind}", story.queue
         expected = story.expects("alerts", self.stages[release].flavor)
-        labels = f'broker="{broker}", destination="{queue}"'
-        own = f'ALERTS{{alertstate="firing", severity!="info", {labels}}}'
-        fired = [series["metric"] for series in self.prometheus.query(f"max_over_time({own}[2h])")]
+        fired = self.fired(self.prometheus, broker, queue)
         naming = re.compile(rf"(?<![\w.-]){queue} on {broker}\b")
-        sent = [note for note in self.alertmanager.received if naming.search(note.text)]
+        sent = [n for n in self.alertmanager.received if naming.search(f"{n.title} {n.text}")]
+        if story.needs_habits and kind == "restarted":
+            return "", []
         if not expected:
             verdict = "not detected" if story.needs_plugin else "quiet"
             return verdict, [f"raised {alert['alertname']}" for alert in fired]
@@ -82,27 +122,34 @@ class Trial:
         sent = [note for note in sent if note.receiver == f"{team}-{channel}"]
         if not sent:
             return "nothing", [f"no {channel}"]
-        minutes, first = (sent[0].at - self.began) / 60, sent[0]
+        first, *later = sent
+        minutes = (first.at - self.began) / 60 - story.fault
+        ends = [(n.at - self.began) / 60 - CURE for n in later if "RESOLVED" in n.title]
         cause = story.expects("cause", self.stages[release].flavor)
-        shown = findings_on(http_get(self.exporters[release, kind].url)).get(queue, {})
+        shown = self.shown[release, kind].get(queue, {})
+        is_told = kind == "steady" and story.fault + story.within < CURE
         demands = {
-            "late": channel == "ticket" or minutes <= PAGE_WITHIN_MINUTES,
-            "paged again": channel == "ticket" or len(sent) == 1,
+            "late": minutes <= story.within,
+            "paged again": channel == "ticket" or len(later) == len(ends),
+            "resolved early": channel == "ticket" or story.cured or not ends,
+            "not resolved in time": not story.cured or (ends and 0 < ends[0] <= RESOLVED_WITHIN),
             "an alert is missing": expected <= {alert["alertname"] for alert in fired},
             "wrong owner": {alert.get("owner") for alert in fired} == {story.owner},
-            "not in the title": naming.search(first.title),
+            "not in the title": channel == "ticket" or naming.search(first.title),
             "wrong cause": not cause or f"Cause: {cause}." in first.text,
             "no client": not story.names_client or f"app-{queue} at 127.0.0.1:" in first.text,
-            # A backlog that will be too old is a forecast, which only the rules make.
-            "the status page disagrees": kind == "flaky"
-            or expected == {PAGE}
+            "the status page disagrees": not is_told
             or ("critical" if channel == "page" else "warning") in shown,
         }
-        return f"{channel} at {minutes:.0f} min", [flaw for flaw, met in demands.items() if not met]
+        verdict = f"{channel} at {minutes:.1f}" + (
+            f", ends after {ends[0]:.1f}" if story.cured and ends else ""
+        )
+        return verdict, [f"{flaw} ({verdict})" for flaw, met in demands.items() if not met]
 
     def scorecard(self):
         columns = [(release, kind) for release in self.stages for kind in SCRAPES]
-        headings = [r if kind == "steady" else "1 scrape in 5 fails" for r, kind in columns]
+        columns += [(release, "older") for release in self.stages if self.older]
+        headings = [SCRAPES.get(kind, f"older rules, {r}") or r for r, kind in columns]
         rows, flaws = [["Story", "Cause given", *headings], ["---"] * (len(columns) + 2)], 0
         for story in STORIES:
             cells = []
@@ -110,6 +157,9 @@ class Trial:
                 staged = {each.queue: each for each in self.stages[release].stories}
                 if story.queue not in staged:
                     cells.append("")
+                    continue
+                if kind == "older":
+                    cells.append(self.with_older_rules(staged[story.queue], release))
                     continue
                 verdict, wrong = self.outcome(staged[story.queue], release, kind)
                 cells.append(f"**WRONG: {', '.join(wrong)}**" if wrong else verdict)
@@ -121,12 +171,12 @@ class Trial:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", action="append", choices=RELEASES)
-    parser.add_argument("--minutes", type=int, default=25)
+    parser.add_argument("--beside", metavar="COMMIT", help="also run that commit's rules")
     parser.add_argument("--notifications", type=Path, help="write what was sent to this file")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, Lab(Path(folder)) as lab:
-        trial = Trial(lab, options.release or QUICK_RELEASES)
-        trial.run(options.minutes)
+        trial = Trial(lab, options.release or QUICK_RELEASES, options.beside)
+        trial.run()
         if options.notifications:
             notes = trial.alertmanager.received
             options.notifications.write_text(

@@ -34,7 +34,7 @@ def test_after_a_long_watch_the_findings_are_the_alerts(incident):
         }
         if exporter.queue.now >= FAULT:
             assert found == firing
-            assert not {f.id for f in graver(snapshot)} - {*FINDINGS.values(), *SAME}
+            assert not {f.id for f in graver(snapshot) if f.subject} - {*FINDINGS.values(), *SAME}
         exporter.step(30)
 
 

@@ -16,12 +16,13 @@ from tests.symptoms.simulation import Pager
 INTERVAL = 30
 # The rules need no more of the healthy past than this.
 START = FAULT - 2 * MINUTE
+FIRING = 'count by (alertname, destination, owner) (ALERTS{alertstate="firing"})'
 OWN_GROUPS = [g for g in GROUPS if any("$labels.destination" in str(rule) for rule in g["rules"])]
 _READ = tuple({*re.findall(r"activemq_\w+", json.dumps(OWN_GROUPS))})
 
 
 class Story:
-    """An incident on a broker of its own name, with the exporter restarted once it has been told."""
+    """An incident, with the exporter restarted once every alert is out."""
 
     def __init__(self, incident):
         self.incident, self.pager, self.series = incident, Pager(), defaultdict(dict)
@@ -66,7 +67,7 @@ class Story:
             is_edge = any(state != states[place] for state in near) or second == seconds[-1]
             if is_edge and all(state == states[place] for state in close):
                 yield {
-                    "expr": 'count by (alertname, destination, owner) (ALERTS{alertstate="firing"})',
+                    "expr": FIRING,
                     "eval_time": f"{second}s",
                     "exp_samples": [
                         {"labels": _labels(each), "value": 1} for each in states[place]
