@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import math
 import sys
+import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -115,8 +116,9 @@ async def _check(
         if any(map(_serving, snapshots)):
             _progress(f"{broker.label}: watching for {interval:g} s")
             samples = math.ceil(interval * clock.RATE / _SAMPLE_SPACING)
-            for _ in range(samples):
-                await asyncio.sleep(interval / samples)
+            began = time.monotonic()
+            for number in range(1, samples + 1):
+                await asyncio.sleep(began + number * interval / samples - time.monotonic())
                 snapshots = await source.read(seconds)
         return [
             CheckedBroker(

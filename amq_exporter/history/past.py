@@ -124,7 +124,7 @@ class Past:
         sums = [total + rise for total, rise in zip(readings.latest[2:], rises, strict=False)]
         if readings.add(Reading(now, depth, *sums)):
             self.usual_retries = self.usual_retries or UsualRetries()
-            column = "redispatched" if self.counts.redelivered is None else "redelivered"
+            column = "redispatched" if counts.redelivered is None else "redelivered"
             self.usual_retries.learn(readings, now - self.learned_at, column)
             self.learned_at = now
         for name, place in _EVENT_PLACES:

@@ -24,7 +24,8 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_MOST_PLACES = 10
+# Of one kind of finding, by its severity.
+_MOST_PLACES = {"critical": 100, "warning": 100, "info": 10}
 _LONGEST_TEXT = 600
 
 
@@ -64,7 +65,7 @@ def render_page(entries: Sequence[Entry]) -> str:
         for snapshot in entry.snapshots:
             cards.append(_scraped(entry, snapshot, everyone))
     cards.sort(key=lambda card: card.rank)
-    return _TEMPLATE.render(version=__version__, cards=cards, most_places=_MOST_PLACES)
+    return _TEMPLATE.render(version=__version__, cards=cards, places=_MOST_PLACES)
 
 
 def _scraped(entry: Entry, snapshot: Snapshot, everyone: Sequence[Snapshot]) -> _Card:

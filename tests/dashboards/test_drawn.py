@@ -43,7 +43,8 @@ def landing(history, link):
     chosen = {
         name.removeprefix("var-"): values
         for name, values in parse_qs(address.query, keep_blank_values=True).items()
-        if values not in (["All"], ["$__all"])
+        # The page of one destination offers no All, so there it is a queue's name.
+        if values not in (["All"], ["$__all"]) or name == "var-destination"
     }
     board = address.path.removeprefix("/d/activemq-")
     query = "destination/Backlog/messages" if board == "destination" else "fleet/Brokers/role"
@@ -72,7 +73,7 @@ def wrong_links(viewer, history):
         named = {
             label: labels[label]
             for label in (*PLACE, "destination")
-            if labels.get(label, "All") != "All"
+            if labels.get(label, "All") != "All" or (label in labels and board == label)
         }
         is_right = found and all(named.items() <= each.items() for each in found)
         if not is_right or ("destination" in named) != (board == "destination"):

@@ -154,3 +154,15 @@ def test_a_page_outlasts_an_hour_in_which_the_broker_cannot_be_read():
     upsets = {FAULT + 10 * MINUTE: failing("broker"), FAULT + 70 * MINUTE: failing(None)}
 
     check(incident, play(incident, "classic", lambda: 30, upsets))
+
+
+@pytest.mark.parametrize("kind", ["plugin", "artemis"])
+def test_a_queue_that_is_made_while_we_watch_has_its_habits_learned_too(kind):
+    upsets = {
+        0: lambda e: setattr(e.queue, "name", "earlier"),
+        5: lambda e: setattr(e.queue, "name", "q"),
+    }
+
+    assert not play(
+        NAMED["a_fifth_of_the_messages_succeed_on_the_third_try"], kind, lambda: 30, upsets
+    ).spans

@@ -126,6 +126,7 @@ public final class Clients {
         case "settle" -> branch.rollback(xid);
         case "close" -> {
           closed = true;
+          if (container != null) container.shutdown();
           connection.close();
         }
         default -> throw new IllegalArgumentException(command.toString());
@@ -267,8 +268,10 @@ public final class Clients {
     }
 
     /** A transacted Spring container, which runs until the JVM ends. */
+    DefaultMessageListenerContainer container;
+
     void listen(JsonObject command) {
-      DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
+      container = new DefaultMessageListenerContainer();
       container.setConnectionFactory(factory);
       container.setDestinationName(text(command, "name"));
       container.setSessionTransacted(true);
