@@ -9,7 +9,7 @@ groups:
           severity: warning
         annotations:
           summary: Messages have waited too long.
-          description: &details >-
+          description: &backlog-text >-
             {{ $labels.destination }} on {{ $labels.broker }}.
             {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,client_id=%q,subscription=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.client_id $labels.subscription | query | sortByLabel "place" }}
             {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
@@ -22,7 +22,7 @@ groups:
           severity: warning
         annotations:
           summary: Messages wait and nothing consumes them.
-          description: *details
+          description: *backlog-text
           runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
 
       - alert: ActiveMQConsumersStarved
@@ -31,7 +31,7 @@ groups:
           severity: warning
         annotations:
           summary: Consumers get nothing although a backlog is on disk.
-          description: *details
+          description: *backlog-text
           runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
 
       - alert: ActiveMQDurableSubscriptionAbandoned
@@ -40,5 +40,5 @@ groups:
           severity: warning
         annotations:
           summary: An offline durable subscriber is building a backlog.
-          description: *details
+          description: *backlog-text
           runbook_url: docs/runbooks/ActiveMQDurableSubscriptionAbandoned.md

@@ -9,7 +9,7 @@ groups:
           severity: critical
         annotations:
           summary: Producers are blocked.
-          description: &details >-
+          description: &loss-text >-
             {{ $labels.destination }} on {{ $labels.broker }}.
             {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
             {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
@@ -22,7 +22,7 @@ groups:
           severity: critical
         annotations:
           summary: Messages are probably being lost.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
       - alert: ActiveMQMessagesLost
@@ -31,7 +31,7 @@ groups:
           severity: warning
         annotations:
           summary: Messages have been lost.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQMessagesLost.md
 
       - alert: ActiveMQSpilledMessagesLost
@@ -40,7 +40,7 @@ groups:
           severity: warning
         annotations:
           summary: The broker discarded messages that it could not spill.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
 
       - alert: ActiveMQAddressFull
@@ -50,7 +50,7 @@ groups:
           severity: critical
         annotations:
           summary: An Artemis address is full.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQAddressFull.md
 
       - alert: ActiveMQMessagesDiscarded
@@ -59,7 +59,7 @@ groups:
           severity: warning
         annotations:
           summary: A topic is throwing messages away.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQMessagesDiscarded.md
 
       - alert: ActiveMQMessagesExpiring
@@ -68,7 +68,7 @@ groups:
           severity: warning
         annotations:
           summary: Messages are expiring before they are consumed.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQMessagesExpiring.md
 
       - alert: ActiveMQMessagesUnrouted
@@ -77,7 +77,7 @@ groups:
           severity: warning
         annotations:
           summary: Messages sent to an Artemis address reach no queue.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQMessagesUnrouted.md
 
       - alert: ActiveMQFailedMessagesDropped
@@ -86,5 +86,5 @@ groups:
           severity: warning
         annotations:
           summary: Failed messages have no dead-letter queue to go to.
-          description: *details
+          description: *loss-text
           runbook_url: docs/runbooks/ActiveMQFailedMessagesDropped.md

@@ -9,7 +9,7 @@ groups:
           severity: warning
         annotations:
           summary: Messages are delivered again and again.
-          description: &details >-
+          description: &redelivery-text >-
             {{ $labels.destination }} on {{ $labels.broker }}.
             {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,owner=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.owner | query | sortByLabel "place" }}
             {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
@@ -22,7 +22,7 @@ groups:
           severity: warning
         annotations:
           summary: Consumers hold messages and acknowledge none.
-          description: *details
+          description: *redelivery-text
           runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
 
       - alert: ActiveMQConsumerStuck
@@ -31,7 +31,7 @@ groups:
           severity: warning
         annotations:
           summary: One consumer holds messages and completes none.
-          description: *details
+          description: *redelivery-text
           runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
 
       - alert: ActiveMQDLQGrowing
@@ -40,7 +40,7 @@ groups:
           severity: warning
         annotations:
           summary: A dead-letter queue is receiving messages.
-          description: *details
+          description: *redelivery-text
           runbook_url: docs/runbooks/ActiveMQDLQGrowing.md
 
       - alert: ActiveMQDeadLetterRatioHigh
@@ -49,7 +49,7 @@ groups:
           severity: warning
         annotations:
           summary: A large share of a queue's messages become dead letters.
-          description: *details
+          description: *redelivery-text
           runbook_url: docs/runbooks/ActiveMQDeadLetterRatioHigh.md
 
       - alert: ActiveMQDLQNotEmpty
@@ -59,7 +59,7 @@ groups:
           severity: info
         annotations:
           summary: A dead-letter queue holds messages.
-          description: *details
+          description: *redelivery-text
           runbook_url: docs/runbooks/ActiveMQDLQNotEmpty.md
 
       - alert: ActiveMQPrefetchChurn
@@ -68,5 +68,5 @@ groups:
           severity: info
         annotations:
           summary: Consumers keep handing back prefetched messages.
-          description: *details
+          description: *redelivery-text
           runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md

@@ -46,7 +46,7 @@ groups:
         expr: |
           {__name__=~"activemq:seen:.+"}
             unless on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
-            (activemq:symptom unless on (job, instance) up)
+            (activemq:symptom unless on (job, instance) activemq_broker_judged)
           or activemq:symptom
             and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
             activemq_symptom_unresolved

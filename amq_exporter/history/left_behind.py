@@ -77,7 +77,8 @@ class Retries:
         if delivered is not None and self.delivered is not None and not step.departed:
             new = max(new, delivered - self.delivered)
         self.delivered = delivered
-        return 0 if queue.may_be_browsed else new
+        counted = 0 if step.departed else step.redelivered
+        return max(counted, 0 if queue.may_be_browsed else new)
 
 
 @dataclass(slots=True)

@@ -77,7 +77,7 @@ class Past:
     def record(self, now: float, depth: int, counts: Counts, notable: bool) -> None:
         """`notable` says that there is something to judge, even if no counter moves."""
         if self.readings or notable or counts != self.counts:
-            was_unknown = self.counts is UNKNOWN
+            was_unknown = self.counts == UNKNOWN
             rises = self._rises(counts, now)
             if notable or any(rises) or (was_unknown and self.has_failed):
                 self.changed_at = now

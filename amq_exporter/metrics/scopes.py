@@ -194,7 +194,7 @@ class _Detail(Struct, gc=False):
 
 def _details(snapshot: Snapshot) -> list[_Detail]:
     return [
-        _Detail(verdict, f"{place:02}", f"{fact.text[0].upper()}{fact.text[1:]}.", fact.number)
+        _Detail(verdict, f"{place:02}", f"{fact.text[:1].upper()}{fact.text[1:]}.", fact.number)
         for verdict in _unresolved(snapshot)
         if verdict.broken
         for place, fact in enumerate(verdict.facts)

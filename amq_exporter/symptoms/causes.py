@@ -69,10 +69,12 @@ def _cause_of_wait(
         return Cause.RETRYING
     if lasting(queue.stuck_consumer_age_seconds):
         return _of_stuck_consumers(queue, stuck, everyone=lasting(progress.all_stuck_seconds))
-    if lasting(progress.unclaimed_seconds):
+    memory_ratio = snapshot.broker.memory.ratio or 0
+    is_starving = queue.cache_enabled is False and memory_ratio >= _STARVING_MEMORY
+    if lasting(progress.unclaimed_seconds) and not is_starving:
         return Cause.UNWANTED
     if lasting(progress.still_seconds):
-        return _of_standstill(queue, progress, snapshot.broker.memory.ratio or 0)
+        return _of_standstill(queue, progress, is_starving)
     if progress.dead_lettering:
         return Cause.RETRYING
     if queue.consumers == 0 and not queue.dequeued:
@@ -91,11 +93,10 @@ def _of_stuck_consumers(queue: Queue, stuck: Sequence[StuckConsumer], everyone: 
     return Cause.ALL_HUNG if seen_to_hang else Cause.HUNG_OR_RETRYING
 
 
-def _of_standstill(queue: Queue, progress: Progress, memory_ratio: float) -> Cause:
+def _of_standstill(queue: Queue, progress: Progress, is_starving: bool) -> Cause:
     if queue.consumers == 0:
         return Cause.NO_CONSUMER
     if progress.stalled_seconds is not None:
         return Cause.HUNG_OR_RETRYING
-    starving = queue.cache_enabled is False and memory_ratio >= _STARVING_MEMORY
     not_due = (queue.scheduled or 0) >= (queue.messages or 0)
-    return Cause.UNKNOWN if starving or not_due or not queue.consumers else Cause.UNWANTED
+    return Cause.UNKNOWN if is_starving or not_due or not queue.consumers else Cause.UNWANTED

@@ -52,6 +52,13 @@ class _Client(web.RequestHandler):
         else:
             super().data_received(data)
 
+    def has_unread_bytes(self) -> bool:
+        """When we are busy, a client can seem silent though it has asked."""
+        try:
+            return bool(self.socket.recv(1, socket.MSG_PEEK))
+        except OSError:
+            return False
+
     def drop(self) -> None:
         """Whatever is using the socket, a handshake too, meets its end and closes it."""
         with contextlib.suppress(OSError):
@@ -124,7 +131,7 @@ class Listener:
             # From the larger group, so that a flood of silent ones spares what Prometheus keeps.
             silent = [client for client in self._clients if not client.has_asked]
             for client in silent if 2 * len(silent) > len(self._clients) else self._clients:
-                if client.idle_since < time.monotonic() - _GRACE:
+                if client.idle_since < time.monotonic() - _GRACE and not client.has_unread_bytes():
                     client.drop()
             await asyncio.sleep(_RETRY_SECONDS)
 

@@ -43,6 +43,7 @@ from grafana.generator.shared import (
     FAILED,
     REDELIVERED,
     REDELIVERED_HELP,
+    WAITING,
     address_memory,
     losses,
 )
@@ -147,8 +148,8 @@ def _evidence() -> list[Panel]:
             units.Seconds,
             PER_DESTINATION,
             oldest=highest(AGE),
-            held_back=highest(HELD_BACK),
-            limit=leaders(AGE_LIMIT, f"{peak(AGE)} or {peak(HELD_BACK)}"),
+            held_back=leaders(HELD_BACK, peak(WAITING)),
+            limit=leaders(AGE_LIMIT, f"{peak(AGE)} or {peak(WAITING)}"),
         ),
         stacked(
             graph(

@@ -1,7 +1,10 @@
 """Stuck consumers, messages left behind and causes, against the fake."""
 
+import itertools
+
 import pytest
 
+from amq_exporter import clock
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.history.left_behind import Retries, Unclaimed
 from amq_exporter.history.readings import Reading
@@ -9,6 +12,20 @@ from amq_exporter.snapshot import Consumer, Queue
 
 STUCK = "activemq_queue_stuck_consumer_age_seconds"
 LEFT = "activemq_queue_left_behind_age_seconds"
+
+
+@pytest.fixture
+def exporter(exporter, monkeypatch):
+    """Its scrapes are half a minute apart."""
+    scrape, now = exporter.scrape, itertools.count(1000, 30)
+
+    def later():
+        moment = next(now)
+        monkeypatch.setattr(clock, "at", lambda _: moment)
+        return scrape()
+
+    exporter.scrape = later
+    return exporter
 
 
 async def after(exporter, scrapes, change=lambda _: None):
@@ -167,7 +184,7 @@ def test_a_source_gets_its_own_dlq_or_the_one_shared_or_none(dlqs, routes):
     assert list(map(DeadLetterRoutes(list(map(Queue, dlqs)), sources).of, sources)) == routes
 
 
-@pytest.mark.parametrize(("every", "seconds"), [(1, 3570), (2, 3540), (1000, None)])
+@pytest.mark.parametrize(("every", "seconds"), [(1, 3570), (2, 3510), (1000, None)])
 def test_retries_with_a_delay_longer_than_a_scrape_are_one_spell(every, seconds):
     retries = Retries()
     for step in range(120):

@@ -9,11 +9,13 @@ import zlib
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from amq_exporter.metrics.catalogue import CATALOGUE
 from amq_exporter.metrics.reference import reference
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Snapshot
+from amq_exporter.symptoms.catalogue import SYMPTOMS
 from tests.lab.exporter import Metrics
 from tests.lab.processes import ROOT
 from tests.lab.prometheus import tool
@@ -41,7 +43,10 @@ def example(kind, name):
 
 
 def test_the_golden_file_is_current_complete_and_clean():
-    text = b"".join(render([example(Snapshot, "snapshot")])).decode()
+    snapshot = example(Snapshot, "snapshot")
+    [verdict] = snapshot.verdicts
+    snapshot.verdicts = [replace(verdict, symptom=s.name, destination=s.name) for s in SYMPTOMS]
+    text = b"".join(render([snapshot])).decode()
     if os.environ.get("UPDATE_GOLDEN"):
         GOLDEN.write_text(text)
     lint = subprocess.run(

@@ -69,6 +69,8 @@ class Reference:
                         label: operator.attrgetter(source)(row) or ""
                         for label, source in metric.scope.labels.items()
                     }
+                    if metric.scope.of_member:
+                        labels["member"] = snapshot.member
                     value = operator.attrgetter(metric.source)(row) if metric.source else 1
                     if value is not None:
                         family.add_sample(metric.name, {"broker": snapshot.label, **labels}, value)

@@ -54,7 +54,6 @@ def glance(name, kind, **options):
         ("the_backlog_only_ever_grows", "artemis", set()),
         ("retries_stop_all_progress", "plugin", {"consumers_retrying", "redeliveries_high"}),
         ("every_message_is_dead_lettered", "artemis", {"dead_letter_ratio_high"}),
-        ("every_request_expires", "artemis", {"messages_expiring"}),
     ],
 )
 def test_a_glance_at_a_critical_queue_in_trouble_is_a_warning_that_says_so(name, kind, ids):

@@ -112,7 +112,7 @@ async def probe_all(exporter, names, at_once):
 async def test_more_targets_than_connections_can_be_kept_to(own, limited, limit, targets, at_once):
     stub, names = own(serve_classic()), [f"b{number}" for number in range(targets)]
     brokers = [{"name": name, "url": stub.url} for name in names]
-    exporter = limited({"brokers": brokers}, (limit, limit), QUICK)
+    exporter = limited({"brokers": brokers}, (limit, limit))
     assert await probe_all(exporter, names, at_once) == [None] * targets
     assert "collector failed" not in exporter.process.output()
 

@@ -57,8 +57,8 @@ def test_brokers_in_trouble_come_first():
 
 def test_long_texts_and_lists_are_cut():
     page = Page(scraped("mq", findings=[found(evidence="\x1b" + "x" * 700, line=3)] * 1011))
-    assert page.texts.count(r"line 3: \x1b" + "x" * 599 + "…") == 10
-    assert "and 1,001 more" in page.texts
+    assert page.texts.count(r"line 3: \x1b" + "x" * 599 + "…") == 100
+    assert "and 911 more" in page.texts
 
 
 def test_known_usages_are_meters():

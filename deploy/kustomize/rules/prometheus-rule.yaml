@@ -130,7 +130,7 @@ spec:
             severity: warning
           annotations:
             summary: Messages have waited too long.
-            description: &details >-
+            description: &backlog-text >-
               {{ $labels.destination }} on {{ $labels.broker }}.
               {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,client_id=%q,subscription=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.client_id $labels.subscription | query | sortByLabel "place" }}
               {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
@@ -143,7 +143,7 @@ spec:
             severity: warning
           annotations:
             summary: Messages wait and nothing consumes them.
-            description: *details
+            description: *backlog-text
             runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
 
         - alert: ActiveMQConsumersStarved
@@ -152,7 +152,7 @@ spec:
             severity: warning
           annotations:
             summary: Consumers get nothing although a backlog is on disk.
-            description: *details
+            description: *backlog-text
             runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
 
         - alert: ActiveMQDurableSubscriptionAbandoned
@@ -161,7 +161,7 @@ spec:
             severity: warning
           annotations:
             summary: An offline durable subscriber is building a backlog.
-            description: *details
+            description: *backlog-text
             runbook_url: docs/runbooks/ActiveMQDurableSubscriptionAbandoned.md
     - name: activemq-clients
       rules:
@@ -338,7 +338,7 @@ spec:
             severity: critical
           annotations:
             summary: Producers are blocked.
-            description: &details >-
+            description: &loss-text >-
               {{ $labels.destination }} on {{ $labels.broker }}.
               {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
               {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
@@ -351,7 +351,7 @@ spec:
             severity: critical
           annotations:
             summary: Messages are probably being lost.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
 
         - alert: ActiveMQMessagesLost
@@ -360,7 +360,7 @@ spec:
             severity: warning
           annotations:
             summary: Messages have been lost.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQMessagesLost.md
 
         - alert: ActiveMQSpilledMessagesLost
@@ -369,7 +369,7 @@ spec:
             severity: warning
           annotations:
             summary: The broker discarded messages that it could not spill.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
 
         - alert: ActiveMQAddressFull
@@ -379,7 +379,7 @@ spec:
             severity: critical
           annotations:
             summary: An Artemis address is full.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQAddressFull.md
 
         - alert: ActiveMQMessagesDiscarded
@@ -388,7 +388,7 @@ spec:
             severity: warning
           annotations:
             summary: A topic is throwing messages away.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQMessagesDiscarded.md
 
         - alert: ActiveMQMessagesExpiring
@@ -397,7 +397,7 @@ spec:
             severity: warning
           annotations:
             summary: Messages are expiring before they are consumed.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQMessagesExpiring.md
 
         - alert: ActiveMQMessagesUnrouted
@@ -406,7 +406,7 @@ spec:
             severity: warning
           annotations:
             summary: Messages sent to an Artemis address reach no queue.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQMessagesUnrouted.md
 
         - alert: ActiveMQFailedMessagesDropped
@@ -415,7 +415,7 @@ spec:
             severity: warning
           annotations:
             summary: Failed messages have no dead-letter queue to go to.
-            description: *details
+            description: *loss-text
             runbook_url: docs/runbooks/ActiveMQFailedMessagesDropped.md
     # A target that leaves service discovery fails no scrape, so these rules remember it for a day.
     - name: activemq-missing
@@ -604,7 +604,7 @@ spec:
             severity: warning
           annotations:
             summary: Messages are delivered again and again.
-            description: &details >-
+            description: &redelivery-text >-
               {{ $labels.destination }} on {{ $labels.broker }}.
               {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,owner=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.owner | query | sortByLabel "place" }}
               {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
@@ -617,7 +617,7 @@ spec:
             severity: warning
           annotations:
             summary: Consumers hold messages and acknowledge none.
-            description: *details
+            description: *redelivery-text
             runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
 
         - alert: ActiveMQConsumerStuck
@@ -626,7 +626,7 @@ spec:
             severity: warning
           annotations:
             summary: One consumer holds messages and completes none.
-            description: *details
+            description: *redelivery-text
             runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
 
         - alert: ActiveMQDLQGrowing
@@ -635,7 +635,7 @@ spec:
             severity: warning
           annotations:
             summary: A dead-letter queue is receiving messages.
-            description: *details
+            description: *redelivery-text
             runbook_url: docs/runbooks/ActiveMQDLQGrowing.md
 
         - alert: ActiveMQDeadLetterRatioHigh
@@ -644,7 +644,7 @@ spec:
             severity: warning
           annotations:
             summary: A large share of a queue's messages become dead letters.
-            description: *details
+            description: *redelivery-text
             runbook_url: docs/runbooks/ActiveMQDeadLetterRatioHigh.md
 
         - alert: ActiveMQDLQNotEmpty
@@ -654,7 +654,7 @@ spec:
             severity: info
           annotations:
             summary: A dead-letter queue holds messages.
-            description: *details
+            description: *redelivery-text
             runbook_url: docs/runbooks/ActiveMQDLQNotEmpty.md
 
         - alert: ActiveMQPrefetchChurn
@@ -663,7 +663,7 @@ spec:
             severity: info
           annotations:
             summary: Consumers keep handing back prefetched messages.
-            description: *details
+            description: *redelivery-text
             runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
     - name: activemq-scheduler
       rules:
@@ -681,7 +681,7 @@ spec:
           expr: |
             activemq:scheduler_growing:messages
             or (
-              last_over_time(activemq:scheduler_growing:messages[1h])
+              last_over_time((activemq:scheduler_growing:messages or 0 * activemq_broker_scheduled_messages)[1h:1m]) > 0
               and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
             )
           for: 10m
@@ -945,7 +945,7 @@ spec:
           expr: |
             {__name__=~"activemq:seen:.+"}
               unless on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
-              (activemq:symptom unless on (job, instance) up)
+              (activemq:symptom unless on (job, instance) activemq_broker_judged)
             or activemq:symptom
               and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
               activemq_symptom_unresolved
