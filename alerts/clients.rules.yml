@@ -9,10 +9,7 @@ groups:
             or increase(activemq_connector_refused_total[10m]) > 0,
             "limit", "connections", "", ""
           )
-          or label_replace(
-            increase(activemq_broker_uncommitted_exceeded_total[10m]) > 0,
-            "limit", "uncommitted messages", "", ""
-          )
+          or label_replace(increase(activemq_broker_uncommitted_exceeded_total[10m]) > 0, "limit", "uncommitted messages", "", "")
           or label_replace(
             last_over_time(activemq_jvm_open_fds[3m]) > 0.95 * last_over_time(activemq_jvm_max_fds[3m]),
             "limit", "file descriptors", "", ""

@@ -24,8 +24,13 @@ class _Seen(NamedTuple):
 class Browsers(dict[str, _Seen]):
     """For the queues that have dispatched more than has left them."""
 
+    # The broker's count at the previous read.
+    _connections_opened = 0
+
     def mark(self, snapshot: Snapshot, now: float, rolling_back: bool) -> None:
         earlier = dict(self)
+        opened = (snapshot.broker and snapshot.broker.connections_opened) or 0
+        new_connections, self._connections_opened = opened - self._connections_opened, opened
         if snapshot.has_every_queue:
             self.clear()
         for queue in snapshot.queues:
@@ -39,7 +44,13 @@ class Browsers(dict[str, _Seen]):
                 if before and queue.dispatched > before.dispatched:
                     left = holders - {consumer.key for consumer in consumers}
                     unseen = not (before.had_consumers and queue.consumers)
-                    if left or (unseen and (rolling_back or _consumed(queue) > before.consumed)):
+                    # A lone message that goes to a new connection each time crashes its consumer.
+                    crashes = (
+                        queue.messages == 1
+                        and new_connections >= queue.dispatched - before.dispatched
+                    )
+                    works = rolling_back or crashes or _consumed(queue) > before.consumed
+                    if left or (unseen and works):
                         sign_until = now + _SIGN_LASTS_SECONDS
                 holders = frozenset(each.key for each in consumers if _holds_messages(each, queue))
             queue.may_be_browsed = sign_until <= now

@@ -8,6 +8,8 @@ from amq_exporter.symptoms.trends import growth, is_catching_up, since_peak
 
 # With the time that it takes to scrape and to notify, this pages within 15 minutes.
 _CREEP_SECONDS = 770
+# Growth counts if it is this share of the arrivals, or once the backlog is so many seconds of them.
+_STEEP_SHARE, _NOTICEABLE_SECONDS = 0.04, 120
 _LONGEST_WITHOUT_CONSUMERS = 1800
 _LONGEST_STARVED = 600
 _LONGEST_OFFLINE = 3600
@@ -108,7 +110,9 @@ def growing(case: Case[Queue]) -> Measure | None:
         return None
     limit = max(_CREEP_SECONDS, case.chosen.get("stall_seconds", 0))
     change, fall = growth(case)
-    is_clear = change.depth >= max(5, 0.02 * change.arrived, 3 * fall)
+    delays = queue.messages * change.time >= _NOTICEABLE_SECONDS * change.arrived
+    is_steep = change.depth >= _STEEP_SHARE * change.arrived
+    is_clear = change.depth >= max(5, 3 * fall) and (is_steep or delays)
     catching_up = is_catching_up(case) if change.time else False
     if catching_up:
         return None
@@ -119,7 +123,8 @@ def growing(case: Case[Queue]) -> Measure | None:
         [lasted("its backlog has kept growing for ", change.time)],
         unsure=change.time > limit or case.may_be_longer(change.time),
         suspected=is_deep
-        and change.depth > 0.02 * change.arrived
+        and (is_steep or delays)
+        and change.depth > 0
         and case.lasted_throughout(change.time),
     )
 

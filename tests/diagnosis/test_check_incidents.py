@@ -45,7 +45,7 @@ def test_check_names_each_queue_and_its_trouble(lab):
     if lab.flavor == "classic":
         clean = run("check", url, "--interval=1")
         assert clean.returncode == 0, clean.stdout
-        assert "taking the second" in clean.stderr
+        assert "watching for 1 s" in clean.stderr
         assert "Findings: 0 critical, 0 warning" in clean.stdout
         broker.consumer("prices", "topic", prefetch=1)
         broker.send("prices", 20, "topic", persistent=False)

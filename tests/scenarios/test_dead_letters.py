@@ -16,6 +16,7 @@ def test_the_first_dead_letter_ever_fires_and_its_source_is_named(broker, export
     sources = exporter.scrape().by("destination", "activemq_queue_dead_lettered_total")
     assert {name: count for name, count in sources.items() if count} == {"orders": 1}
 
+    broker.consume("innocent")
     watch.minutes(13)
 
     assert watch.firing(info=True) == {Alert("ActiveMQDLQNotEmpty", broker.dlq)}
@@ -30,7 +31,7 @@ def test_old_dead_letters_are_quiet_at_the_start_after_a_gap_and_after_a_restart
     broker.restart()
     watch.minutes(5)
 
-    assert watch.fired() == {Alert("ActiveMQExporterAbsent")}
+    assert watch.fired() == {Alert("ActiveMQExporterAbsent"), Alert("ActiveMQBrokerMissing")}
 
     broker.dead_letter("orders")
     watch.minutes(3)

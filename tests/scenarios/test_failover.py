@@ -29,7 +29,8 @@ def test_a_failover_is_quiet_and_an_outage_pages_once(lab):
     first, second = shared_store_pair(lab)
     first.dead_letter("orders", 5)
     first.send("orders", 5)
-    exporter = lab.exporter(first, second, flags=["--broker.ha-group=pair"])
+    flags = "--broker.ha-group=pair", "--alerts.threshold=max_age_seconds=1h"
+    exporter = lab.exporter(first, second, flags=flags)
     watch = lab.watch(exporter, history=16)
 
     first.kill()

@@ -41,7 +41,10 @@ def test_healthy_life_is_quiet(lab, broker):
     broker.kill()
     watch.minutes(1)
     broker.start()
-    watch.minutes(6)
+    watch.minutes(3)
+    busy_producer, busy_consumer = broker.producer("busy"), broker.consumer("busy")
+    batch_consumer, rolling[0] = broker.consumer("batch"), broker.consumer("rolling")
+    watch.minutes(3, half_a_minute)
 
     assert watch.fired() == set()
     churn = (

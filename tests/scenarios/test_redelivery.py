@@ -68,7 +68,7 @@ def test_loops_inside_the_client_move_no_counter_and_raise_the_stall_alert(lab, 
         rolling.receive(30, then="rollback")
         recovering.receive(3, then="recover")
 
-    watch.minutes(17, retry)
+    watch.minutes(14.5, retry)
     rolling.receive(then="hold")
     metrics = exporter.scrape()
 
@@ -78,9 +78,8 @@ def test_loops_inside_the_client_move_no_counter_and_raise_the_stall_alert(lab, 
     assert watch.fired() == {
         *stalls,
         Alert("ActiveMQCriticalQueueFailing", "rollback"),
-        Alert("ActiveMQManyQueuesFailing"),
     }
-    assert all(watch.minutes_until(stall) <= 20 for stall in stalls)
+    assert all(watch.minutes_until(stall) <= 11 for stall in stalls)
     ages = metrics.by("destination", "activemq_queue_oldest_transaction_age_seconds")
     assert ages["hung"] > ages["rollback"]
     assert "recover" not in ages
@@ -92,6 +91,6 @@ def test_loops_inside_the_client_move_no_counter_and_raise_the_stall_alert(lab, 
 def test_a_hung_consumer_raises_the_stall_alert(broker, watch):
     broker.send("orders", 5)
     broker.consumer("orders").receive(then="hold")
-    watch.minutes(17)
+    watch.minutes(12)
 
     assert watch.fired() == {STALLED}

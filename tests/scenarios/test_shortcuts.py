@@ -18,7 +18,7 @@ from tests.reviewed import unreviewed
 NAMES = [f"app.{number}" for number in range(40)]
 SUBJECTS = ("queue_", "topic_", "address_", "durable_", "temporary_", "destinations_", "store_")
 # These come from what an exporter remembers, or from the clock.
-HISTORIC = ("_age_", "_cause_", "_stuck_", "_store_read", "_store_write", "_store_size")
+HISTORIC = ("_age_", "_cause_", "_recent_", "_stuck_", "_store_read", "_store_write", "_store_size")
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +38,7 @@ def figures(metrics):
         for sample in metrics.samples
         if sample.name.removeprefix("activemq_").startswith(SUBJECTS)
         and not any(part in sample.name for part in historic)
+        and "member" not in sample.labels
     }
 
 
