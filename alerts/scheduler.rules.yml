@@ -15,7 +15,7 @@ groups:
         expr: |
           activemq:scheduler_growing:messages
           or (
-            last_over_time((activemq:scheduler_growing:messages or 0 * activemq_broker_scheduled_messages)[1h:1m]) > 0
+            last_over_time((1 * activemq:scheduler_growing:messages or 0 * activemq_broker_scheduled_messages)[1h:1m]) > 0
             and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
           )
         for: 10m

@@ -76,6 +76,9 @@ def read_yaml(file: Path) -> dict[str, Any]:
         raise SettingsError(f"{file}: line {line} {cause}; save it as plain UTF-8") from None
     except (RecursionError, ValueError):
         raise SettingsError(f"{file}: not valid YAML, or nested too deeply") from None
+    # A failed copy leaves such a file, and would take every critical destination with it.
+    if not content.strip():
+        raise SettingsError(f"{file}: is empty; if it is meant to set nothing, write {{}} in it")
     if not isinstance(document, dict):
         raise SettingsError(f"{file}: must be a mapping of keys to values")
     return document

@@ -124,7 +124,9 @@ def test_rules_and_docs_name_only_metrics_that_exist():
     )
 
     assert len(used) > 100
-    assert used - known == set()
+    # One exists only on the faster clock, and the others only in the example of a new symptom.
+    examples = {f"activemq_queue_deep_{unit}" for unit in ("messages", "limit_messages")}
+    assert used - known == {"amq_exporter_clock_rate", *examples}
 
 
 def test_every_threshold_setting_has_a_default():

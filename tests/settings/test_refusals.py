@@ -21,6 +21,7 @@ SECRET = "hunter2"
         ("max_destination: 1", "unknown key 'max_destination'; did you mean 'max_destinations'?"),
         ("brokers: [{url: a, tls: {cafile: x}}]", "brokers[0].tls: unknown key 'cafile'; did you"),
         ("collectors: {queue: no}", "collectors: unknown collector 'queue'; did you mean 'queues'"),
+        ("\n", "is empty"),
         ("brokers: [{name: a}]", "brokers[0].url: is required"),
         ("brokers: [a, 'tcp://b:61616']", "brokers[1].url: must be the http or https address"),
         ("brokers: [a, 'http://a:8161/']", "brokers: two brokers are called a:8161"),
@@ -163,7 +164,7 @@ def test_browsing_by_the_server_is_refused_with_what_to_do(refusal, load):
     assert load("--no-collector.browse").collectors == {}
 
 
-@pytest.mark.parametrize("text", ["", "# To do.\n", "basic_auth_users:\n"])
+@pytest.mark.parametrize("text", ["# To do.\n", "basic_auth_users:\n"])
 def test_a_web_configuration_that_sets_nothing(refusal, tmp_path, text):
     (tmp_path / "web.yml").write_text(text)
     assert "web.yml: sets nothing" in refusal("--web.config.file=web.yml")

@@ -173,10 +173,7 @@ spec:
               or increase(activemq_connector_refused_total[10m]) > 0,
               "limit", "connections", "", ""
             )
-            or label_replace(
-              increase(activemq_broker_uncommitted_exceeded_total[10m]) > 0,
-              "limit", "uncommitted messages", "", ""
-            )
+            or label_replace(increase(activemq_broker_uncommitted_exceeded_total[10m]) > 0, "limit", "uncommitted messages", "", "")
             or label_replace(
               last_over_time(activemq_jvm_open_fds[3m]) > 0.95 * last_over_time(activemq_jvm_max_fds[3m]),
               "limit", "file descriptors", "", ""
@@ -681,7 +678,7 @@ spec:
           expr: |
             activemq:scheduler_growing:messages
             or (
-              last_over_time((activemq:scheduler_growing:messages or 0 * activemq_broker_scheduled_messages)[1h:1m]) > 0
+              last_over_time((1 * activemq:scheduler_growing:messages or 0 * activemq_broker_scheduled_messages)[1h:1m]) > 0
               and ignoring (signal) last_over_time(activemq_signal_missing{signal="scheduled messages"}[3m])
             )
           for: 10m
