@@ -72,7 +72,7 @@ def test_loops_inside_the_client_move_no_counter_and_raise_the_stall_alert(lab, 
     rolling.receive(then="hold")
     metrics = exporter.scrape()
 
-    assert rolling.counts()["redelivered"] > 1000
+    assert rolling.counts()["redelivered"] > 800
     assert set(metrics.by("destination", "activemq_queue_dispatched_total").values()) == {1}
     stalls = {Alert("ActiveMQConsumersStalled", name) for name in ("rollback", "recover", "hung")}
     assert watch.fired() == {

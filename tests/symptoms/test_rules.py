@@ -134,11 +134,12 @@ def test_every_incident_on_prometheus_3(tmp_path):
 
 @pytest.mark.timeout(3600)
 def test_every_incident_on_victoriametrics(vmalert_tool, tmp_path):
+    """There a rule sees another's result only at the next evaluation, so alerts are two late."""
     tests = [
         {
             "name": each.incident.name,
             "input_series": each.inputs(),
-            "metricsql_expr_test": list(each.checks(margin=1)),
+            "metricsql_expr_test": list(each.checks(margin=2)),
         }
         for each in map(Story, INCIDENTS)
     ]
