@@ -39,8 +39,8 @@ groups:
           or activemq_address_undelivered_messages > activemq_address_undelivered_limit_messages
 
       # The hold: a symptom that has been seen stays until it is known to be well. It stays while
-      # the exporter calls it unresolved, while the exporter is down, and for 15 minutes in which
-      # nobody judges its broker. `member` names a broker whichever exporter reads it, so the
+      # the exporter calls it unresolved, is down or cannot judge, and for 15 minutes in which no
+      # exporter judges its broker. `member` names a broker whichever exporter reads it, so the
       # symptom of a pod that has been replaced stands for its successor's and pages only once.
       - record: activemq:symptom
         expr: |
@@ -51,6 +51,7 @@ groups:
             and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
             activemq_symptom_unresolved
           or activemq:symptom and on (job, instance) up == 0
+          or activemq:symptom and on (job, instance, broker) activemq_broker_judged == 0
           or activemq:symptom
             unless on (cluster, namespace, job, broker, member) activemq_broker_judged == 1
             and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)

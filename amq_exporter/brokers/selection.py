@@ -1,5 +1,7 @@
 """Which destinations are exported one by one."""
 
+from collections.abc import Container
+
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Destination, Queue, Snapshot, Topic
@@ -18,8 +20,10 @@ class _Kept(set[tuple[type, str]]):
 
 
 class Selection:
-    def __init__(self, settings: BrokerSettings, memory: Memory | None = None) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: BrokerSettings, memory: Memory | None = None, alerting: Container[str] = ()
+    ) -> None:
+        self._settings, self._alerting = settings, alerting
         memory = memory or Memory()
         self._dequeued = memory.recall(_Dequeued)
         self._kept = memory.recall(_Kept)
@@ -85,7 +89,8 @@ class Selection:
         if self._settings.is_critical(destination.name):
             return 1
         address = (queue and queue.address) or destination.name
-        if destination.spilling or destination.blocked_producers or address in full_addresses:
+        is_full = destination.spilling or destination.blocked_producers or address in full_addresses
+        if is_full or destination.name in self._alerting:
             return 2
         if queue and (
             queue.stalled

@@ -7,7 +7,7 @@ from amq_exporter.history.browsers import Browsers
 from amq_exporter.history.idleness import Idleness
 from amq_exporter.history.left_behind import BrokerRetries
 from amq_exporter.history.non_destructive import NonDestructive
-from amq_exporter.history.past import AFTER_A_RESTART, UNKNOWN, ZERO, Counts, Past
+from amq_exporter.history.past import AFTER_A_RESTART, BLIND_SECONDS, UNKNOWN, ZERO, Counts, Past
 from amq_exporter.history.progress import Watch
 from amq_exporter.history.whole_broker import WholeBroker
 from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Snapshot, Topic
@@ -15,10 +15,8 @@ from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Sn
 # A destination that is not read may or may not be gone, and is kept this long.
 _UNREAD_KEPT_SECONDS = 3600
 # Some counts of failures outlive their destination, and must not pass for new when it returns.
-_FAILED_KEPT_SECONDS = 86400
+_FAILED_KEPT_SECONDS, _MOST_FAILED_KEPT = 86400, 10_000
 _DLQ_WINDOW, _REDISPATCH_WINDOW = 600, 300
-# A collector that has failed for longer is taken to be off.
-_BLIND_SECONDS = 900
 
 Wants = Callable[[str], bool]
 
@@ -39,9 +37,11 @@ class Pasts(dict[str, Past]):
     def finish(self, now: float, whole: bool) -> None:
         self.whole_at = now if whole else None
         kept = 0 if whole else _UNREAD_KEPT_SECONDS
-        for name in [name for name, past in self.items() if past.seen_at < now - kept]:
-            if self[name].has_failed and self[name].seen_at > now - _FAILED_KEPT_SECONDS:
-                self[name].watch = None
+        gone = [(past.seen_at, name) for name, past in self.items() if past.seen_at < now - kept]
+        for place, (seen_at, name) in enumerate(sorted(gone, reverse=True)):
+            is_recent = place < _MOST_FAILED_KEPT and seen_at > now - _FAILED_KEPT_SECONDS
+            if is_recent and self[name].has_failed:
+                self[name].keep_only_counts()
             else:
                 del self[name]
 
@@ -52,6 +52,8 @@ class History:
         self.idleness = Idleness()
         self.began = self.now = 0.0
         self._worked_at: dict[str, float] = {}
+        # For each collector, the first read after its last failure.
+        self.recovered_at: dict[str, float] = {}
         self._restarts: object = None
         self._filters: object = None
         self._forget_clocks()
@@ -64,11 +66,14 @@ class History:
 
     def blind_collectors(self, snapshot: Snapshot) -> set[str]:
         """Those that fail now and have worked of late, or may yet work after a start."""
-        self._worked_at |= {name: self.now for name, why in snapshot.collectors.items() if not why}
+        for name, why in snapshot.collectors.items():
+            if why:
+                self.recovered_at.pop(name, None)
+            else:
+                self._worked_at[name] = self.now
+                self.recovered_at.setdefault(name, self.now)
         failing = (name for name, why in snapshot.collectors.items() if why)
-        return {
-            n for n in failing if self._worked_at.get(n, self.began) > self.now - _BLIND_SECONDS
-        }
+        return {n for n in failing if self._worked_at.get(n, self.began) > self.now - BLIND_SECONDS}
 
     def record(
         self,
@@ -96,7 +101,10 @@ class History:
                 self._ages.note_selectors(snapshot.queues)
             self._browsers.mark(snapshot, now, self.whole_broker.shows_rollbacks)
             self._keeping.mark(snapshot)
-            self._record_queues(snapshot, [q for q in snapshot.queues if wants(q.name)], no_room)
+            queues = [queue for queue in snapshot.queues if wants(queue.name)]
+            if snapshot.collectors.get("queues"):
+                queues = self._read_in_full(queues)
+            self._record_queues(snapshot, queues, no_room)
             self.queues.finish(now, whole)
         else:
             self.queues.whole_at = None
@@ -118,6 +126,14 @@ class History:
         self.began = now
         self._forget_clocks()
 
+    def _read_in_full(self, queues: list[Queue]) -> list[Queue]:
+        """A scrape that runs out of time may get little more than a queue's depth."""
+        for name in (queue.name for queue in queues if queue.enqueued is None):
+            (
+                self.queues.get(name) or self.queues.meet(name, self.began, self.now)
+            ).seen_at = self.now
+        return [queue for queue in queues if queue.enqueued is not None]
+
     def _record_queues(self, snapshot: Snapshot, queues: list[Queue], no_room: bool) -> None:
         known, retried = snapshot.known_consumers, {}
         dlq_has_received = False
@@ -134,20 +150,14 @@ class History:
             depth = max((queue.messages or 0) - (queue.scheduled or 0), 0)
             past = self._record(self.queues, queue, depth, counts, no_room)
             past.broker_id = queue.broker_id or past.broker_id
-            readings = past.readings
-            if readings and readings.latest.redispatched:
-                repeats = round(readings.change(_REDISPATCH_WINDOW).redispatched, 1)
-                queue.recent_redispatches = repeats if repeats > 0 else None
-            if queue.dlq and queue.enqueued is not None:
-                queue.recent_dead_letters = (
-                    round(readings.change(_DLQ_WINDOW).arrived, 1) if readings else 0
-                )
-                dlq_has_received = dlq_has_received or "received" in past.runs
+            if queue.dlq_bound and past.counts.dropped is not None:
+                past.forget("dropped")
+            _give_recent_figures(queue, past)
+            dlq_has_received = dlq_has_received or "received" in past.runs
             if reported := queue.retry_age_seconds:
-                retried[queue.name] = self.broker_retries.get(queue.name) or BrokerRetries(
-                    reported, self.now
-                )
-                queue.failing_seconds = retried[queue.name].seconds(reported, self.now)
+                retries = self.broker_retries.get(queue.name) or BrokerRetries(reported, self.now)
+                retried[queue.name] = retries
+                queue.failing_seconds = retries.seconds(reported, self.now)
             if queue.messages == 0 or queue.dlq or queue.keeps_messages:
                 past.watch = None
             elif past.readings and queue.dequeued is not None and "progress" in snapshot.collectors:
@@ -155,8 +165,8 @@ class History:
                 latest, previous = past.readings.latest, past.readings.previous
                 step = latest.since(previous)
                 snapshot.stuck_consumers += past.watch.mark(queue, consumers, latest, step)
-        if snapshot.plugin:
-            self.broker_retries = retried
+        is_whole = snapshot.plugin and not snapshot.collectors.get("queues")
+        self.broker_retries = retried if is_whole else self.broker_retries | retried
 
     def _record(
         self, pasts: Pasts, destination: Destination, depth: int, counts: Counts, no_room: bool
@@ -196,8 +206,19 @@ class History:
                 self._away[key], each.away_seconds = (since, each.pending), self.now - since
 
 
+def _give_recent_figures(queue: Queue, past: Past) -> None:
+    readings = past.readings
+    if readings and readings.latest.redispatched:
+        repeats = round(readings.change(_REDISPATCH_WINDOW).redispatched, 1)
+        queue.recent_redispatches = repeats if repeats > 0 else None
+    if queue.dlq and queue.enqueued is not None:
+        queue.recent_dead_letters = (
+            round(readings.change(_DLQ_WINDOW).arrived, 1) if readings else 0
+        )
+
+
 def _has_worked(snapshot: Snapshot, collector: str) -> bool:
-    return not snapshot.collectors.get(collector)
+    return collector in snapshot.collectors and not snapshot.collectors[collector]
 
 
 def _losses(destination: Destination) -> list[int | None]:

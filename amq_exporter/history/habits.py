@@ -1,4 +1,4 @@
-"""What is usual for a queue. Nothing here learns from a time in which the queue was broken."""
+"""What is usual for a queue. Nothing here learns from a time in which it was seen to be broken."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,8 @@ STOP_SECONDS = 260
 _PAUSE_SECONDS = 120
 # A longer pause is too long for any queue, by the default limit on a message's age.
 _LONGEST_USUAL_PAUSE = 900
+# Messages that come further apart than this are no flow.
+LONGEST_IDLE = 180
 _SHORTEST_FLOW = 60
 _SHORTEST_DRAIN = 300
 _FEWEST_DEPARTURES = 5
@@ -33,6 +35,8 @@ class Flow:
     usual_pause: float = 0
     # When the last pause ended.
     resumed_at: float | None = None
+    # It stopped while it was steady, and has neither been steady nor empty since.
+    is_interrupted: bool = False
 
     @property
     def is_steady(self) -> bool:
@@ -50,14 +54,20 @@ class Flow:
     ) -> None:
         """`pause` is for how long messages had been seen to wait with none leaving."""
         if pause >= _PAUSE_SECONDS:
-            was_broken = pause > (STOP_SECONDS if self.is_steady else _LONGEST_USUAL_PAUSE)
-            self.usual_pause, self.departures = 0 if was_broken else pause, 0
-            self.resumed_at = now
+            has_stopped = self.is_steady and pause > STOP_SECONDS
+            # A job that stays for a while looks steady too, but it is away for longer than that.
+            was_flowing = has_stopped and self.last_at - self.first_at >= pause
+            self.usual_pause = 0 if was_flowing or pause > _LONGEST_USUAL_PAUSE else pause
+            self.departures, self.resumed_at = 0, now
+            self.is_interrupted |= has_stopped
+        elif now - self.last_at > LONGEST_IDLE + pause:
+            self.departures = 0
         if not self.departures:
             self.first_at, self.arrivals = now, 0
         self.last_at = now
         self.arrivals += arrived
         self.departures += left
+        self.is_interrupted &= not (empty or self.is_steady)
         if empty and not self._keeps_pace:
             self.departures = 0
 

@@ -11,7 +11,7 @@ from amq_exporter.snapshot import Consumer, Queue
 _FEWEST_REPEATS = 3
 _FEWEST_REPEATS_PER_SECOND = 0.01
 # A deeper queue whose depth holds level is more likely a steady backlog than a few stuck messages.
-_LARGEST_RESIDUE = 10
+_MOST_LEFT_BEHIND = 10
 # In a shorter time, reads can meet the same state by chance.
 _LONG_LOOK = 120
 _ROUNDING = 0.01
@@ -36,10 +36,10 @@ class Retries:
         return self.run is not None and self.run.count > 2 * self.departures
 
     @property
-    def leave_a_residue(self) -> bool:
+    def leave_some_behind(self) -> bool:
         """True if the depth keeps returning to the same small number, which is probably stuck."""
         watched = self.run.looked_at - self.since if self.run else 0
-        rests = self.lowest_depth <= _LARGEST_RESIDUE and 2 * self.seconds_at_lowest >= watched
+        rests = self.lowest_depth <= _MOST_LEFT_BEHIND and 2 * self.seconds_at_lowest >= watched
         return rests and (watched >= _LONG_LOOK or self.outnumber_departures)
 
     def seconds(

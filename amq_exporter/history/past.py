@@ -30,6 +30,8 @@ class Counts(NamedTuple):
     received: int | None = None
 
 
+# A counter or a collector that could not be read for longer is taken to be off.
+BLIND_SECONDS = 900
 UNKNOWN = Counts()
 ZERO = Counts._make([0] * len(Counts._fields))
 # Artemis counts the messages that it loads at a start as arrivals.
@@ -54,7 +56,7 @@ class Past:
         self.began = began
         self.seen_at = self.changed_at = self.learned_at = seen_at
         # When its counters were last read. A scrape that runs out of time may read only its depth.
-        self.counted_at = seen_at
+        self.counted_at = 0.0
         self.broker_id: int | None = None
         self.readings: Readings | None = None
         self.runs: dict[str, Run] = {}
@@ -74,8 +76,19 @@ class Past:
         self.counts, self.began = counts, now
         self.watch = self.pressed_since = self.broker_id = None
 
+    def forget(self, event: str) -> None:
+        """For a kind of event that can no longer happen."""
+        self.counts = self.counts._replace(**{event: None})
+        self.runs.pop(event, None)
+
+    def keep_only_counts(self) -> None:
+        self.readings = self.flow = self.usual_retries = self.watch = None
+        self.runs.clear()
+
     def record(self, now: float, depth: int, counts: Counts, notable: bool) -> None:
         """`notable` says that there is something to judge, even if no counter moves."""
+        if not self.counted_at and self.counts == UNKNOWN:
+            self.began = self.seen_at = now
         if self.readings or notable or counts != self.counts:
             was_unknown = self.counts == UNKNOWN
             rises = self._rises(counts, now)
@@ -86,9 +99,7 @@ class Past:
                 self.readings, self.runs = None, {}
             elif self.readings:
                 self._add(self.readings, now, depth, counts, rises)
-        self.seen_at = now
-        if counts.arrived is not None:
-            self.counted_at = now
+        self.seen_at = self.counted_at = now
 
     def _wake(self, depth: int) -> Readings:
         start = min(max(self.began, self.seen_at - KEPT_SECONDS), self.seen_at)
@@ -130,6 +141,10 @@ class Past:
         for name, place in _EVENT_PLACES:
             if counts[place] is not None and (rises[place] or name in self.runs):
                 self.runs.setdefault(name, Run(now, now, now)).note(rises[place], now)
+        for name in [
+            name for name, run in self.runs.items() if run.looked_at < now - BLIND_SECONDS
+        ]:
+            del self.runs[name]
         if arrived:
             self.pressed_since = None
         if departed > expired:

@@ -9,6 +9,8 @@ from amq_exporter.history.readings import Reading
 from amq_exporter.snapshot import Cause, Consumer, Progress, Queue, StuckConsumer
 
 _MOST_NAMED = 3
+# A fall is clear once the depth is below this share of its peak.
+_CLEAR_FALL = 0.9
 # Departures for each consumer, in the time that one has been stuck, which show that jobs are short.
 _MANY_DEPARTURES = 5
 
@@ -21,6 +23,23 @@ class _Holder(NamedTuple):
 
 
 @dataclass(slots=True)
+class Falls:
+    """The last clear fall in depth that a new peak has undone, however long ago that was."""
+
+    peak: Reading | None = None
+    lowest: Reading | None = None
+    undone: Reading | None = None
+
+    def note(self, latest: Reading) -> None:
+        if not self.peak or not self.lowest or latest.depth > self.peak.depth:
+            if self.peak and self.lowest and self.lowest.depth < _CLEAR_FALL * self.peak.depth:
+                self.undone = self.lowest.since(self.peak)
+            self.peak = self.lowest = latest
+        elif latest.depth < self.lowest.depth:
+            self.lowest = latest
+
+
+@dataclass(slots=True)
 class Watch:
     """One queue, for as long as every read finds messages in it."""
 
@@ -29,6 +48,7 @@ class Watch:
     # Since when consumers have held messages at every read.
     holding_since: float | None = None
     failing: bool = False
+    falls: Falls = field(default_factory=Falls)
     not_due_at: float | None = None
     holders: dict[str, _Holder] = field(default_factory=dict)
     retries: Retries = field(default_factory=Retries)
@@ -41,6 +61,7 @@ class Watch:
     ) -> list[StuckConsumer]:
         """Gives the queue its clocks. `step` is the change since the previous read."""
         now = latest.time
+        self.falls.note(latest)
         if (left := step.departed - step.expired) > 0:
             self.moved_at = self.attended_at = now
             self.failing = step.dead_lettered - step.expired > left / 2
@@ -56,11 +77,14 @@ class Watch:
             stuck = self._stuck(consumers, latest)
             unclaimed = self.unclaimed.seconds(queue, consumers, now)
 
-        still, residue = now - self.moved_at, retrying if self.retries.leave_a_residue else None
+        still, left_behind = (
+            now - self.moved_at,
+            retrying if self.retries.leave_some_behind else None,
+        )
         longest = stuck[0][0] if stuck else None
         passed_by = latest.departed - self.holders[stuck[0][1].key].departed if stuck else 0
         queue.stuck_consumer_age_seconds = None if longest is None else round(longest, 3)
-        queue.left_behind_age_seconds = round(max(residue or 0, unclaimed or 0), 3) or None
+        queue.left_behind_age_seconds = round(max(left_behind or 0, unclaimed or 0), 3) or None
         mostly_retries = self.retries.outnumber_departures
         queue.progress = Progress(
             still_seconds=still,
@@ -69,7 +93,7 @@ class Watch:
             if stuck and len(stuck) == len(consumers or ())
             else None,
             retrying_seconds=retrying
-            if residue or mostly_retries
+            if left_behind or mostly_retries
             else retrying and min(retrying, still),
             unclaimed_seconds=unclaimed,
             dead_lettering=self.failing,

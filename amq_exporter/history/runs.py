@@ -26,7 +26,7 @@ class Run:
     @property
     def is_on(self) -> bool:
         while_young = LONGEST_PATIENCE - _PATIENCE_PER_SECOND * (self.last_at - self.since)
-        patience = min(max(_SHORTEST_PATIENCE + 2 * self.gap, while_young), LONGEST_PATIENCE)
+        patience = min(max(_SHORTEST_PATIENCE + 3 * self.gap, while_young), LONGEST_PATIENCE)
         return self.looked_at - self.last_at <= patience
 
     def note(self, events: float, now: float) -> None:

@@ -27,5 +27,7 @@ class EndpointMemory:
         """Forgets the brokers that are no longer there."""
         self._brokers = {bean: self._brokers.get(bean) or Memory() for bean in beans}
         names = [None, *(bean.name for bean in beans if len(beans) > 1)]
+        # A broker that is away for a while must not lose its alerts.
+        names += [name for name, judge in self.judges.items() if judge.alerting]
         self.judges = {name: self.judges.get(name) or Judge() for name in names}
         return list(self._brokers.values())

@@ -139,21 +139,24 @@ class CollectorRunner:
                 partial(wanted, settings),
                 (settings.include, settings.exclude),
             )
-            await _compute(record, memory.is_large)
-            Selection(settings, memory).choose(snapshot)
+            await _compute(record, snapshot, memory.is_large)
+            Selection(settings, memory, judge.alerting).choose(snapshot)
             for collector in collectors:
                 start(collector)
         settle(snapshot)
         if snapshot.queues_read and not snapshot.failure:
-            await _compute(partial(judge.judge, snapshot, settings), memory.is_large)
+            await _compute(partial(judge.judge, snapshot, settings), snapshot, memory.is_large)
 
 
-async def _compute(work: Callable[[], None], is_long: bool) -> None:
-    """Long work goes to a thread, so that it holds up no other broker."""
-    if is_long:
-        await asyncio.to_thread(work)
-    else:
-        work()
+async def _compute(work: Callable[[], None], snapshot: Snapshot, is_long: bool) -> None:
+    """Long work goes to a thread, and a bug fails one broker, so that no other is held up."""
+    try:
+        if is_long:
+            await asyncio.to_thread(work)
+        else:
+            work()
+    except Exception as error:
+        snapshot.failure = failure_of(error)
 
 
 def _needs(collectors: Sequence[Collector], first_scrape: bool) -> dict[Collector, list[Collector]]:

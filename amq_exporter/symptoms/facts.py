@@ -7,9 +7,9 @@ from amq_exporter.snapshot import Fact
 
 def measured(before: str, number: float, form: str, after: str = "") -> Fact:
     """`form` is a printf format. The texts around it may hold a user's names."""
-    if not number:
+    if not (number := round(number, 3)):
         return Fact(before + form % 0 + after)
-    return Fact(before.replace("%", "%%") + form + after.replace("%", "%%"), round(number, 3))
+    return Fact(before.replace("%", "%%") + form + after.replace("%", "%%"), number)
 
 
 def lasted(before: str, seconds: float, after: str = "") -> Fact:

@@ -17,6 +17,19 @@ _EXPECTED_FAILURES = 6
 _SHARE_WINDOWS = (60, 120, 240, 480, 900)
 _FEWEST_FAILURES = 3
 _MOST_SOURCES = 5
+# A DLQ's sources are known only while these collectors work.
+_SOURCES_NEED = "dead-letters", "queues"
+
+
+def _has_yet_to_show_health(case: Case[Queue], event: str) -> bool:
+    """A lull in the failures says nothing while no message succeeds either."""
+    if run := case.past.runs.get(event):
+        quiet = case.scene.history.now - run.last_at
+        return quiet < LONGEST_PATIENCE and case.change(quiet).acknowledged < 1
+    if not case.may_have_missed(event):
+        return False
+    departed = case.change(LONGEST_PATIENCE).departed
+    return case.threshold("dead_letter_ratio") * departed < _FEWEST_FAILURES
 
 
 def _failing_share(
@@ -25,14 +38,7 @@ def _failing_share(
     """Of the incident. To begin, it must also be over the limit in a quarter of an hour."""
     limit = case.threshold("dead_letter_ratio")
     if not case.ongoing(event):
-        has_shown_health = (
-            case.may_have_missed(event) and limit * case.change(600).departed >= _FEWEST_FAILURES
-        )
-        return (
-            Measure(None, limit, unsure=True)
-            if case.may_have_missed(event) and not has_shown_health
-            else None
-        )
+        return Measure(None, limit, unsure=True) if _has_yet_to_show_health(case, event) else None
     spans = [case.change(seconds) for seconds in _SHARE_WINDOWS]
     recent = next((s for s in spans if limit * s.departed >= _EXPECTED_FAILURES), spans[-1])
     whole = recent if "dead_letter_ratio" in case.chosen else spans[-1]
@@ -114,7 +120,7 @@ def expiring(case: Case[Queue | Topic]) -> Measure | None:
     )
 
 
-@symptom("ActiveMQDLQGrowing", "dlq_received", "messages", Queue, needs=("dead-letters",))
+@symptom("ActiveMQDLQGrowing", "dlq_received", "messages", Queue, needs=_SOURCES_NEED)
 def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
     """Dead letters in the last 10 minutes, while more keep coming. There is a series for each owner
     among the DLQ's sources, and one for its own owner if they do not explain what it received."""
@@ -146,7 +152,14 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
         elif is_young and not run:
             blamed.setdefault(options.owner or own, {})
     received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
-    is_unexplained = "dead-letters" not in scene.blind and received > (
+    # What came while the sources could not be read may well be theirs.
+    since = max(scene.history.recovered_at.get(name, 0) for name in _SOURCES_NEED)
+    seen = (
+        min(case.change(scene.history.now - since).arrived, received)
+        if since > case.past.began
+        else received
+    )
+    is_unexplained = scene.blind.isdisjoint(_SOURCES_NEED) and seen > (
         5 + 2 * explained if explained else 0
     )
     if is_unexplained or (is_young and not is_growing):

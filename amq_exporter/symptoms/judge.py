@@ -51,6 +51,10 @@ class Judge:
         self._has_told = False
         self._unread_since: float | None = None
 
+    @property
+    def alerting(self) -> set[str]:
+        return {verdict.destination for verdict in self._unresolved.values() if verdict.broken}
+
     def hold(self, snapshot: Snapshot, now: float, may_be_standby: bool) -> None:
         """For a scrape in which no destination was read."""
         self._unread_since = self._unread_since or now
@@ -145,7 +149,7 @@ def _cases(scene: Scene) -> Iterator[Case[Any]]:
         (each, past)
         for pasts, read in ((history.queues, snapshot.queues), (history.topics, snapshot.topics))
         for each in read
-        if (past := pasts[each.name]).readings or each.spilling
+        if (past := pasts[each.name]).counted_at == history.now and (past.readings or each.spilling)
     ]
     subjects += [
         (each, history.addresses.get(each.name, _NO_PAST))
@@ -155,8 +159,6 @@ def _cases(scene: Scene) -> Iterator[Case[Any]]:
     subjects += [(each, _NO_PAST) for each in snapshot.durable_subscriptions if each.pending]
     for_broker = scene.settings.thresholds.model_dump(exclude_none=True)
     for subject, past in subjects:
-        if isinstance(subject, Queue) and subject.dequeued is None and "queues" in scene.blind:
-            continue
         matched = scene.settings.matcher[_name(subject)]
         options, watched = matched.options, history.now - max(past.began, history.began)
         chosen = for_broker | matched.thresholds if matched.thresholds else for_broker
@@ -195,7 +197,9 @@ def _was_unseen(verdict: Verdict, scene: Scene) -> bool:
     kinds = [pasts for pasts in (history.queues, history.topics) if name in pasts]
     began = max([history.began, *(pasts[name].began for pasts in kinds)])
     return _cannot_look(_BY_NAME[verdict.symptom], scene, history.now - began) or any(
-        pasts.whole_at is None and pasts[name].counted_at < history.now for pasts in kinds
+        pasts[name].counted_at < history.now
+        and (pasts.whole_at is None or pasts[name].seen_at == history.now)
+        for pasts in kinds
     )
 
 

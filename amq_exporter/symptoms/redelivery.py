@@ -66,7 +66,12 @@ def _lags(change: Reading) -> bool:
 
 
 @symptom(
-    "ActiveMQRedeliveryDivergence", "queue_redeliveries", "per_second", Queue, names_cause=True
+    "ActiveMQRedeliveryDivergence",
+    "queue_redeliveries",
+    "per_second",
+    Queue,
+    names_cause=True,
+    needs=("consumers",),
 )
 def redeliveries(case: Case[Queue]) -> Measure | None:
     """The lowest rate of redeliveries in the last few minutes; an estimate without the plugin. Its
@@ -109,6 +114,7 @@ def redeliveries(case: Case[Queue]) -> Measure | None:
     Queue,
     pages=True,
     names_cause=True,
+    needs=("consumers",),
 )
 def futile_redeliveries(case: Case[Queue]) -> Measure | None:
     """The same on a critical queue whose completions have collapsed. It raises only the page."""

@@ -39,13 +39,25 @@ def since_peak(case: Case[Queue]) -> Reading | None:
     return change if clear and rows[-1].depth * change.time < _LONGEST_DRAIN * fall else None
 
 
+def _has_failed_before(case: Case[Queue], draining: Reading) -> bool:
+    """Whether a drain that was about as fast and as long has been undone by the next burst."""
+    falls = case.past.watch.falls if case.past.watch else None
+    if not (falls and falls.undone and falls.peak and falls.undone.time >= SHORTEST_LOOK):
+        return False
+    earlier, fall = -falls.undone.depth, falls.peak.depth - (case.subject.messages or 0)
+    is_faster = -draining.depth * falls.undone.time > 1.5 * earlier * draining.time
+    return fall <= 1.5 * earlier and not is_faster
+
+
 def is_catching_up(case: Case[Queue]) -> bool | None:
     """None if it is too soon to tell."""
     queue, flow = case.subject, case.past.flow
     if queue.progress and queue.progress.still_seconds > STOP_SECONDS:
         return False
-    if draining := since_peak(case):
-        return True if draining.time >= SHORTEST_LOOK else None
+    if (draining := since_peak(case)) and not _has_failed_before(case, draining):
+        # Just after a start, nothing is known of earlier bursts.
+        shortest = SHORTEST_LOOK if case.watched > 3 * _LONGEST_LEVEL else _LONGEST_LEVEL
+        return True if draining.time >= shortest else None
     if flow and flow.resumed_at and case.scene.history.now - flow.resumed_at < SHORTEST_LOOK:
         return None
     return None if case.watched < SHORTEST_LOOK else False

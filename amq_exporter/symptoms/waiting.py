@@ -1,6 +1,6 @@
 """Messages that wait."""
 
-from amq_exporter.history.habits import STOP_SECONDS
+from amq_exporter.history.habits import LONGEST_IDLE, STOP_SECONDS
 from amq_exporter.snapshot import Cause, DurableSubscription, Progress, Queue
 from amq_exporter.symptoms.case import DEFAULTS, Case, Measure, symptom
 from amq_exporter.symptoms.facts import counted, lasted
@@ -36,7 +36,9 @@ def _must_keep_flowing(case: Case[Queue]) -> bool:
     flow, progress = case.past.flow, case.subject.progress or _NO_PROGRESS
     long_jobs = "stall_seconds" in case.chosen and progress.stalled_seconds is not None
     unset = "max_age_seconds" not in case.chosen and not long_jobs
-    return case.critical and unset and flow is not None and flow.is_steady
+    if not (case.critical and unset and flow and flow.is_steady):
+        return False
+    return case.scene.history.now - flow.last_at <= progress.still_seconds + LONGEST_IDLE
 
 
 def _age_since_due(case: Case[Queue]) -> float:
@@ -47,7 +49,12 @@ def _age_since_due(case: Case[Queue]) -> float:
         return age
     if 2 * (queue.scheduled or 0) >= (queue.messages or 0) and case.change(300).acknowledged:
         return 0
-    return age if due is None or case.change(900).redispatched > 0 else min(age, due)
+    # Artemis schedules a retry that has a delay, and that is no excuse.
+    recent = case.change(900)
+    is_retry = queue.cause is Cause.RETRYING or (
+        recent.redispatched > 0 and not recent.acknowledged
+    )
+    return age if due is None or is_retry else min(age, due)
 
 
 def _wait_limit(case: Case[Queue], wait: float) -> float:
@@ -77,14 +84,19 @@ def waiting(case: Case[Queue]) -> Measure | None:
         return None
     age, held_back = _age_since_due(case), queue.held_back_seconds
     wait = max(age, held_back)
-    limit = _wait_limit(case, wait)
     facts = [lasted("one has waited at least ", wait)]
+    if case.ongoing("expired") and not queue.scheduled and _must_keep_flowing(case):
+        # Expiry keeps every message young.
+        wait = max(wait, progress.still_seconds)
+        facts = [lasted("none has been consumed for ", progress.still_seconds)]
+    limit = _wait_limit(case, wait)
     clocks = held_back, progress.still_seconds, progress.retrying_seconds, queue.retry_age_seconds
     is_young = case.watched < _SLOWEST_EVIDENCE
     unsure = is_young or any(map(case.may_be_longer, filter(None, clocks)))
     unsure |= bool(queue.oldest_message_age_partial and case.may_be_longer(age))
     unsure |= bool(case.scene.blind & {"consumers" if queue.messages else "plugin"})
     unsure |= wait > limit - min(limit / 5, _SWING_SECONDS)
+    unsure |= bool(case.past.flow and case.past.flow.is_interrupted)
     suspected = queue.cause is Cause.RETRYING and any(map(case.lasted_throughout, clocks))
     if case.critical and limit <= DEFAULTS["max_age_seconds"] and not case.change(300).expired:
         is_due = (queue.scheduled or 0) < (queue.messages or 0)
@@ -121,7 +133,7 @@ def growing(case: Case[Queue]) -> Measure | None:
         change.time if is_clear and catching_up is False else None,
         limit,
         [lasted("its backlog has kept growing for ", change.time)],
-        unsure=change.time > limit or case.may_be_longer(change.time),
+        unsure=change.time > limit or case.may_be_longer(change.time + _SWING_SECONDS),
         suspected=is_deep
         and (is_steep or delays)
         and change.depth > 0

@@ -88,14 +88,14 @@ def retried(depths, departed, repeats, seconds=30):
     return retries
 
 
-@pytest.mark.parametrize(("depths", "residue"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False)])
-def test_a_depth_that_varies_is_no_floor(depths, residue):
-    assert retried(depths * 3, departed=100, repeats=20).leave_a_residue == residue
+@pytest.mark.parametrize(("depths", "left"), [([1, 1, 2, 1], True), ([3, 1, 4, 2], False)])
+def test_a_depth_that_varies_is_no_floor(depths, left):
+    assert retried(depths * 3, departed=100, repeats=20).leave_some_behind == left
 
 
-@pytest.mark.parametrize(("repeats", "residue"), [(4, False), (40, True)])
-def test_two_glances_show_a_floor_only_if_retries_dwarf_the_traffic(repeats, residue):
-    assert retried([1, 1], departed=10, repeats=repeats, seconds=10).leave_a_residue == residue
+@pytest.mark.parametrize(("repeats", "left"), [(4, False), (40, True)])
+def test_two_glances_show_a_floor_only_if_retries_dwarf_the_traffic(repeats, left):
+    assert retried([1, 1], departed=10, repeats=repeats, seconds=10).leave_some_behind == left
 
 
 @pytest.mark.parametrize(("idle_share", "unclaimed"), [(2, True), (0, False)])

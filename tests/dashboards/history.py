@@ -12,7 +12,7 @@ from tests.lab.watch import INTERVAL, Watch
 class Recording(Watch):
     def samples(self):
         """Each series' value by step: what was scraped, and what the shipped rules made of it."""
-        steps = len(self._clock)
+        steps = self._steps
         offsets = [f" offset {back * INTERVAL}s" if back else "" for back in range(steps)]
         answers = self.query(*(f'{{__name__=~"activemq:.*|ALERTS"}}{o}' for o in offsets[::-1]))
         series = dict(self._series)

@@ -16,7 +16,7 @@ LOOKALIKE = "f"
 GOOD, POISON, EXPIRING = 6, 3, 2
 HELD = 5
 ROUNDS = 26
-STRICT = {"max_age_seconds": "5m", "stall_seconds": "2s"}
+STRICT = {"max_age_seconds": "5m", "stall_seconds": "2m"}
 DESTINATIONS = [
     {"match": "orders", "owner": "checkout", "critical": True},
     {"match": "stuck", "owner": "billing", "thresholds": STRICT},

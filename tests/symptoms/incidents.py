@@ -1,5 +1,6 @@
 """Each incident, with the alerts that it must raise. Those with none are healthy."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -164,6 +165,22 @@ def a_delayed_message_waits_from_when_it_is_due(q, fault):
     q.shown.update(scheduled=int(0 < fault < 10 * MINUTE))
 
 
+@incident({PAGE: 7, "MessagesTooOld": 7})
+def its_consumer_keeps_crashing_after_a_few_messages(q, fault):
+    (q.send(10), fault % 390 or q.work(3)) if fault else flow(q)
+
+
+@incident({PAGE: 7, "MessagesTooOld": 7}, thresholds={"expired_per_second": 5}, says="consumed for")
+def its_consumer_dies_where_messages_may_expire(q, fault):
+    (q.send(10), q.expire(q.messages - 120)) if fault else flow(q)
+
+
+@incident({PAGE: 50, "MessagesTooOld": 50}, minutes=179, ends=8, needs_habits=True)
+def each_half_hourly_burst_is_more_than_can_be_drained(q, fault):
+    q.send(6000 * (fault % (30 * MINUTE) == 5))
+    q.work(10 if fault else 100)
+
+
 # Messages are retried, fail or expire.
 
 
@@ -197,6 +214,13 @@ def every_message_is_dead_lettered(q, fault):
     (q.send(10), q.dead_letter(10), q.work(0)) if fault else flow(q)
 
 
+@incident({PAGE: 10}, also=("DeadLetterRatioHigh",), minutes=120, ends=11)
+def the_few_messages_that_come_at_random_all_fail(q, fault):
+    q.send(random.Random(q.now).random() < 1 / 12)
+    q.dead_letter(1) if fault else q.work(1)
+    q.dead_letters = q.counts["received"] = 0
+
+
 @incident({"DLQGrowing": 2}, says="source: q, with", critical=False)
 def a_small_share_is_dead_lettered(q, fault):
     q.send(40)
@@ -228,7 +252,7 @@ def allowed_expiry_hides_no_other_dead_letter(q, fault):
 @incident({PAGE: 2, "FailedMessagesDropped": 2}, also=("RedeliveryDivergence",), kinds=("artemis",))
 def failed_messages_have_no_dlq(q, fault):
     q.send(10)
-    q.shown.update(dlq_bound=False)
+    q.shown.update(dlq_bound=q.now > FAULT and not fault)
     q.redeliver(bool(fault))
     q.drop(bool(fault))
     q.work(10)
@@ -331,6 +355,20 @@ def bursts_come_and_drain(q, fault):
 def a_consumer_commits_every_four_minutes(q, fault):
     q.send(2 * (q.now == 5) + q.every(4 * MINUTE))
     q.work(q.every(4 * MINUTE))
+
+
+@incident(minutes=6)
+def one_of_a_few_messages_an_hour_takes_six_minutes(q, fault):
+    q.send(q.now % (4 * MINUTE) == MINUTE + 5 and not fault > 5)
+    q.hang() if fault else q.work(1)
+
+
+@incident(kinds=("artemis",))
+def one_message_is_retried_once_beside_delayed_ones(q, fault):
+    q.send(5 * (q.now == 5) + (fault == 5))
+    q.redeliver(fault == 10)
+    q.work(fault == 15, leaving=5)
+    q.shown.update(scheduled=5)
 
 
 @incident(thresholds={"stall_seconds": 1800})

@@ -163,7 +163,8 @@ class Exporter:
     def __init__(self, queue, script, **settings):
         self.queue, self._script = queue, script
         self.settings = BrokerSettings(url="mq:8161", **settings)
-        # "broker" or the name of a collector, while that cannot be read.
+        # "broker" or the name of a collector, while that cannot be read. When the queues' time has
+        # run out, it is "queues" if the queue was missed and "details" if only its depth was read.
         self.failing = None
         self._attempts = 0
         self.restart()
@@ -197,6 +198,13 @@ class Exporter:
         snapshot.plugin = Plugin(0) if simulated.kind == "plugin" else None
         if self.failing != "consumers":
             snapshot.known_consumers = {simulated.name: simulated.consumers()}
+        if self.failing in ("queues", "details"):
+            snapshot.collectors["queues"], whole = "no time", snapshot.queues.pop(0)
+            snapshot.omitted["deadline"] = int(self.failing == "queues")
+            if self.failing == "details":
+                snapshot.queues.append(
+                    Queue(whole.name, messages=whole.messages, dequeued=whole.dequeued)
+                )
         if self.failing == "dead-letters":
             snapshot.queues[0].dead_lettered = snapshot.queues[0].dead_letter_queue = None
         for kind, part in (

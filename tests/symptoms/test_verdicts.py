@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from tests.symptoms.incidents import FAULT, INCIDENTS, MINUTE, PAGE
+from amq_exporter.brokers.selection import Selection
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import Queue, Snapshot
+from tests.symptoms.incidents import FAULT, INCIDENTS, MINUTE, PAGE, Incident
 from tests.symptoms.simulation import STEP, Pager
 
 # From a scrape to the notification: the rules' intervals, and Alertmanager's wait.
@@ -69,7 +72,7 @@ def failing(part):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("incident", "kind"), CASES)
 def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, seed):
     chance = random.Random(f"{incident.name} {kind} {seed}")
@@ -82,7 +85,7 @@ def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, se
     upsets = {}
     if first < incident.cure - 5 * MINUTE:
         moment = chance.randrange(first, incident.cure - 5 * MINUTE, STEP)
-        part = chance.choice(["broker", "consumers", "dead-letters"])
+        part = chance.choice(["broker", "consumers", "dead-letters", "queues", "details"])
         choices = {
             "the exporter restarts": {moment: lambda exporter: exporter.restart()},
             "the broker restarts": {moment: lambda exporter: exporter.queue.restart()},
@@ -93,9 +96,11 @@ def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, se
             },
         }
         if incident.needs_habits:
-            del choices["the exporter restarts"]
+            del choices["the exporter restarts"], choices["the broker restarts"]
         what, upsets = chance.choice(list(choices.items()))
-        print(f"At {moment}, {what}. The cure is at {incident.cure}. Pauses: {pauses(), pauses()}")
+        print(
+            f"At {moment} of {incident.name}, {what}. The cure is at {incident.cure}. Pauses: {pauses(), pauses()}"
+        )
 
     pager = play(incident, kind, pauses, upsets)
 
@@ -166,3 +171,35 @@ def test_a_queue_that_is_made_while_we_watch_has_its_habits_learned_too(kind):
     assert not play(
         NAMED["a_fifth_of_the_messages_succeed_on_the_third_try"], kind, lambda: 30, upsets
     ).spans
+
+
+@pytest.mark.parametrize("part", ["queues", "details"])
+@pytest.mark.parametrize("name", ["a_lone_message_waits", "a_small_share_is_dead_lettered"])
+def test_an_alert_outlasts_a_new_exporter_that_runs_out_of_time(name, part):
+    def restart_short_of_time(exporter):
+        exporter.restart()
+        exporter.failing = part
+
+    upsets = {FAULT + 20 * MINUTE: restart_short_of_time, FAULT + 23 * MINUTE: failing(None)}
+
+    check(NAMED[name], play(NAMED[name], "classic", lambda: 30, upsets, owner="shop"))
+
+
+def test_a_job_that_stays_for_a_while_pages_at_most_while_its_habits_are_unknown():
+    def job(q, _):
+        q.send(10)
+        if q.now % (8 * MINUTE) < 3 * MINUTE:
+            q.work(400)
+
+    for seconds in (5, 30, 60):
+        spans = raised(play(Incident(job), "classic", lambda seconds=seconds: seconds))
+        assert all(end < 10 * MINUTE for each in spans.values() for _, end in each)
+
+
+def test_the_cap_keeps_a_queue_that_is_alerting():
+    old_failure = Queue("other", messages=0, dead_lettered=1)
+    snapshot = Snapshot("b", 0, queues=[Queue("q", messages=5), old_failure])
+
+    Selection(BrokerSettings(url="mq:8161", max_destinations=1), alerting={"q"}).choose(snapshot)
+
+    assert [queue.name for queue in snapshot.queues] == ["q"]
