@@ -29,6 +29,6 @@ groups:
         annotations:
           summary: A pattern for critical or owned destinations matches nothing.
           description: >-
-            No destination has a name that matches {{ $labels.pattern }}, so the one that it was
-            meant for lacks its settings.
+            No destination that passes the filters has a name that matches {{ $labels.pattern }}, so
+            the one that it was meant for lacks its settings.
           runbook_url: docs/runbooks/ActiveMQSettingMatchesNothing.md

@@ -4,27 +4,30 @@ groups:
     interval: 1m
     rules:
       # Each broker that Prometheus still asks for. The value is 2 if it has critical destinations.
+      # `workload` is its pod's name without the ending that a StatefulSet or a Deployment adds.
       - record: activemq:broker_scraped:info
         expr: |
-          (
+          label_replace(
             2 * group without (destination) (last_over_time(activemq_destination_critical[2m]))
             or 1 + 0 * last_over_time(activemq_up[2m])
-            or 1 + 0 * last_over_time(activemq_up[1h]) and on (job, instance) up == 0
+            or 1 + 0 * last_over_time(activemq_up[1h]) and on (job, instance) up == 0,
+            "workload", "$1", "pod", "(.+?)(-[a-z0-9]{6,10}-[a-z0-9]{5}|-[a-z0-9]{5}|-[0-9]+)"
           )
-          unless last_over_time(activemq_broker_listed[1h])
+          unless ignoring (workload) last_over_time(activemq_broker_listed[1h])
 
       - record: activemq:broker_scraped:count
-        expr: count by (cluster, namespace, job, broker) (activemq:broker_scraped:info)
+        expr: count by (cluster, namespace, job, workload, broker) (activemq:broker_scraped:info)
 
       # A target that is still there has only had the broker taken out of its file. One that is
-      # gone has been replaced if any broker of its has as many targets as it used to have.
+      # gone has been replaced if as many targets as before read one of its brokers, as when the
+      # exporter's pod has come back under a new name.
       - record: activemq:broker_missing:info
         expr: |
           max_over_time(activemq:broker_scraped:info[1d])
           unless on (cluster, namespace, job, instance) (up or activemq:broker_scraped:info)
           unless on (cluster, namespace, job, instance) (
             max_over_time(activemq:broker_scraped:info[1d])
-            and on (cluster, namespace, job, broker) activemq:broker_scraped:count
+            and on (cluster, namespace, job, workload, broker) activemq:broker_scraped:count
               >= max_over_time(min_over_time(activemq:broker_scraped:count[10m])[1d:5m])
           )
 
@@ -32,7 +35,7 @@ groups:
       - alert: ActiveMQBrokerMissing
         expr: |
           activemq:broker_missing:info == 2
-          or activemq:broker_missing:info and ignoring (ha_group, member) (
+          or activemq:broker_missing:info and ignoring (ha_group, member, workload) (
             last_over_time(activemq_broker_ha_info[25h])
             unless on (cluster, namespace, ha_group) last_over_time(activemq_broker_ha_info[2m])
           )
@@ -49,7 +52,7 @@ groups:
       - alert: ActiveMQBrokerMissing
         expr: |
           activemq:broker_missing:info == 1
-          unless ignoring (ha_group, member) (
+          unless ignoring (ha_group, member, workload) (
             last_over_time(activemq_broker_ha_info[25h])
             unless on (cluster, namespace, ha_group) last_over_time(activemq_broker_ha_info[2m])
           )

@@ -20,7 +20,10 @@ def limit() -> int:
 
 
 def share() -> int:
-    """Clients of our port get two, and requests to brokers and kept connections one each."""
+    """A quarter of the descriptors that files do not need.
+
+    Clients of our port get two quarters, requests to brokers one, and kept connections one.
+    """
     for_files = max(limit() // 16, 32)
     return max((limit() - for_files) // 4, 1)
 

@@ -32,7 +32,7 @@ route:
     - matchers: [alertname =~ "ActiveMQ.*", severity = warning]
       receiver: activemq-ticket
       group_wait: 15s
-      group_interval: 1m
+      group_interval: 30s
       repeat_interval: 24h
       # routes: [{matchers: [owner = payments], receiver: payments-ticket}]
 

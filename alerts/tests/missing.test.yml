@@ -96,3 +96,19 @@ tests:
       - expr: max_over_time(ALERTS{alertname="ActiveMQBrokerMissing",alertstate="firing"}[40m])
         eval_time: 40m
         exp_samples: []
+
+  - name: another workload's sidecar is no replacement, and a Deployment's new pod is one
+    interval: 1m
+    input_series:
+      - {series: 'activemq_up{broker="localhost:8161",job="j",instance="n/orders-0",pod="orders-0"}', values: 1x14 stale}
+      - {series: 'up{job="j",instance="n/orders-0",pod="orders-0"}', values: 1x14 stale}
+      - {series: 'activemq_up{broker="localhost:8161",job="j",instance="n/billing-0",pod="billing-0"}', values: _x16 1x40}
+      - {series: 'up{job="j",instance="n/billing-0",pod="billing-0"}', values: _x16 1x40}
+      - {series: 'activemq_up{broker="localhost:8161",job="j",instance="n/central-7d9f8b6c4d-x2k9p",pod="central-7d9f8b6c4d-x2k9p"}', values: 1x14 stale}
+      - {series: 'up{job="j",instance="n/central-7d9f8b6c4d-x2k9p",pod="central-7d9f8b6c4d-x2k9p"}', values: 1x14 stale}
+      - {series: 'activemq_up{broker="localhost:8161",job="j",instance="n/central-5c6b7f9d88-q8w2z",pod="central-5c6b7f9d88-q8w2z"}', values: _x16 1x40}
+      - {series: 'up{job="j",instance="n/central-5c6b7f9d88-q8w2z",pod="central-5c6b7f9d88-q8w2z"}', values: _x16 1x40}
+    promql_expr_test:
+      - expr: count by (pod) (ALERTS{alertname="ActiveMQBrokerMissing",alertstate="firing"})
+        eval_time: 50m
+        exp_samples: [{labels: '{pod="orders-0"}', value: 1}]

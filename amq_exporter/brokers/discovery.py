@@ -88,7 +88,11 @@ class Discovery:
                 return found
         telling = next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
         if self._hint is None:
-            self._hint = await self._other_path(paths)
+            self._client.is_guessing = True
+            try:
+                self._hint = await self._other_path(paths)
+            finally:
+                self._client.is_guessing = False
         raise JolokiaError(telling.reason, telling.detail + self._hint)
 
     async def _other_path(self, tried: list[str]) -> str:

@@ -13,7 +13,7 @@ from amq_exporter import clock
 from amq_exporter.cli import report
 from amq_exporter.cli.arguments import new_parser, parse
 from amq_exporter.cli.check_triage import CheckedBroker, triage, triage_lines
-from amq_exporter.cli.load import load_settings, misspelt_variables
+from amq_exporter.cli.load import load_settings
 from amq_exporter.cli.options import add_flags
 from amq_exporter.file_threads import read_in_thread
 from amq_exporter.findings.audit.configuration import Loaded, declared_in, load
@@ -60,8 +60,6 @@ def run(arguments: Sequence[str]) -> int:
         parser.error("no broker is configured; give --broker.url")
     # The report says all that the log would.
     configure_logs("debug" if settings.log.level == "debug" else "critical", settings.log.format)
-    for variable, nearest in misspelt_variables().items():
-        _progress(f"Ignoring {variable}; did you mean {nearest}?")
     if flags.browse:
         _progress(_BROWSE_WARNING)
 

@@ -38,6 +38,7 @@ _Variables = create_model("Variables", __base__=_Environment, **_FIELDS)
 
 
 def load_settings(flags: argparse.Namespace) -> Settings:
+    _refuse_misspelt_variables()
     variables = _Variables().model_dump()
     file_name = getattr(flags, CONFIG_FILE.field, None) or variables[CONFIG_FILE.field]
     file = home_expanded(file_name) if file_name else None
@@ -71,15 +72,16 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     return settings
 
 
-def misspelt_variables() -> dict[str, str]:
-    """Variables that are nearly ours. Others pass: Kubernetes sets some with our prefix."""
+def _refuse_misspelt_variables() -> None:
+    """Those that are far from ours pass, and so do those that Kubernetes sets for a Service."""
     known = [option.variable.removeprefix(PREFIX) for option in (CONFIG_FILE, *OPTIONS)]
     given = {name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)}
-    return {
-        PREFIX + name: PREFIX + nearest
-        for name in given - set(known)
-        for nearest in difflib.get_close_matches(name, known, 1, 0.65)
-    }
+    for name in sorted(given - set(known)):
+        nearest = difflib.get_close_matches(name, known, 1, 0.75)
+        if nearest and {"PORT", "SERVICE"}.isdisjoint(name.split("_")):
+            raise SettingsError(
+                f"unknown variable {PREFIX}{name}; did you mean {PREFIX}{nearest[0]}?"
+            )
 
 
 def _given(

@@ -6,19 +6,15 @@ import gc
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import structlog
-
 from amq_exporter import __version__, descriptors
 from amq_exporter.cli.arguments import new_parser, parse
-from amq_exporter.cli.load import load_settings, misspelt_variables
+from amq_exporter.cli.load import load_settings
 from amq_exporter.cli.options import add_flags
 from amq_exporter.logs import configure_logs
 from amq_exporter.settings import Settings, SettingsError
 from amq_exporter.settings.values import is_loopback
 from amq_exporter.settings.web_file import load_web_config
 from amq_exporter.web.server import Server
-
-log = structlog.get_logger()
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -34,11 +30,8 @@ def run(arguments: Sequence[str]) -> int:
     )
     add_flags(parser)
     flags = parse(parser, arguments)
-    load = partial(_load, flags)
-    settings = load()
+    settings = _load(flags)
     configure_logs(settings.log.level, settings.log.format)
-    for variable, nearest in misspelt_variables().items():
-        log.warning("ignoring an unknown variable", variable=variable, did_you_mean=nearest)
     if flags.check_only:
         load_web_config(settings.web.config_file)
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
@@ -46,15 +39,17 @@ def run(arguments: Sequence[str]) -> int:
     descriptors.raise_soft_limit()
     # What start-up has loaded stays for good, so collections need not walk it.
     gc.freeze()
-    asyncio.run(_serve(settings, load))
+    asyncio.run(_serve(settings, partial(_load, flags, settings)))
     return 0
 
 
-def _load(flags: argparse.Namespace) -> Settings:
+def _load(flags: argparse.Namespace, at_start: Settings | None = None) -> Settings:
     settings = load_settings(flags)
+    # Changes to the port take a restart.
+    web = (at_start or settings).web
     # Whoever can run a pod in a range of addresses, and call /probe, would be sent the password.
-    exposed = not is_loopback(settings.web.listen_address.host) and settings.range_with_password()
-    if exposed and not load_web_config(settings.web.config_file).identifies_clients:
+    exposed = not is_loopback(web.listen_address.host) and settings.range_with_password()
+    if exposed and not load_web_config(web.config_file).identifies_clients:
         raise SettingsError(
             f"probe: anyone could have a password sent to any address in {exposed}; allow host "
             "names instead, or require a login or a client certificate in --web.config.file"

@@ -9,7 +9,11 @@ from amq_exporter.snapshot import Finding, Snapshot
 def unmatched_patterns(snapshot: Snapshot, everyone: Sequence[Snapshot]) -> list[Finding]:
     """Brokers share the top-level patterns, so a match on any of them is enough."""
     return [
-        finding("setting_matches_nothing", pattern, "no destination has such a name")
+        finding(
+            "setting_matches_nothing",
+            pattern,
+            "no destination that passes the filters has such a name",
+        )
         for pattern, matches in snapshot.setting_matches.items()
         if not matches and not any(other.setting_matches.get(pattern) for other in everyone)
     ]

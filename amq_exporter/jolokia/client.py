@@ -58,6 +58,11 @@ class Limits:
     overall: asyncio.Semaphore
 
 
+# Requests that may hang have a limit of their own, shared by the clients that share `overall`.
+_MOST_ASIDE = 16
+_aside: "weakref.WeakKeyDictionary[asyncio.Semaphore, asyncio.Semaphore]" = (
+    weakref.WeakKeyDictionary()
+)
 # aiohttp does not limit the connections that it keeps alive, so each client reserves its own.
 _reserved: "weakref.WeakKeyDictionary[Client, int]" = weakref.WeakKeyDictionary()
 
@@ -83,6 +88,8 @@ class Client:
         self._timings: deque[float] = deque(maxlen=_TIMED_REQUESTS)
         self._session: aiohttp.ClientSession | None = None
         self._closed = False
+        # While it tries a path that may be another broker's, a refusal says nothing of the login.
+        self.is_guessing = False
 
     @property
     def round_trip(self) -> float:
@@ -110,8 +117,12 @@ class Client:
 
         Hanging up would not stop the agent's work, so each retry would add to a slow broker's load.
         """
+        overall = self._limits.overall
+        if slots:
+            overall = _aside.setdefault(overall, asyncio.Semaphore(_MOST_ASIDE))
         try:
-            reply, seconds = await self._fetch(json.dumps(payload).encode(), slots or self._slots)
+            body = json.dumps(payload).encode()
+            reply, seconds = await self._fetch(body, slots or self._slots, overall)
         except JolokiaError as error:
             if descriptors.ran_out(error):
                 detail = f"the exporter is out of file descriptors (limit {descriptors.limit()})"
@@ -141,7 +152,9 @@ class Client:
             connector = aiohttp.TCPConnector(force_close=True)
         return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar())
 
-    async def _fetch(self, body: bytes, slots: asyncio.Semaphore) -> tuple[bytearray, float]:
+    async def _fetch(
+        self, body: bytes, slots: asyncio.Semaphore, overall: asyncio.Semaphore
+    ) -> tuple[bytearray, float]:
         # A getter that hangs is not called again meanwhile, so it holds one slot and not all.
         if same := [task for task, sent in self._running.items() if sent == body]:
             await asyncio.wait(same)
@@ -151,7 +164,7 @@ class Client:
             # before the shared one, so that a file that hangs holds up no other broker.
             await self._login.renew()
             tls = await self._tls.current() if self._tls else None
-            await self._limits.overall.acquire()
+            await overall.acquire()
         except BaseException:
             slots.release()
             raise
@@ -160,6 +173,7 @@ class Client:
         self.traffic.in_flight += 1
         task.add_done_callback(self._finished)
         task.add_done_callback(lambda _: slots.release())
+        task.add_done_callback(lambda _: overall.release())
         # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
         await asyncio.wait([task])
         if task.cancelled():
@@ -169,7 +183,6 @@ class Client:
     def _finished(self, task: asyncio.Task[tuple[bytearray, float]]) -> None:
         del self._running[task]
         self.traffic.in_flight -= 1
-        self._limits.overall.release()
         if not task.cancelled():
             task.exception()  # Marks it as seen, for a request that nobody awaits.
 
@@ -238,6 +251,8 @@ class Client:
 
     async def _status_error(self, response: aiohttp.ClientResponse) -> JolokiaError:
         status = response.status
+        if self.is_guessing and status in (401, 403, 429):
+            return JolokiaError(Reason.FORBIDDEN, f"HTTP {status}")
         if status == 401:
             return self._login.refused(status, may_lock=False)
         if status == 403:

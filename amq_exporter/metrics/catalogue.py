@@ -253,7 +253,7 @@ _ALERT_SETTINGS = [
     *_metrics("", scopes.DESTINATION_THRESHOLD, ("destination_threshold", "value", "A configured override of an alert threshold, for one destination.")),
     *_metrics("", scopes.OWNER, ("destination_owner", PRESENT, "The configured owner of a destination, which becomes a label of its alerts.")),
     *_metrics("", scopes.CRITICAL, ("destination_critical", PRESENT, "1 for a destination that is configured as critical.")),
-    *_metrics("", scopes.SETTING_MATCHES, ("setting_matches", "value", "Destinations that a pattern for critical or owned destinations matches, before the filters and the cap. Absent unless all destinations were read.")),
+    *_metrics("", scopes.SETTING_MATCHES, ("setting_matches", "value", "Destinations that a pattern for critical or owned destinations matches, after the filters and before the cap. Absent unless all destinations were read.")),
     *_metrics("", scopes.EXEMPT, ("destination_exempt", PRESENT, "1 for a destination that is exempt from an alert, or from all.")),
 ]
 # fmt: on

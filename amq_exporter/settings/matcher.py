@@ -72,7 +72,7 @@ class Matcher(dict[str, Matched]):
         counts = dict.fromkeys(self.watched, 0)
         for matched, number in Counter(map(self.__getitem__, names)).items():
             for pattern in matched.patterns:
-                if pattern in counts:
+                if pattern in counts and matched.wanted:
                     counts[pattern] += number
         return {pattern.text: number for pattern, number in counts.items()}
 

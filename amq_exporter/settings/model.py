@@ -182,7 +182,6 @@ class BrokerSettings(BrokerOptions):
         return self.url.username or self.username
 
     def collects(self, collector: str) -> bool:
-        """For a collector that is on by default."""
         return self.collectors.get(collector, True)
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from amq_exporter.history.past import Past
 from amq_exporter.snapshot import Cause, Fact, Progress, Queue, Snapshot, StuckConsumer
 from amq_exporter.symptoms.case import Scene
 from amq_exporter.symptoms.facts import lasted
@@ -12,6 +13,7 @@ _LONG_ENOUGH = 240.0
 _STARVING_MEMORY = 0.7
 # A retry age lingers for minutes, so it does not overrule what is plain now.
 _CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
+_MAY_BE_RETRYING = (Cause.ONE_STUCK, Cause.HUNG_OR_RETRYING)
 
 
 def give_causes(scene: Scene, stuck: Mapping[str, Sequence[StuckConsumer]]) -> None:
@@ -22,17 +24,28 @@ def give_causes(scene: Scene, stuck: Mapping[str, Sequence[StuckConsumer]]) -> N
         wait = max(queue.oldest_message_age_seconds or 0, queue.held_back_seconds)
         if queue.progress:
             queue.cause = _cause_of_wait(queue, wait, stuck.get(queue.name, ()), snapshot)
+        past = scene.history.queues[queue.name]
+        if queue.cause in _MAY_BE_RETRYING and _is_redelivering(past, stuck.get(queue.name, ())):
+            queue.cause = Cause.RETRYING
         retried = queue.retry_age_seconds
         if retried and retried >= wait / 2 and queue.cause not in _CERTAIN:
             queue.cause = Cause.RETRYING
         # A scrape that fails in part would give a vaguer cause.
-        if watch := scene.history.queues[queue.name].watch:
+        if watch := past.watch:
             is_vague = scene.blind & {"consumers", "transactions"}
             queue.cause = watch.cause = (is_vague and watch.cause) or queue.cause
     # Between retries that are spaced out, no transaction is open, but the journal is written.
     unclear = [queue for queue in snapshot.queues if queue.cause is Cause.HUNG_OR_RETRYING]
     if len(unclear) == 1 and scene.history.whole_broker.shows_rollbacks:
         unclear[0].cause = Cause.RETRYING
+
+
+def _is_redelivering(past: Past, stuck: Sequence[StuckConsumer]) -> bool:
+    """The plugin counts retries inside a client, whose transaction a read meets only by chance."""
+    if not past.readings or any(consumer.retrying is False for consumer in stuck):
+        return False
+    recent, longer = past.readings.change(60), past.readings.change(120)
+    return longer.redelivered > recent.redelivered > 0
 
 
 def about_cause(queue: Queue, stuck: Sequence[StuckConsumer]) -> list[Fact]:

@@ -33,7 +33,12 @@ spec:
                     - -c
                     - |
                       trap 'kill $!; wait; exit 0' TERM
-                      while true; do amq-exporter "$@" & wait $!; sleep 10 & wait $!; done
+                      trap 'kill -HUP $!' HUP
+                      while true; do
+                        amq-exporter "$@" &
+                        while kill -0 $! 2>/dev/null; do wait $!; done
+                        sleep 10 & wait $!
+                      done
                     - amq-exporter
                   env:
                     - name: POD_NAME

@@ -93,7 +93,8 @@ async def test_a_getter_that_hangs_never_takes_the_second_connection(classic, se
 async def test_however_many_getters_hang_the_broker_stays_up(classic, server, reader, slots):
     classic.queue("orders", 3)
     server.fail("hang", only="Slow")
-    entries = [entry(f"slow{number}", f"Slow{number}") for number in range(3)]
+    entries = [entry(f"slow{number}", f"Slow{number}") for number in range(9)]
+    # That is more than the eight requests that the reader allows to all brokers together.
     exporter = reader(server.address, custom_metrics=entries, max_requests=slots)
     for _ in range(4):
         metrics = await exporter.scrape(0.4)

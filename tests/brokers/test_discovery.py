@@ -83,3 +83,10 @@ async def test_another_brokers_path_is_never_tried(classic, server):
 async def failure(fleet, name):
     [snapshot] = await fleet.targets[name].read(30)
     return snapshot.failure and snapshot.failure.reason
+
+
+async def test_a_refusal_at_a_path_that_was_not_given_is_no_refusal_of_the_login(
+    classic, server, reader
+):
+    exporter = reader(server.address + "/console/jolokia", password="another broker's")
+    assert [reason(await exporter.scrape()) for _ in range(3)] == ["not_found"] * 3

@@ -191,3 +191,21 @@ def test_retries_with_a_delay_longer_than_a_scrape_are_one_spell(every, seconds)
         latest = Reading(30 * step, redispatched=step // every)
         found = retries.seconds(Queue("q", messages=1), [], latest, Reading(30))
     assert found == seconds
+
+
+async def test_a_queue_that_the_cap_has_displaced_returns_without_its_old_failures_as_new(
+    classic, server, reader
+):
+    exporter = reader(server.address, max_destinations=1)
+    classic.queue("orders", 0, EnqueueCount=50, DequeueCount=50, ExpiredCount=50)
+    busier = classic.queue("busier", 9)
+    kept = []
+    for messages in (9, 9, 0):
+        busier.update(QueueSize=messages)
+        if not messages:
+            classic.queue("orders", 1, EnqueueCount=51, DequeueCount=50, ExpiredCount=50)
+        await exporter.scrape()
+        kept += [queue.name for queue in exporter.snapshot.queues]
+
+    assert kept == ["busier", "busier", "orders"]
+    assert not [verdict for verdict in exporter.snapshot.verdicts if verdict.broken]

@@ -1,6 +1,7 @@
 """Nothing that goes wrong with the exporter may take the broker's pod out of service."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -47,6 +48,9 @@ def test_the_container_outlives_a_bad_setting_and_a_crash_and_ends_on_sigterm(tm
         first.kill()
         container.wait_until(lambda: not first.is_running(), "the crash")
         second = exporter()
+        container.child.send_signal(signal.SIGHUP)
+        container.wait_until(lambda: "configuration reloaded" in container.output(), "the reload")
+        assert psutil.Process(container.pid).children() == [second]
     finally:
         status = container.terminate()
     assert status == 0

@@ -34,6 +34,18 @@ def test_a_block_without_its_inner_element_is_not_passed_over(audit_text, text):
     ("text", "found"),
     [
         (classic(), None),
+        (
+            classic(
+                inside=f"{VIRTUAL_TOPIC}<plugins><virtualSelectorCacheBrokerPlugin/></plugins>"
+            ),
+            None,
+        ),
+        (
+            classic(
+                inside='<plugins><bean class="com.example.Cache" persistent="false"/></plugins>'
+            ),
+            None,
+        ),
         (classic(broker='deleteAllMessagesOnStartup="false"'), None),
         (classic(broker='offlineDurableSubscriberTimeout="-1"'), None),
         (classic(broker='deleteAllMessagesOnStartup="TRUE"'), LOSES),

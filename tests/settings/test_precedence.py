@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from amq_exporter.cli.load import misspelt_variables
+from amq_exporter.settings import SettingsError
 
 
 def test_each_layer_beats_the_one_below(load):
@@ -61,10 +61,12 @@ def test_paths_in_the_file_are_beside_it_and_others_are_where_we_run(load, tmp_p
     assert settings.broker_config_file == tmp_path / "broker.xml"
 
 
-@pytest.mark.parametrize(
-    ("variable", "nearest"),
-    [("PASWORD", ["PASSWORD"]), ("SERVICE_PORT", []), ("PORT_19161_TCP", [])],
-)
-def test_a_misspelt_variable_is_noticed_but_not_those_of_kubernetes(load, variable, nearest):
-    load(**{variable: "x"})
-    assert list(misspelt_variables().values()) == [f"AMQ_EXPORTER_{name}" for name in nearest]
+@pytest.mark.parametrize("variable", ["PASWORD", "ALERTS_CRITCAL"])
+def test_a_misspelt_variable_is_refused(load, variable):
+    with pytest.raises(SettingsError, match=f"unknown variable AMQ_EXPORTER_{variable}; did you"):
+        load(**{variable: "x"})
+
+
+@pytest.mark.parametrize("variable", ["SERVICE_PORT", "BROKER_PORT", "PORT_19161_TCP", "VERSION"])
+def test_those_of_kubernetes_and_others_are_not(load, variable):
+    assert load(**{variable: "x"}).brokers == load().brokers

@@ -263,6 +263,7 @@ def _(stage, queue):
     {TOO_OLD},
     cause="no consumer",
     critical=False,
+    within=18,
 )
 def _(stage, queue):
     stage.broker.send(queue, 3)

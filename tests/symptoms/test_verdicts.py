@@ -98,9 +98,7 @@ def test_at_any_interval_and_through_gaps_resets_and_restarts(incident, kind, se
         if incident.needs_habits:
             del choices["the exporter restarts"], choices["the broker restarts"]
         what, upsets = chance.choice(list(choices.items()))
-        print(
-            f"At {moment} of {incident.name}, {what}. The cure is at {incident.cure}. Pauses: {pauses(), pauses()}"
-        )
+        print(f"At {moment}, {what}. The cure is at {incident.cure}. Pauses: {pauses(), pauses()}")
 
     pager = play(incident, kind, pauses, upsets)
 

@@ -1,9 +1,14 @@
 """SIGHUP: validate, then swap."""
 
+import argparse
 import signal
 
+import pytest
 import yaml
 
+from amq_exporter.cli.options import add_flags
+from amq_exporter.cli.serve import _load
+from amq_exporter.settings import SettingsError
 from tests.fake.server import serve_classic
 from tests.faults.fixtures import DEPTHS, depths, reason
 from tests.faults.proxy import Exchange, Proxy, answer
@@ -86,3 +91,18 @@ def test_a_reload_tries_a_refused_login_again(proxy, start):
     reload(exporter)
     assert depths(exporter.scrape()) == DEPTHS
     assert "broker recovered" in exporter.process.output()
+
+
+def test_a_reload_cannot_count_on_a_protection_of_the_port_that_takes_a_restart(tmp_path):
+    """The settings are only loaded, so nothing listens on the address."""
+    parser, file = argparse.ArgumentParser(), tmp_path / "exporter.yml"
+    add_flags(parser)
+    flags = parser.parse_args([f"--config.file={file}"])
+    file.write_text("web: {listen_address: ':19161'}")
+    at_start = _load(flags)
+    probe = {"username": "a", "password": "b", "probe": {"allow": ["192.0.2.*:8161"]}}
+    file.write_text(yaml.safe_dump(probe | {"web": {"listen_address": "127.0.0.1:19161"}}))
+
+    assert _load(flags).range_with_password()
+    with pytest.raises(SettingsError, match="anyone could have a password sent"):
+        _load(flags, at_start)

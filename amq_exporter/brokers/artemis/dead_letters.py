@@ -17,6 +17,8 @@ from amq_exporter.snapshot import Queue, Snapshot
 
 # A source and its DLQ are read at different moments, so their counts can differ a little.
 _NEARLY_ALL = 0.9
+# Kills wait for so many reads for a DLQ that could not be read.
+_MOST_UNREAD = 3
 
 
 @dataclass
@@ -52,14 +54,23 @@ class _Address:
     new_kills: list[_Kills] = field(default_factory=list)
     spare_kills: list[_Kills] = field(default_factory=list)
     spare_arrivals: int = 0
+    # Reads in a row that have not shown its queues.
+    unread: int = 0
 
     def settle(self, dlqs: list[Queue] | None) -> None:
         if dlqs is None:
-            # With no count of arrivals, only a queue that nobody consumes is taken to be purged.
-            for kills in self.new_kills:
-                kills.take(kills.count if kills.after_rollbacks or kills.has_consumers else 0)
-            self.new_kills = []
+            self.unread += 1
+            if self.unread > _MOST_UNREAD:
+                # With no count of arrivals, only a queue that nobody consumes is taken to be purged.
+                for kills in self.new_kills:
+                    kills.take(kills.count if kills.after_rollbacks or kills.has_consumers else 0)
+                self.new_kills = []
             return
+        self.unread = 0
+        if self.enqueued is None:
+            # A consumer that is there now says nothing about all that came before the first read.
+            for kills in self.new_kills:
+                kills.has_consumers = False
         before, now = self.enqueued, {dlq.broker_id: dlq.enqueued or 0 for dlq in dlqs}
         earlier = {key: n for key, n in (before or {}).items() if n <= now.get(key, 0)}
         arrived = sum(now.values()) - sum(earlier.values())

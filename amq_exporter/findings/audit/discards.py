@@ -8,6 +8,7 @@ from amq_exporter.findings.audit.xml_file import Node
 
 _LOSES, _BY_DESIGN, _CRASH = "messages_thrown_away", "discards_by_design", "lost_at_a_restart"
 _ON, _OFF, _POSITIVE = "true|1|yes|on", "false|0|no|off", r"\+?0*[1-9]\d*"
+_OWN_CLASSES = "org.apache.activemq."
 
 
 class Discard(NamedTuple):
@@ -63,7 +64,11 @@ ARTEMIS = {
 
 
 def judge_discards(audit: Audit, broker: Node, table: dict[str, Discard]) -> None:
+    if any(node.name == "virtualSelectorCacheBrokerPlugin" for node in broker.walk()):
+        table = {name: discard for name, discard in table.items() if name != "selectorAware"}
     for owner in broker.walk():
+        if not owner.attributes.get("class", _OWN_CLASSES).startswith(_OWN_CLASSES):
+            continue
         for name, value, place in _settings(owner):
             discard = table.get(name) or table.get(f"{owner.name} {name}")
             if discard and not is_placeholder(value) and re.fullmatch(discard.values, value, re.I):

@@ -14,6 +14,7 @@ replacements:
       - select: {kind: StatefulSet, labelSelector: amq-exporter/sidecar=true}
         fieldPaths:
           - spec.template.spec.containers.[name=amq-exporter].env.[name=AMQ_EXPORTER_USERNAME].valueFrom.secretKeyRef.key
+          - spec.template.spec.volumes.[name=amq-exporter-login].secret.items.1.key
   - source: {kind: ConfigMap, name: amq-exporter-login, fieldPath: data.passwordKey}
     targets:
       - select: {kind: StatefulSet, labelSelector: amq-exporter/sidecar=true}

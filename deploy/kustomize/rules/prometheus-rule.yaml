@@ -323,8 +323,8 @@ spec:
           annotations:
             summary: A pattern for critical or owned destinations matches nothing.
             description: >-
-              No destination has a name that matches {{ $labels.pattern }}, so the one that it was
-              meant for lacks its settings.
+              No destination that passes the filters has a name that matches {{ $labels.pattern }}, so
+              the one that it was meant for lacks its settings.
             runbook_url: docs/runbooks/ActiveMQSettingMatchesNothing.md
     - name: activemq-loss
       interval: 30s
@@ -419,27 +419,30 @@ spec:
       interval: 1m
       rules:
         # Each broker that Prometheus still asks for. The value is 2 if it has critical destinations.
+        # `workload` is its pod's name without the ending that a StatefulSet or a Deployment adds.
         - record: activemq:broker_scraped:info
           expr: |
-            (
+            label_replace(
               2 * group without (destination) (last_over_time(activemq_destination_critical[2m]))
               or 1 + 0 * last_over_time(activemq_up[2m])
-              or 1 + 0 * last_over_time(activemq_up[1h]) and on (job, instance) up == 0
+              or 1 + 0 * last_over_time(activemq_up[1h]) and on (job, instance) up == 0,
+              "workload", "$1", "pod", "(.+?)(-[a-z0-9]{6,10}-[a-z0-9]{5}|-[a-z0-9]{5}|-[0-9]+)"
             )
-            unless last_over_time(activemq_broker_listed[1h])
+            unless ignoring (workload) last_over_time(activemq_broker_listed[1h])
 
         - record: activemq:broker_scraped:count
-          expr: count by (cluster, namespace, job, broker) (activemq:broker_scraped:info)
+          expr: count by (cluster, namespace, job, workload, broker) (activemq:broker_scraped:info)
 
         # A target that is still there has only had the broker taken out of its file. One that is
-        # gone has been replaced if any broker of its has as many targets as it used to have.
+        # gone has been replaced if as many targets as before read one of its brokers, as when the
+        # exporter's pod has come back under a new name.
         - record: activemq:broker_missing:info
           expr: |
             max_over_time(activemq:broker_scraped:info[1d])
             unless on (cluster, namespace, job, instance) (up or activemq:broker_scraped:info)
             unless on (cluster, namespace, job, instance) (
               max_over_time(activemq:broker_scraped:info[1d])
-              and on (cluster, namespace, job, broker) activemq:broker_scraped:count
+              and on (cluster, namespace, job, workload, broker) activemq:broker_scraped:count
                 >= max_over_time(min_over_time(activemq:broker_scraped:count[10m])[1d:5m])
             )
 
@@ -447,7 +450,7 @@ spec:
         - alert: ActiveMQBrokerMissing
           expr: |
             activemq:broker_missing:info == 2
-            or activemq:broker_missing:info and ignoring (ha_group, member) (
+            or activemq:broker_missing:info and ignoring (ha_group, member, workload) (
               last_over_time(activemq_broker_ha_info[25h])
               unless on (cluster, namespace, ha_group) last_over_time(activemq_broker_ha_info[2m])
             )
@@ -464,7 +467,7 @@ spec:
         - alert: ActiveMQBrokerMissing
           expr: |
             activemq:broker_missing:info == 1
-            unless ignoring (ha_group, member) (
+            unless ignoring (ha_group, member, workload) (
               last_over_time(activemq_broker_ha_info[25h])
               unless on (cluster, namespace, ha_group) last_over_time(activemq_broker_ha_info[2m])
             )
@@ -935,8 +938,8 @@ spec:
             or activemq_address_undelivered_messages > activemq_address_undelivered_limit_messages
 
         # The hold: a symptom that has been seen stays until it is known to be well. It stays while
-        # the exporter calls it unresolved, while the exporter is down, and for 15 minutes in which
-        # nobody judges its broker. `member` names a broker whichever exporter reads it, so the
+        # the exporter calls it unresolved, is down or cannot judge, and for 15 minutes in which no
+        # exporter judges its broker. `member` names a broker whichever exporter reads it, so the
         # symptom of a pod that has been replaced stands for its successor's and pages only once.
         - record: activemq:symptom
           expr: |
@@ -947,6 +950,7 @@ spec:
               and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
               activemq_symptom_unresolved
             or activemq:symptom and on (job, instance) up == 0
+            or activemq:symptom and on (job, instance, broker) activemq_broker_judged == 0
             or activemq:symptom
               unless on (cluster, namespace, job, broker, member) activemq_broker_judged == 1
               and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)

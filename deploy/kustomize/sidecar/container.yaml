@@ -11,7 +11,14 @@
       - -c
       - |
         trap 'kill $!; wait; exit 0' TERM
-        while true; do amq-exporter "$@" & wait $!; sleep 10 & wait $!; done
+        trap 'kill -HUP $!' HUP
+        while true; do
+          # The Secret may be made after the container has started.
+          [ "$AMQ_EXPORTER_USERNAME" ] || export AMQ_EXPORTER_USERNAME="$(cat /etc/amq-exporter/login/username 2>/dev/null)"
+          amq-exporter "$@" &
+          while kill -0 $! 2>/dev/null; do wait $!; done
+          sleep 10 & wait $!
+        done
       - amq-exporter
     envFrom:
       - configMapRef:

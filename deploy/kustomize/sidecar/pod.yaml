@@ -17,3 +17,5 @@ spec:
             items:
               - key: password
                 path: password
+              - key: username
+                path: username

@@ -34,7 +34,7 @@ def audit_classic(audit: Audit, broker: Node, document: Node) -> Limits | None:
     for policy in policies:
         judge_space(audit, document, policy, usage, persistent)
     judge_dead_letters(audit, document, broker, policies)
-    # Beside the broker, because its parts can be beans of their own.
+    # The whole document, because the broker's parts can be beans of their own.
     judge_discards(audit, document, CLASSIC)
     judge_retries(audit, read_retries(audit, document, broker))
     return None if persistent is False else _limits(audit, document, broker, usage)

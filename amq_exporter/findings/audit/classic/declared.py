@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from amq_exporter.findings.audit.classic.beans import bean
 from amq_exporter.findings.audit.classic.policies import WILDCARDS, read_policies
 from amq_exporter.findings.audit.classic.retries import read_retries
+from amq_exporter.findings.audit.includes import is_include
 from amq_exporter.findings.audit.values import Audit, flag, whole
 from amq_exporter.findings.audit.wildcards import PatternTree
 from amq_exporter.findings.audit.xml_file import Node
@@ -28,7 +29,8 @@ def read_declared(document: Node, broker: Node) -> Declared:
         period = audit.attribute(policy.entry, "expireMessagesPeriod", whole, _SWEEP_MILLIS)
         if policy.kind == "queue" and not 0 < (period or 0) <= _SWEEP_MILLIS:
             overdue.append(_as_regex(policy.pattern or ">"))
-    if audit.findings:  # A policy could not be read.
+    # A policy could not be read.
+    if audit.findings or any(map(is_include, broker.walk())):
         overdue.append(".*")
     retries = {
         policy.pattern: most

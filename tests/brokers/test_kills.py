@@ -1,0 +1,29 @@
+"""Telling Artemis's purges from its dead letters, where a scenario cannot choose the moment."""
+
+from amq_exporter.brokers.artemis.dead_letters import _Ledger
+from amq_exporter.snapshot import Queue
+
+
+def dead_letters(*reads):
+    """Each read is how many a consumed queue has killed, and its DLQ has received, if it is known."""
+    ledger = _Ledger()
+    for killed, received in reads:
+        ledger.note_kills(Queue("orders", consumers=1), killed, "DLA")
+        ledger.addresses["DLA"].settle(
+            None if received is None else [Queue("DLQ", enqueued=received)]
+        )
+    return ledger.sources["orders"].dead_lettered
+
+
+def test_at_the_first_read_other_queues_dead_letters_do_not_explain_a_purge():
+    assert dead_letters((500, 600)) == 0
+    assert dead_letters((500, 500)) == 500
+
+
+def test_kills_wait_for_a_dlq_that_goes_unread_once():
+    assert dead_letters((0, 0), (500, None), (500, 0)) == 0
+    assert dead_letters((0, 0), (500, None), (500, 500)) == 500
+
+
+def test_where_the_dlq_is_never_read_a_consumed_queues_kills_count():
+    assert dead_letters(*[(5, None)] * 5) == 5
