@@ -5,7 +5,7 @@ from amq_exporter.snapshot import Queue
 
 
 def dead_letters(*reads):
-    """Each read is how many a consumed queue has killed, and its DLQ has received, if it is known."""
+    """Each read has how many a consumed queue has killed, and how many its DLQ has received."""
     ledger = _Ledger()
     for killed, received in reads:
         ledger.note_kills(Queue("orders", consumers=1), killed, "DLA")

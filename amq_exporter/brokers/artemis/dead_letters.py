@@ -61,7 +61,7 @@ class _Address:
         if dlqs is None:
             self.unread += 1
             if self.unread > _MOST_UNREAD:
-                # With no count of arrivals, only a queue that nobody consumes is taken to be purged.
+                # With no count of arrivals, only a queue with no consumer is taken to be purged.
                 for kills in self.new_kills:
                     kills.take(kills.count if kills.after_rollbacks or kills.has_consumers else 0)
                 self.new_kills = []
