@@ -110,6 +110,9 @@ tests:
     input_series:
       - {series: 'activemq_up{broker="b"}', values: 1x30}
       - {series: 'activemq_broker_judged{broker="b",member="m"}', values: 1x30}
+      - {series: 'activemq_symptom_unresolved{broker="b",member="m",destination="a",alert="ActiveMQMessagesTooOld"}', values: 1x30}
+      - {series: 'activemq_symptom_unresolved{broker="b",member="m",destination="b",alert="ActiveMQMessagesTooOld"}', values: 1x30}
+      - {series: 'activemq_symptom_unresolved{broker="b",member="m",destination="c",alert="ActiveMQMessagesTooOld"}', values: _x10 1x20}
       - {series: 'activemq_queue_waiting_seconds{broker="b",member="m",destination="a",alert="ActiveMQMessagesTooOld"}', values: 901x30}
       - {series: 'activemq_queue_waiting_limit_seconds{broker="b",member="m",destination="a",alert="ActiveMQMessagesTooOld"}', values: 900x30}
       - {series: 'activemq_queue_waiting_seconds{broker="b",member="m",destination="b",alert="ActiveMQMessagesTooOld"}', values: 901x30}

@@ -120,4 +120,8 @@ async def test_an_artemis_dlq_that_gives_no_answer_still_takes_dead_letters(arte
     read = artemis._read
     artemis._read = lambda request: {} if 'queue="DLQ"' in request["mbean"] else read(request)
 
-    assert (await exporter.scrape()).get("activemq_queue_dead_lettered_total", "q0") == 7
+    counts = [
+        (await exporter.scrape()).get("activemq_queue_dead_lettered_total", "q0") for _ in range(4)
+    ]
+
+    assert counts == [0, 0, 0, 7]

@@ -73,7 +73,8 @@ def wrong_links(viewer, history):
         named = {
             label: labels[label]
             for label in (*PLACE, "destination")
-            if labels.get(label, "All") != "All" or (label in labels and board == label)
+            if labels.get(label, "All") != "All"
+            or (label in labels and board == label == "destination")
         }
         is_right = found and all(named.items() <= each.items() for each in found)
         if not is_right or ("destination" in named) != (board == "destination"):
