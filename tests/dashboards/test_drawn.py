@@ -87,7 +87,8 @@ def test_every_dashboard_draws_fits_and_links_to_the_right_data(request, place, 
     history = request.getfixturevalue(place)
     viewer = view(history)
     for board in BOARDS:
-        viewer.open(board, unfold=True)
+        chosen = {"destination": "stuck"} if board == "destination" else {}
+        viewer.open(board, unfold=True, **chosen)
         tables = viewer.tables()
 
         assert viewer.errors() == [], board
