@@ -133,7 +133,7 @@ class Past:
             # Classic counts an expired persistent message as a dead letter too.
             rises[2] = max(departed - max(expired, dead_lettered), 0)
         sums = [total + rise for total, rise in zip(readings.latest[2:], rises, strict=False)]
-        if readings.add(Reading(now, depth, *sums)):
+        if readings.add(Reading(now, depth, *sums)) and readings.latest.acknowledged:
             self.usual_retries = self.usual_retries or UsualRetries()
             column = "redispatched" if counts.redelivered is None else "redelivered"
             self.usual_retries.learn(readings, now - self.learned_at, column)

@@ -101,7 +101,7 @@ class Judge:
                 continue
             for measure in found if isinstance(found, list) else (found,):
                 verdict = self._verdict(symptom, measure, case)
-                if verdict.broken or verdict.suspected or measure.unsure:
+                if verdict.broken or verdict.suspected:
                     verdict.facts = _facts(symptom, measure, case, stuck)
                 if verdict.unresolved or verdict.value is not None:
                     yield verdict

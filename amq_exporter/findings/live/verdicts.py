@@ -1,12 +1,14 @@
 """The judge's verdicts as findings. Nothing is judged anew here."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from amq_exporter.findings.catalogue import KINDS, finding
 from amq_exporter.findings.live.dead_letters import DeadLetters
 from amq_exporter.findings.wording import duration
-from amq_exporter.snapshot import Cause, Finding, Queue, Sample, Snapshot, Verdict
+from amq_exporter.snapshot import Cause, Finding, Queue, Sample, Snapshot, StuckConsumer, Verdict
 from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE, PAGE
+from amq_exporter.symptoms.causes import about_cause
 from amq_exporter.symptoms.waiting import one_stuck, stalled, waiting
 
 # For each alert about a destination, the finding that reports it.
@@ -40,12 +42,17 @@ _STALLS_BY_CAUSE = {Cause.RETRYING: "consumers_retrying", Cause.ALL_HUNG: "consu
 
 def worded(now: Snapshot, samples: Mapping[str, Sample]) -> list[Finding]:
     queues, dead_letters = {queue.name: queue for queue in now.queues}, DeadLetters(now, samples)
+    stuck = defaultdict(list)
+    for consumer in now.stuck_consumers:
+        stuck[consumer.queue].append(consumer)
     found: dict[tuple[str | None, ...], Finding] = {}
     for verdict in sorted(now.verdicts, key=lambda v: (not v.broken, -(v.value or 0))):
         queue = queues.get(verdict.destination)
         if not verdict.unresolved or not (name := _id(verdict, queue, now.watched_seconds)):
             continue
         evidence = [str(fact) for fact in verdict.facts]
+        if queue and name == "consumers_busy":
+            evidence = _of_busy_consumers(verdict, queue, stuck[queue.name])
         if not verdict.broken:
             evidence.append(f"watched for only {duration(now.watched_seconds)}")
         fix = None
@@ -57,6 +64,14 @@ def worded(now: Snapshot, samples: Mapping[str, Sample]) -> list[Finding]:
         key = name, verdict.destination, verdict.owner, verdict.client_id, verdict.subscription
         found.setdefault(key, finding(name, verdict.destination, "; ".join(evidence), fix=fix))
     return list(found.values())
+
+
+def _of_busy_consumers(verdict: Verdict, queue: Queue, stuck: list[StuckConsumer]) -> list[str]:
+    waited, allowed = (duration(seconds or 0) for seconds in (verdict.value, verdict.limit))
+    return [
+        f"none completed for {waited} of {allowed} allowed",
+        *map(str, about_cause(queue, stuck)),
+    ]
 
 
 def _id(verdict: Verdict, queue: Queue | None, watched: float) -> str | None:
