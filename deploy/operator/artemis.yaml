@@ -35,6 +35,8 @@ spec:
                       trap 'kill $!; wait; exit 0' TERM
                       trap 'kill -HUP $!' HUP
                       while true; do
+                        # The Secret may be made after the container has started.
+                        [ "$AMQ_EXPORTER_USERNAME" ] || export AMQ_EXPORTER_USERNAME="$(cat /etc/amq-exporter/login/username 2>/dev/null)"
                         amq-exporter "$@" &
                         while kill -0 $! 2>/dev/null; do wait $!; done
                         sleep 10 & wait $!
@@ -85,5 +87,7 @@ spec:
                     optional: true
                     # The Secret also holds the cluster's password, which the exporter does not need.
                     items:
+                      - key: AMQ_USER
+                        path: username
                       - key: AMQ_PASSWORD
                         path: password

@@ -86,7 +86,8 @@ def test_its_settings_read_a_console_with_the_operator_s_policy(lab):
     name = f"shop-ss-0:{broker.http_port}"
     assert metrics.get("activemq_queue_messages", "orders", broker=name) == 3
     assert not failed_collectors(metrics)
-    assert [file.name for file in lab.folder.glob("pod/etc/amq-exporter/login/*")] == ["password"]
+    mounted = {file.name for file in lab.folder.glob("pod/etc/amq-exporter/login/*")}
+    assert mounted == {"username", "password"}
 
 
 def test_the_resource_fits_the_operator_s_schema(cluster, operator_crd):

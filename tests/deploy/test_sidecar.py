@@ -32,7 +32,9 @@ def test_the_pod_waits_for_no_probe_secret_or_config_map():
 def test_the_container_outlives_a_bad_setting_and_a_crash_and_ends_on_sigterm(tmp_path, own):
     config, address = tmp_path / "config.yml", f"127.0.0.1:{free_port()}"
     config.write_text("brokres: []")
-    command = [part.replace("sleep 10", "sleep 0.1") for part in CONTAINER["command"]]
+    # A shell cannot trap a signal that it inherits as ignored, as it does under nohup.
+    command = ["env", "--default-signal=HUP"]
+    command += [part.replace("sleep 10", "sleep 0.1") for part in CONTAINER["command"]]
     command += [f"--config.file={config}", f"--web.listen-address={address}"]
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     container = own(Process(command, tmp_path / "log", env=os.environ | {"PATH": path}))

@@ -62,8 +62,10 @@ def compare(lab, broker, special):
     broker.send("ticks", count=400, size=100_000, persistent=False)
     broker.send("hung", 50)
     broker.send("long-job", 50)
-    whole.wait_for("activemq_queue_expired_total", "stale", value=lambda count: count >= 10)
-    whole.wait_for("activemq_queue_inflight_messages", "long-job", value=50)
+    # A scrape starts an exporter's clocks, so the two that are compared must get the same ones.
+    third = lab.exporter(broker)
+    third.wait_for("activemq_queue_expired_total", "stale", value=lambda count: count >= 10)
+    third.wait_for("activemq_queue_inflight_messages", "long-job", value=50)
     watch.minutes(14)
     for holder in holders:
         holder.close()
