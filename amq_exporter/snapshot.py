@@ -1,5 +1,6 @@
 """One plain picture of a broker, the same for both flavours. None always means unknown."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal
 
@@ -158,7 +159,7 @@ class Destination(Struct, gc=False):
     # From the Classic plugin.
     redelivered: int | None = None
     refused: int | None = None
-    lost: dict[str, int] | None = None
+    lost: Mapping[str, int] | None = None
     spilled_messages: int | None = None
     counted_spill_bytes: int | None = None
     # From a message's arrival to its dispatch. Unknown before the first.

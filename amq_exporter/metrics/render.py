@@ -1,13 +1,21 @@
 """Writes snapshots as text. prometheus-client's own writer takes seconds at 10,000 queues."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, repeat
+from itertools import compress, groupby, repeat
 from operator import attrgetter, is_not
-from typing import Any
+from typing import Any, NamedTuple
 
 from amq_exporter.metrics.catalogue import CATALOGUE, Metric
 from amq_exporter.metrics.scopes import Scope
 from amq_exporter.snapshot import Snapshot
+
+# One family of a broker in trouble can be tens of megabytes, so it is written in parts.
+_ROWS_IN_A_PART = 2000
+
+
+class _Part(NamedTuple):
+    labels: list[str]
+    columns: dict[str, Sequence[Any]]
 
 
 def escape(value: str) -> str:
@@ -15,21 +23,40 @@ def escape(value: str) -> str:
 
 
 def render(snapshots: Sequence[Snapshot], openmetrics: bool = False) -> Iterator[bytes]:
-    """One chunk for each family that has samples. OpenMetrics's `# EOF` is left to the caller."""
-    tables: dict[Scope, tuple[list[str], dict[str, Sequence[Any]]]] = {}
-    for metric in CATALOGUE:
-        if metric.scope not in tables:
-            rows, labels = _rows_and_labels(metric.scope, snapshots)
-            tables[metric.scope] = labels, _columns(metric.scope, rows)
-        labels, columns = tables[metric.scope]
-        values = columns.get(metric.source, ()) if metric.source else [1] * len(labels)
-        if samples := _samples(metric.name, labels, values):
-            yield (_header(metric, openmetrics) + samples).encode(errors="replace")
+    """OpenMetrics's `# EOF` is left to the caller."""
+    for scope, group in groupby(CATALOGUE, attrgetter("scope")):
+        metrics = list(group)
+        parts: Iterable[_Part] = _parts(scope, [m.source for m in metrics if m.source], snapshots)
+        if len(metrics) > 1:
+            parts = list(parts)
+        for metric in metrics:
+            header = _header(metric, openmetrics)
+            for labels, columns in parts:
+                values = columns[metric.source] if metric.source else [1] * len(labels)
+                if samples := _samples(metric.name, labels, values):
+                    yield (header + samples).encode(errors="replace")
+                    header = ""
 
 
-def _columns(scope: Scope, rows: list[Any]) -> dict[str, Sequence[Any]]:
+def _parts(scope: Scope, sources: list[str], snapshots: Sequence[Snapshot]) -> Iterator[_Part]:
+    all_rows: list[Any] = []
+    brokers: list[str] = []
+    for snapshot in snapshots:
+        rows = scope.rows(snapshot)
+        member = f'",member="{escape(snapshot.member)}' if scope.of_member else ""
+        all_rows += rows
+        brokers += [f'{{broker="{escape(snapshot.label)}{member}'] * len(rows)
+    for start in range(0, len(all_rows), _ROWS_IN_A_PART):
+        span = slice(start, start + _ROWS_IN_A_PART)
+        rows = all_rows[span]
+        texts: list[Iterable[str]] = [brokers[span]]
+        for label, source in scope.labels.items():
+            texts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
+        yield _Part(list(map("".join, zip(*texts, repeat('"} ')))), _columns(sources, rows))
+
+
+def _columns(sources: list[str], rows: Sequence[Any]) -> dict[str, Sequence[Any]]:
     """Takes all values from a row at once, which is kinder to the CPU's cache."""
-    sources = [metric.source for metric in CATALOGUE if metric.scope is scope and metric.source]
     if len(sources) < 2:
         return {source: list(map(attrgetter(source), rows)) for source in sources}
     return dict(zip(sources, zip(*map(attrgetter(*sources), rows), strict=True), strict=False))
@@ -49,20 +76,6 @@ def _samples(name: str, labels: list[str], values: Sequence[Any]) -> str:
     parts[1::3] = labels
     parts[2::3] = map(endings.__getitem__, values)
     return "".join(parts)
-
-
-def _rows_and_labels(scope: Scope, snapshots: Sequence[Snapshot]) -> tuple[list[Any], list[str]]:
-    all_rows: list[Any] = []
-    all_labels: list[str] = []
-    for snapshot in snapshots:
-        rows = scope.rows(snapshot)
-        member = f'",member="{escape(snapshot.member)}' if scope.of_member else ""
-        parts: list[Iterable[str]] = [[f'{{broker="{escape(snapshot.label)}{member}'] * len(rows)]
-        for label, source in scope.labels.items():
-            parts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
-        all_rows += rows
-        all_labels += map("".join, zip(*parts, repeat('"} ')))
-    return all_rows, all_labels
 
 
 def _escaped(values: Iterable[str | None]) -> list[str]:

@@ -6,6 +6,7 @@ import subprocess
 import types
 import typing
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -32,7 +33,7 @@ def example(kind, name):
         return arguments[0]
     if origin in (list, tuple):
         return origin(example(argument, name) for argument in arguments)
-    if origin is dict:
+    if origin in (dict, Mapping):
         return {name: example(arguments[1], name)}
     if issubclass(kind, enum.Enum):
         return next(iter(kind))

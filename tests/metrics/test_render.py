@@ -4,6 +4,7 @@ import enum
 import operator
 import types
 import typing
+from collections.abc import Mapping
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -44,7 +45,7 @@ def values_of(kind):
         return st.one_of(*map(values_of, parts))
     if origin is list:
         return st.lists(values_of(parts[0]), max_size=1)
-    if origin is dict:
+    if origin in (dict, Mapping):
         return st.dictionaries(*map(values_of, parts), max_size=2)
     if origin is tuple:
         return st.tuples(*map(values_of, parts))
@@ -117,6 +118,19 @@ def test_names_are_escaped_byte_for_byte_the_same(openmetrics, queue_names):
 
     assert len(series(ours)) >= len(queue_names)
     assert series(ours) == series(theirs)
+
+
+@both_formats
+def test_a_family_in_several_parts_has_one_header_and_each_row_its_broker(openmetrics):
+    def queues(depth):
+        return [Queue(f"q{number}", messages=depth) for number in range(2100)]
+
+    snapshots = [Snapshot("unknown", 0, queues=queues(None)), Snapshot("b", 0, queues=queues(1))]
+    snapshots += [Snapshot("c", 0, queues=queues(2))]
+
+    assert parsed(ours(snapshots, openmetrics), openmetrics) == parsed(
+        theirs(snapshots, openmetrics), openmetrics
+    )
 
 
 def test_no_help_text_needs_escaping():

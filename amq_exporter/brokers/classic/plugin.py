@@ -16,6 +16,8 @@ from amq_exporter.snapshot import LOSS_REASONS, Destination, Plugin, Queue, Snap
 Figures = dict[str, int]
 
 _LOSS_KEYS = [(reason, f"lost.{reason}") for reason in LOSS_REASONS]
+# Nearly every queue has these, so they share one copy.
+_NO_LOSSES = dict.fromkeys(LOSS_REASONS, 0)
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -68,13 +70,15 @@ def _targets(figures: Figures) -> Figures:
 def _fill(destination: Destination, figures: Figures) -> None:
     get = figures.get
     destination.redelivered, destination.refused = get("redelivered", 0), get("refused", 0)
-    destination.lost = {reason: get(key, 0) for reason, key in _LOSS_KEYS}
+    lost = {reason: get(key, 0) for reason, key in _LOSS_KEYS}
     if isinstance(destination, Queue):
+        destination.lost = lost if any(lost.values()) else _NO_LOSSES
         destination.acknowledged = None if get("wildcard") else get("completed", 0)
         destination.retry_age_seconds = clock.age(get("retry_ms", 0) / 1000) or None
     else:
         # The broker reports these as it does a slow subscriber's discards.
-        del destination.lost["temp_full"]
+        del lost["temp_full"]
+        destination.lost = lost
     # It cannot see a topic's durable or wildcard subscribers, so there none is not 0.
     if isinstance(destination, Queue) or "spilled" in figures:
         destination.spilled_messages = get("spilled", 0)
