@@ -53,8 +53,9 @@ class Watch:
     holders: dict[str, _Holder] = field(default_factory=dict)
     retries: Retries = field(default_factory=Retries)
     unclaimed: Unclaimed = field(default_factory=Unclaimed)
-    # The last one that was found with every collector working.
+    # The last ones that were found with every collector working.
     cause: Cause | None = None
+    at_fault: Sequence[StuckConsumer] = ()
 
     def mark(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading

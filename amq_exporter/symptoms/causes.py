@@ -1,6 +1,6 @@
 """Why a queue's messages wait. Notifications, `check` and the status page all quote this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from amq_exporter.history.past import Past
 from amq_exporter.snapshot import Cause, Fact, Progress, Queue, Snapshot, StuckConsumer
@@ -16,8 +16,10 @@ _CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
 _MAY_BE_RETRYING = (Cause.ONE_STUCK, Cause.HUNG_OR_RETRYING)
 
 
-def give_causes(scene: Scene, stuck: Mapping[str, Sequence[StuckConsumer]]) -> None:
-    snapshot = scene.snapshot
+def give_causes(scene: Scene, stuck: dict[str, list[StuckConsumer]]) -> None:
+    """A scrape that fails in part would give a vaguer cause and no client. It gets the last ones,
+    and those clients are put into `stuck`."""
+    snapshot, is_vague = scene.snapshot, scene.blind & {"consumers", "transactions"}
     for queue in snapshot.queues:
         if not queue.progress and not queue.retry_age_seconds:
             continue
@@ -30,10 +32,11 @@ def give_causes(scene: Scene, stuck: Mapping[str, Sequence[StuckConsumer]]) -> N
         retried = queue.retry_age_seconds
         if retried and retried >= wait / 2 and queue.cause not in _CERTAIN:
             queue.cause = Cause.RETRYING
-        # A scrape that fails in part would give a vaguer cause.
-        if watch := past.watch:
-            is_vague = scene.blind & {"consumers", "transactions"}
-            queue.cause = watch.cause = (is_vague and watch.cause) or queue.cause
+        if (watch := past.watch) and is_vague and watch.cause:
+            queue.cause = watch.cause
+            stuck[queue.name] = list(watch.at_fault or stuck.get(queue.name, ()))
+        elif watch:
+            watch.cause, watch.at_fault = queue.cause, stuck.get(queue.name, ())
     # Between retries that are spaced out, no transaction is open, but the journal is written.
     unclear = [queue for queue in snapshot.queues if queue.cause is Cause.HUNG_OR_RETRYING]
     if len(unclear) == 1 and scene.history.whole_broker.shows_rollbacks:

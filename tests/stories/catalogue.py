@@ -165,7 +165,9 @@ def _(stage, queue):
     names_client=True,
 )
 def _(stage, queue):
-    stage.listener(queue, retries=-1, work_seconds=1)
+    # Plain Classic shows a retry only to a scrape that meets its transaction. With the client's
+    # pause of 1 s, a whole second of work would put every scrape at the same point of the cycle.
+    stage.listener(queue, retries=-1, work_seconds=1.6)
     stage.broker.send(queue, act="fail")
     stage.traffic(queue, every_seconds=10)
 

@@ -152,6 +152,15 @@ def test_a_new_exporter_does_not_page_for_a_backlog_that_is_draining():
     assert not pager.spans
 
 
+def test_a_page_names_the_client_even_if_the_consumers_cannot_be_read_just_then():
+    upsets = {FAULT + 3 * MINUTE: failing("consumers"), FAULT + 7 * MINUTE: failing(None)}
+
+    pager = play(NAMED["it_hangs"], "classic", lambda: 30, upsets)
+
+    assert len(pager.texts) == 3
+    assert all("client: app at 192" in text for text in pager.texts.values())
+
+
 def test_a_page_outlasts_an_hour_in_which_the_broker_cannot_be_read():
     incident = replace(NAMED["it_hangs"], minutes=90)
     upsets = {FAULT + 10 * MINUTE: failing("broker"), FAULT + 70 * MINUTE: failing(None)}
