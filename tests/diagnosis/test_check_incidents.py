@@ -74,6 +74,7 @@ def test_check_names_each_queue_and_its_trouble(lab):
 
 
 @pytest.mark.brokers("classic")
+@pytest.mark.heavy
 def test_on_a_busy_broker_check_says_what_it_can_and_cannot_tell(lab):
     broker = lab.broker()
     broker.dead_letter("orders", 2, size=10_000)

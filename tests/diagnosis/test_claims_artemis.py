@@ -57,6 +57,7 @@ def assert_blocks(broker, name, log_code):
     assert producer.counts()["send_errors"] == 0
 
 
+@pytest.mark.heavy
 def test_each_address_setting_does_what_audit_says(lab):
     broker = lab.broker(address_settings=SETTINGS)
     said = Audit(broker.config_file).findings

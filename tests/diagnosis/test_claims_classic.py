@@ -149,6 +149,7 @@ def test_each_policy_entry_does_what_audit_says(lab):
     assert broker.send("stored", 3, "topic", tolerate_refusal=True)["send_errors"] == 3
 
 
+@pytest.mark.heavy
 def test_a_small_temp_store_loses_messages_by_version_and_stays_full(lab, login):
     broker = lab.broker(
         temp="8 mb",

@@ -25,6 +25,7 @@ def test_backlogs_that_nobody_comes_for(lab, broker):
 
 @pytest.mark.brokers("classic")
 @pytest.mark.xml(memory="8 mb", policies=NEVER_SPILLS)
+@pytest.mark.heavy
 def test_a_queue_that_holds_all_memory_starves_anothers_consumers(broker, exporter, watch):
     broker.send("hog", 70, size=100_000, persistent=False)
     broker.send("orders", 50, size=100_000)
@@ -42,6 +43,7 @@ def test_a_queue_that_holds_all_memory_starves_anothers_consumers(broker, export
 
 @pytest.mark.brokers("classic")
 @pytest.mark.xml(store_limit="64 mb")
+@pytest.mark.heavy
 def test_a_store_that_fills_is_predicted_and_then_pages(lab, broker):
     exporter = lab.exporter(broker, flags=["--alerts.threshold=store_high_ratio=0.1"])
     watch = lab.watch(exporter)

@@ -22,6 +22,7 @@ def test_the_first_dead_letter_ever_fires_and_its_source_is_named(broker, export
     assert watch.firing(info=True) == {Alert("ActiveMQDLQNotEmpty", broker.dlq)}
 
 
+@pytest.mark.heavy
 def test_old_dead_letters_are_quiet_at_the_start_after_a_gap_and_after_a_restart(lab, broker):
     broker.dead_letter("orders", 5)
     broker.consume(broker.dlq, 2)

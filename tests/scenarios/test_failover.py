@@ -25,6 +25,7 @@ def shared_store_pair(lab, warm=False):
     return first, second
 
 
+@pytest.mark.heavy
 def test_a_failover_is_quiet_and_an_outage_pages_once(lab):
     first, second = shared_store_pair(lab)
     first.dead_letter("orders", 5)
@@ -48,6 +49,7 @@ def test_a_failover_is_quiet_and_an_outage_pages_once(lab):
 
 
 @pytest.mark.brokers("classic")
+@pytest.mark.heavy
 def test_a_warm_standby_behind_its_own_sidecar_is_healthy(lab):
     pair = shared_store_pair(lab, warm=True)
     sidecars = [lab.exporter(broker, flags=["--broker.ha-group=pair"]) for broker in pair]

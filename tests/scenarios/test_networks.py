@@ -49,6 +49,7 @@ def forward_then_cut(lab, near, far):
     assert watch.fired() == {Alert("ActiveMQLinkDown")}
 
 
+@pytest.mark.heavy
 def test_forwarding_is_no_redelivery_and_a_cut_link_alerts(lab):
     near, far = lab.new_broker(), lab.new_broker()
     if lab.flavor == "classic":

@@ -13,6 +13,7 @@ RETRY_FOR_EVER = (
 
 
 @classic
+@pytest.mark.heavy
 def test_one_message_that_crashes_its_consumer_every_ten_seconds(broker, watch):
     def crash_three_times():
         for _ in range(3):
@@ -38,6 +39,7 @@ def test_one_message_that_is_rolled_back_every_ten_seconds(broker, watch):
 
 
 @classic
+@pytest.mark.heavy
 def test_poison_among_good_messages_diverges_as_dead_letters_rise(broker, watch):
     def one_good_and_one_poison():
         broker.send("orders")

@@ -5,6 +5,7 @@ from tests.lab.processes import ROOT, wait_until
 
 
 @pytest.mark.brokers("classic-6.3")
+@pytest.mark.heavy
 def test_the_example_reads_each_broker_through_exactly_one_exporter(lab, broker):
     names = [f"broker-{number}" for number in range(8)]
     config = {"brokers": [{"name": name, "url": broker.address} for name in names]}

@@ -135,6 +135,7 @@ async def test_classic_is_gone_through_once(lab, reader):
 
 
 @pytest.mark.brokers("classic")
+@pytest.mark.heavy
 async def test_classic_with_the_plugin_is_not_gone_through(lab, reader):
     assert await follow(lab, classic(lab, plugins=WITH_COUNTERS), reader) == []
 

@@ -30,6 +30,7 @@ def test_a_spill_names_its_queue_and_resolves_after_the_drain(broker, exporter, 
 
 
 @classic
+@pytest.mark.heavy
 def test_spills_that_hide_among_other_messages(broker, watch):
     broker.send("few-persistent", 10, size=100_000)
     broker.send("few-persistent", 300, size=100_000, persistent=False)
@@ -52,6 +53,7 @@ def test_spills_that_hide_among_other_messages(broker, watch):
 
 @classic
 @pytest.mark.xml(memory="8 mb")
+@pytest.mark.heavy
 def test_persistent_backlogs_are_no_spill(broker, exporter, watch):
     broker.send("once-large", 50, size=100_000)
     broker.consume("once-large", 50)

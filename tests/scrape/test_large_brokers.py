@@ -77,6 +77,7 @@ def fake_queues(fake):
     return [bean for bean in fake.beans.values() if "Paused" in bean]
 
 
+@pytest.mark.heavy
 async def test_idle_queues_behind_a_slow_link_end_up_whole_at_every_scrape(
     classic, server, exporter
 ):
