@@ -1,5 +1,6 @@
 """Evidence that a few messages stay in a queue while others flow, which its age cannot show."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -28,8 +29,8 @@ class Retries:
     # The highest that the estimate of repeats has been, in which jitter cannot add up.
     highest: float | None = None
     delivered: int | None = None
-    lowest_depth: int = 0
-    seconds_at_lowest: float = 0
+    # By depth, for how long reads have found it. Only small depths are kept.
+    seconds_at: defaultdict[int, float] | None = None
 
     @property
     def outnumber_departures(self) -> bool:
@@ -38,9 +39,14 @@ class Retries:
     @property
     def leave_some_behind(self) -> bool:
         """True if the depth keeps returning to the same small number, which is probably stuck."""
-        watched = self.run.looked_at - self.since if self.run else 0
-        rests = self.lowest_depth <= _MOST_LEFT_BEHIND and 2 * self.seconds_at_lowest >= watched
-        return rests and (watched >= _LONG_LOOK or self.outnumber_departures)
+        if not (self.run and self.seconds_at) or min(self.seconds_at) > _MOST_LEFT_BEHIND:
+            return False
+        watched, lowest = self.run.looked_at - self.since, min(self.seconds_at)
+        resting = self.seconds_at[lowest]
+        if self.outnumber_departures:
+            # The retries hold good messages up, so a read often meets one beside the stuck ones.
+            resting += self.seconds_at.get(lowest + 1, 0)
+        return 2 * resting >= watched and (watched >= _LONG_LOOK or self.outnumber_departures)
 
     def seconds(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
@@ -50,14 +56,13 @@ class Retries:
         new = self._new_repeats(queue, consumers, latest, step)
         if new and not (self.run and self.run.is_on):
             self.run, self.since = self.run or Run(now, now, now), now - step.time
-            self.lowest_depth, self.departures, self.seconds_at_lowest = depth, 0, 0
-        if not self.run:
+            self.departures, self.seconds_at = 0, defaultdict(float)
+        if not self.run or self.seconds_at is None:
             return None
         self.run.note(new, now)
-        if depth < self.lowest_depth:
-            self.lowest_depth, self.seconds_at_lowest = depth, 0
         self.departures += step.departed
-        self.seconds_at_lowest += step.time * (depth == self.lowest_depth)
+        if depth <= _MOST_LEFT_BEHIND + 1:
+            self.seconds_at[depth] += step.time
         seconds = self.run.last_at - self.since
         enough = max(_FEWEST_REPEATS, _FEWEST_REPEATS_PER_SECOND * seconds)
         return seconds if self.run.is_on and self.run.count >= enough else None

@@ -117,7 +117,22 @@ def a_fifth_of_the_messages_never_leaves(q, fault):
 @incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: retrying", kinds=("artemis",))
 def one_message_is_retried_in_bursts_beside_traffic(q, fault):
     flow(q, leaving=bool(fault))
+    q.hang()
     q.redeliver(5 * bool(fault) * q.every(45))
+
+
+@incident(
+    {PAGE: 15, "MessagesTooOld": 15},
+    also=("RedeliveryDivergence",),
+    says="cause: retrying",
+    kinds=("artemis",),
+)
+def nearly_every_read_meets_a_good_message_beside_the_retried_one(q, fault):
+    passing = fault % (10 * MINUTE) > MINUTE
+    q.send(q.every(10) + (fault == 5))
+    q.work(5, leaving=bool(fault) + passing)
+    q.hang()
+    q.redeliver(3 * bool(fault))
 
 
 @incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: retrying", kinds=("plugin",))
@@ -391,6 +406,13 @@ def replies_expire_by_design(q, fault):
 @incident(kinds=COUNTED)
 def a_fifth_of_the_messages_succeed_on_the_third_try(q, fault):
     flow(q)
+    q.redeliver(4)
+
+
+@incident(kinds=("artemis",), minutes=90)
+def the_same_while_a_few_are_always_in_work(q, fault):
+    flow(q, leaving=random.Random(q.now).randint(1, 4))
+    q.hang()
     q.redeliver(4)
 
 
