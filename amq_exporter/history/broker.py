@@ -7,7 +7,15 @@ from amq_exporter.history.browsers import Browsers
 from amq_exporter.history.idleness import Idleness
 from amq_exporter.history.left_behind import BrokerRetries
 from amq_exporter.history.non_destructive import NonDestructive
-from amq_exporter.history.past import AFTER_A_RESTART, BLIND_SECONDS, UNKNOWN, ZERO, Counts, Past
+from amq_exporter.history.past import (
+    AFTER_A_RESTART,
+    BLIND_SECONDS,
+    LONGEST_STEP,
+    UNKNOWN,
+    ZERO,
+    Counts,
+    Past,
+)
 from amq_exporter.history.progress import Watch
 from amq_exporter.history.whole_broker import WholeBroker
 from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Snapshot, Topic
@@ -51,29 +59,28 @@ class History:
         self.queues, self.topics, self.addresses = Pasts(), Pasts(), Pasts()
         self.idleness = Idleness()
         self.began = self.now = 0.0
-        self._worked_at: dict[str, float] = {}
-        # For each collector, the first read after its last failure.
-        self.recovered_at: dict[str, float] = {}
+        self._step = 0.0
+        self._failed_seconds: dict[str, float] = {}
         self._restarts: object = None
         self._filters: object = None
         self._forget_clocks()
 
     def _forget_clocks(self) -> None:
         self.whole_broker = WholeBroker()
+        # By collector. What happened before that is missing from its counts.
+        self.first_worked_at: dict[str, float] = {}
         self.broker_retries: dict[str, BrokerRetries] = {}
         self._ages, self._browsers, self._keeping = AgeHistory(), Browsers(), NonDestructive()
         self._away: dict[tuple[str, str, str], tuple[float, int]] = {}
 
     def blind_collectors(self, snapshot: Snapshot) -> set[str]:
-        """Those that fail now and have worked of late, or may yet work after a start."""
+        """Those that fail now, and have not failed for so long that they are taken to be off."""
+        failed = self._failed_seconds
         for name, why in snapshot.collectors.items():
-            if why:
-                self.recovered_at.pop(name, None)
-            else:
-                self._worked_at[name] = self.now
-                self.recovered_at.setdefault(name, self.now)
-        failing = (name for name, why in snapshot.collectors.items() if why)
-        return {n for n in failing if self._worked_at.get(n, self.began) > self.now - BLIND_SECONDS}
+            failed[name] = failed.get(name, 0) + self._step if why else 0
+            if not why:
+                self.first_worked_at.setdefault(name, self.now)
+        return {n for n, why in snapshot.collectors.items() if why and failed[n] < BLIND_SECONDS}
 
     def record(
         self,
@@ -92,6 +99,7 @@ class History:
             self._restart(snapshot, now)
         if filters != self._filters:
             self.queues.whole_at = self.topics.whole_at = self.addresses.whole_at = None
+        self._step = min(now - (self.now or now), LONGEST_STEP)
         self.now, self._restarts, self._filters = now, restarts, filters
         no_room = bool(snapshot.broker and (snapshot.broker.temp.ratio or 0) >= 1)
         if read := snapshot.queues_read:

@@ -80,11 +80,15 @@ class UsualRetries:
     completions: float = 0
 
     @property
+    def share(self) -> float:
+        return max(self.repeats / (self.completions or 1), 0)
+
+    @property
     def high_share(self) -> float:
         """How many redeliveries for each completion are well above the usual."""
         if self.completions < _FEWEST_COMPLETIONS:
             return _HIGH_SHARE
-        return 0.1 + 2 * min(max(self.repeats / self.completions, 0), _HIGH_SHARE)
+        return 0.1 + 2 * min(self.share, _HIGH_SHARE)
 
     def learn(self, readings: Readings, seconds: float, column: str) -> None:
         """Takes in the `seconds` that have just become old enough."""

@@ -39,14 +39,14 @@ class Retries:
     @property
     def leave_some_behind(self) -> bool:
         """True if the depth keeps returning to the same small number, which is probably stuck."""
-        if not (self.run and self.seconds_at) or min(self.seconds_at) > _MOST_LEFT_BEHIND:
+        if not (self.run and self.seconds_at):
             return False
         watched, lowest = self.run.looked_at - self.since, min(self.seconds_at)
-        resting = self.seconds_at[lowest]
-        if self.outnumber_departures:
-            # The retries hold good messages up, so a read often meets one beside the stuck ones.
-            resting += self.seconds_at.get(lowest + 1, 0)
-        return 2 * resting >= watched and (watched >= _LONG_LOOK or self.outnumber_departures)
+        rests = 2 * self.seconds_at[lowest] >= watched
+        if not self.outnumber_departures:
+            return rests and watched >= _LONG_LOOK
+        # The retries hold good messages up, and reads can fall in step with their producer.
+        return rests or self.seconds_at[lowest] + self.seconds_at.get(lowest + 1, 0) > 0.9 * watched
 
     def seconds(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
@@ -61,7 +61,7 @@ class Retries:
             return None
         self.run.note(new, now)
         self.departures += step.departed
-        if depth <= _MOST_LEFT_BEHIND + 1:
+        if depth <= _MOST_LEFT_BEHIND:
             self.seconds_at[depth] += step.time
         seconds = self.run.last_at - self.since
         enough = max(_FEWEST_REPEATS, _FEWEST_REPEATS_PER_SECOND * seconds)

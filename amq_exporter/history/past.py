@@ -32,6 +32,8 @@ class Counts(NamedTuple):
 
 # A counter or a collector that could not be read for longer is taken to be off.
 BLIND_SECONDS = 900
+# No more of the time between two reads counts towards that, since the whole broker was away.
+LONGEST_STEP = 120
 UNKNOWN = Counts()
 ZERO = Counts._make([0] * len(Counts._fields))
 # Artemis counts the messages that it loads at a start as arrivals.
@@ -141,10 +143,10 @@ class Past:
         for name, place in _EVENT_PLACES:
             if counts[place] is not None and (rises[place] or name in self.runs):
                 self.runs.setdefault(name, Run(now, now, now)).note(rises[place], now)
-        for name in [
-            name for name, run in self.runs.items() if run.looked_at < now - BLIND_SECONDS
-        ]:
-            del self.runs[name]
+            elif run := self.runs.get(name):
+                run.unread_seconds += min(now - self.seen_at, LONGEST_STEP)
+                if run.unread_seconds > BLIND_SECONDS:
+                    del self.runs[name]
         if arrived:
             self.pressed_since = None
         if departed > expired:

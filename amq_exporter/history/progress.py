@@ -11,6 +11,8 @@ from amq_exporter.snapshot import Cause, Consumer, Progress, Queue, StuckConsume
 _MOST_NAMED = 3
 # A fall is clear once the depth is below this share of its peak.
 _CLEAR_FALL = 0.9
+# Below this share the backlog is gone, although a busy queue is never found empty.
+_DRAINED = 0.1
 # Departures for each consumer, in the time that one has been stuck, which show that jobs are short.
 _MANY_DEPARTURES = 5
 
@@ -31,6 +33,8 @@ class Falls:
     undone: Reading | None = None
 
     def note(self, latest: Reading) -> None:
+        if self.peak and latest.depth < _DRAINED * self.peak.depth:
+            self.peak = self.lowest = self.undone = None
         if not self.peak or not self.lowest or latest.depth > self.peak.depth:
             if self.peak and self.lowest and self.lowest.depth < _CLEAR_FALL * self.peak.depth:
                 self.undone = self.lowest.since(self.peak)

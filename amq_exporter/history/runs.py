@@ -19,6 +19,7 @@ class Run:
     # When its counter could last be read. A time in which it could not be read is not quiet.
     looked_at: float
     count: float = 0
+    unread_seconds: float = 0
     # The longest quiet time of late that another event has followed.
     gap: float = 0
     gap_at: float = 0
@@ -37,4 +38,4 @@ class Run:
             if quiet >= self.gap or now - self.gap_at > _GAP_KEPT_SECONDS:
                 self.gap, self.gap_at = quiet if quiet <= LONGEST_PATIENCE else 0, now
             self.last_at, self.count = now, self.count + events
-        self.looked_at = now
+        self.looked_at, self.unread_seconds = now, 0

@@ -58,8 +58,8 @@ class Limits:
     overall: asyncio.Semaphore
 
 
-# Requests that may hang have a limit of their own, shared by the clients that share `overall`.
-_MOST_ASIDE = 16
+# Requests that may hang have limits of their own: for one client, and for all that share `overall`.
+_MOST_ASIDE, _MOST_ASIDE_OVERALL = 8, 128
 _aside: "weakref.WeakKeyDictionary[asyncio.Semaphore, asyncio.Semaphore]" = (
     weakref.WeakKeyDictionary()
 )
@@ -84,6 +84,7 @@ class Client:
         self._tls = RenewedContext(tls, tls_files) if tls else None
         self._server_name = server_name
         self._slots = asyncio.Semaphore(limits.max_requests)
+        self._aside_slots = asyncio.Semaphore(_MOST_ASIDE)
         self._running: dict[asyncio.Task[tuple[bytearray, float]], bytes] = {}
         self._timings: deque[float] = deque(maxlen=_TIMED_REQUESTS)
         self._session: aiohttp.ClientSession | None = None
@@ -108,7 +109,7 @@ class Client:
 
     async def post_aside(self, payload: list[dict[str, Any]]) -> list[Item]:
         """For a request that may hang, and so takes none of the slots that others need."""
-        return (await self.exchange(payload, asyncio.Semaphore())).items
+        return (await self.exchange(payload, self._aside_slots)).items
 
     async def exchange(
         self, payload: list[dict[str, Any]], slots: asyncio.Semaphore | None = None
@@ -119,7 +120,8 @@ class Client:
         """
         overall = self._limits.overall
         if slots:
-            overall = _aside.setdefault(overall, asyncio.Semaphore(_MOST_ASIDE))
+            most = min(_MOST_ASIDE_OVERALL, descriptors.share())
+            overall = _aside.setdefault(overall, asyncio.Semaphore(most))
         try:
             body = json.dumps(payload).encode()
             reply, seconds = await self._fetch(body, slots or self._slots, overall)

@@ -17,8 +17,8 @@ _MAY_BE_RETRYING = (Cause.ONE_STUCK, Cause.HUNG_OR_RETRYING)
 
 
 def give_causes(scene: Scene, stuck: dict[str, list[StuckConsumer]]) -> None:
-    """A scrape that fails in part would give a vaguer cause and no client. It gets the last ones,
-    and those clients are put into `stuck`."""
+    """While consumers or transactions cannot be read, a queue keeps its last cause, and its last
+    clients are put into `stuck`."""
     snapshot, is_vague = scene.snapshot, scene.blind & {"consumers", "transactions"}
     for queue in snapshot.queues:
         if not queue.progress and not queue.retry_age_seconds:
@@ -48,7 +48,8 @@ def _is_redelivering(past: Past, stuck: Sequence[StuckConsumer]) -> bool:
     if not past.readings or any(consumer.retrying is False for consumer in stuck):
         return False
     recent, longer = past.readings.change(60), past.readings.change(120)
-    return longer.redelivered > recent.redelivered > 0
+    usual = past.usual_retries.share * longer.acknowledged if past.usual_retries else 0
+    return longer.redelivered > recent.redelivered > 0 and longer.redelivered > 3 * usual
 
 
 def about_cause(queue: Queue, stuck: Sequence[StuckConsumer]) -> list[Fact]:

@@ -152,8 +152,8 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
         elif is_young and not run:
             blamed.setdefault(options.owner or own, {})
     received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
-    # What came while the sources could not be read may well be theirs.
-    since = max(scene.history.recovered_at.get(name, 0) for name in _SOURCES_NEED)
+    # What came before the sources were first read may well be theirs.
+    since = max(scene.history.first_worked_at.get(name, 0) for name in _SOURCES_NEED)
     seen = (
         min(case.change(scene.history.now - since).arrived, received)
         if since > case.past.began

@@ -85,9 +85,10 @@ def waiting(case: Case[Queue]) -> Measure | None:
     age, held_back = _age_since_due(case), queue.held_back_seconds
     wait = max(age, held_back)
     facts = [lasted("one has waited at least ", wait)]
-    if case.ongoing("expired") and not queue.scheduled and _must_keep_flowing(case):
+    is_expiring = case.ongoing("expired") and not queue.scheduled
+    if is_expiring and progress.still_seconds > wait and _must_keep_flowing(case):
         # Expiry keeps every message young.
-        wait = max(wait, progress.still_seconds)
+        wait = progress.still_seconds
         facts = [lasted("none has been consumed for ", progress.still_seconds)]
     limit = _wait_limit(case, wait)
     clocks = held_back, progress.still_seconds, progress.retrying_seconds, queue.retry_age_seconds

@@ -88,5 +88,6 @@ async def failure(fleet, name):
 async def test_a_refusal_at_a_path_that_was_not_given_is_no_refusal_of_the_login(
     classic, server, reader
 ):
+    server.fail(401)
     exporter = reader(server.address + "/console/jolokia", password="another broker's")
     assert [reason(await exporter.scrape()) for _ in range(3)] == ["not_found"] * 3

@@ -57,8 +57,10 @@ class FakeServer:
         text = (await request.content.read()).decode()
         while (fault := self.fault(text)) == "hang":  # noqa: ASYNC110 - another thread heals it
             await asyncio.sleep(0.01)
-        if fault or request.path not in self.brokers:
-            return web.Response(status=fault or 404)
+        if request.path not in self.brokers:
+            return web.Response(status=404)
+        if fault:
+            return web.Response(status=fault)
         items = self.brokers[request.path].answer(json.loads(text))
         reply = json.dumps(items, separators=(",", ":"))
         self.reply_sizes.append(len(reply))

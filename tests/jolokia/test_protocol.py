@@ -12,6 +12,7 @@ from amq_exporter.jolokia.client import Client, Limits
 from amq_exporter.jolokia.errors import ItemError, JolokiaError
 from amq_exporter.jolokia.login import Login
 from amq_exporter.jolokia.reads import Bulk, Exec, Read, ReadAll, Search
+from tests.fake.server import serve_classic
 
 URL = "http://127.0.0.1:1/jolokia/"
 ANY_QUERY = re.compile(re.escape(URL) + r"\?.*")
@@ -183,3 +184,24 @@ async def test_a_marker_among_ten_thousand_beans(mocked, reads):
     mocked.post(ANY_QUERY, payload=[ok(beans | {"d:k=7": {"A": 7, "B": {".error": True}}})])
     assert await reads.one(READ_ALL) == beans | {"d:k=7": {"A": 7}}
     assert reads.problem == "the broker would not give the attribute B"
+
+
+async def test_getters_that_hang_on_many_brokers_leave_room_for_another_brokers():
+    server, limits = serve_classic(), Limits(8 << 20, 2, asyncio.Semaphore(2))
+    server.fail("hang", only="Slow")
+    *troubled, healthy = clients = [Client(Login("admin", str), limits) for _ in range(9)]
+    for client in clients:
+        client.url = f"{server.url}/api/jolokia/"
+
+    def read(client, attribute):
+        return client.post_aside([{"type": "read", "mbean": "a:b=c", "attribute": attribute}])
+
+    hung = [asyncio.create_task(read(each, f"Slow{n}")) for each in troubled for n in range(20)]
+    try:
+        assert len(await asyncio.wait_for(read(healthy, "Quick"), 30)) == 1
+        assert not any(task.done() for task in hung)
+    finally:
+        server.heal()
+        await asyncio.gather(*hung)
+        await asyncio.gather(*(client.close() for client in clients))
+        server.kill()

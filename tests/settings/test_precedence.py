@@ -61,7 +61,7 @@ def test_paths_in_the_file_are_beside_it_and_others_are_where_we_run(load, tmp_p
     assert settings.broker_config_file == tmp_path / "broker.xml"
 
 
-@pytest.mark.parametrize("variable", ["PASWORD", "ALERTS_CRITCAL"])
+@pytest.mark.parametrize("variable", ["PASWORD", "ALERTS_CRITCAL", "CRITICAL", "CONFIG", "USER"])
 def test_a_misspelt_variable_is_refused(load, variable):
     with pytest.raises(SettingsError, match=f"unknown variable AMQ_EXPORTER_{variable}; did you"):
         load(**{variable: "x"})

@@ -93,6 +93,18 @@ def one_consumer_of_several_stops(q, fault):
     q.hang("other", 5) if fault else q.work(5, "other")
 
 
+@incident(
+    {PAGE: 7, "ConsumerStuck": 7},
+    also=("MessagesTooOld",),
+    kinds=("plugin",),
+    says="cause: one stuck consumer",
+)
+def it_stops_while_the_others_retry_as_usual(q, fault):
+    flow(q, leaving=5 if fault else 0)
+    q.redeliver(q.every(40))
+    q.hang("other", 5) if fault else q.work(5, "other")
+
+
 @incident({PAGE: 4, "MessagesTooOld": 4}, thresholds={"max_age_seconds": 120}, minutes=5)
 def a_limit_that_the_user_has_set_is_passed(q, fault):
     q.send(1) if fault else (q.send(1), q.work(50))
@@ -222,6 +234,13 @@ def completions_collapse_to_a_trickle(q, fault):
 def redeliveries_stay_well_above_the_usual_share(q, fault):
     flow(q)
     q.redeliver(4 if fault else q.every(30))
+
+
+@incident({"RedeliveryDivergence": 15}, kinds=("artemis",), needs_habits=True, minutes=60)
+def every_message_succeeds_after_retries_on_a_queue_that_is_never_empty(q, fault):
+    flow(q, leaving=random.Random(q.now).randint(1, 3))
+    q.hang()
+    q.redeliver(25 * bool(fault))
 
 
 @incident({PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2}, says="100% of those")
@@ -364,6 +383,13 @@ def a_burst_drains_for_most_of_an_hour(q, fault):
 def bursts_come_and_drain(q, fault):
     q.send(1000 * q.every(10 * MINUTE))
     q.work(12)
+
+
+@incident(minutes=270)
+def ever_larger_batches_drain_from_a_queue_that_is_never_empty(q, fault):
+    q.send(10 + (15_000 + fault // 20) * (fault % (120 * MINUTE) == 5))
+    q.work(60, leaving=1)
+    q.hang()
 
 
 @incident()

@@ -9,7 +9,7 @@ from amq_exporter.brokers.selection import Selection
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Snapshot
 from tests.symptoms.incidents import FAULT, INCIDENTS, MINUTE, PAGE, Incident
-from tests.symptoms.simulation import STEP, Pager
+from tests.symptoms.simulation import STEP, Alert, Pager
 
 # From a scrape to the notification: the rules' intervals, and Alertmanager's wait.
 TO_PAGE, TO_TICKET = 25, 60
@@ -166,6 +166,33 @@ def test_a_page_outlasts_an_hour_in_which_the_broker_cannot_be_read():
     upsets = {FAULT + 10 * MINUTE: failing("broker"), FAULT + 70 * MINUTE: failing(None)}
 
     check(incident, play(incident, "classic", lambda: 30, upsets))
+
+
+@pytest.mark.parametrize("part", ["dead-letters", "queues", "details"])
+def test_a_page_outlasts_an_outage_that_begins_and_ends_with_a_partial_read(part):
+    incident = replace(NAMED["every_message_is_dead_lettered"], minutes=60)
+    parts = {5: part, 6: "broker", 25: part, 26: None}
+    upsets = {FAULT + minute * MINUTE: failing(each) for minute, each in parts.items()}
+
+    check(incident, play(incident, "classic", lambda: 30, upsets))
+
+
+def test_dead_letters_of_no_known_source_alert_even_if_they_come_during_a_partial_read():
+    def strays(q, fault):
+        q.dead_letters = q.count("received", 50 * (fault == 20))
+
+    upsets = {FAULT + 30: failing("dead-letters"), FAULT + 35: failing(None)}
+
+    assert "DLQGrowing" in raised(play(Incident(strays), "classic", lambda: 30, upsets))
+
+
+def test_a_slow_queue_with_some_expiry_is_not_said_to_have_stopped():
+    def slow(q, fault):
+        (q.send(100), q.work(5), q.expire(q.every(20))) if fault else (q.send(10), q.work(9000))
+
+    texts = play(Incident(slow), "classic", lambda: 30).texts
+
+    assert "one has waited at least" in texts[Alert("ActiveMQMessagesTooOld", "q")]
 
 
 @pytest.mark.parametrize("kind", ["plugin", "artemis"])
