@@ -15,6 +15,8 @@ SETTINGS = {
     "destinations": [
         {"match": "long-job", "critical": True, "thresholds": {"stall_seconds": "30m"}},
         {"match": "orders", "owner": "shop"},
+        # The default limit falls on a scrape, and then latency decides which exporter is first.
+        {"match": "hung", "thresholds": {"stall_seconds": 585}},
     ]
 }
 CLASSIC = {"policies": '<policyEntry queue="stale" expireMessagesPeriod="100"/>'}
