@@ -54,12 +54,16 @@ def _failing_share(
     )
 
 
-def _unwanted_dead_letters(scene: Scene, queue: Queue, change: Reading) -> float:
+def _expires_to_the_dlq_by_design(scene: Scene, queue: Queue) -> bool:
     """Classic sends expired messages to the DLQ too, which the user may have allowed for."""
     matched = scene.settings.matcher[queue.name]
     is_exempt = "ActiveMQMessagesExpiring" in (matched.options.exempt or ())
     # Artemis, which alone counts kills, keeps the two apart.
-    if queue.killed is not None or not (is_exempt or "expired_per_second" in matched.thresholds):
+    return queue.killed is None and (is_exempt or "expired_per_second" in matched.thresholds)
+
+
+def _unwanted_dead_letters(scene: Scene, queue: Queue, change: Reading) -> float:
+    if not _expires_to_the_dlq_by_design(scene, queue):
         return change.dead_lettered
     # Dead letters are read later, so they may include a sweep that the other counts do not.
     dead = min(change.dead_lettered, change.departed)
@@ -144,10 +148,8 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
         is_muted = not {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ())
         if is_growing and run and run.is_on:
             recent = past.readings.change(_SHARE_WINDOWS[1])
-            is_unwanted = _unwanted_dead_letters(
-                scene, source, recent if recent.expired else change
-            )
-            if not is_muted and (is_unwanted or not change.expired):
+            unwanted = _unwanted_dead_letters(scene, source, recent if recent.expired else change)
+            if not is_muted and (unwanted or not _expires_to_the_dlq_by_design(scene, source)):
                 blamed[options.owner or own][source.name] = max(change.dead_lettered, 1)
         elif is_young and not run:
             blamed.setdefault(options.owner or own, {})

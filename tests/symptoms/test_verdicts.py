@@ -186,6 +186,19 @@ def test_dead_letters_of_no_known_source_alert_even_if_they_come_during_a_partia
     assert "DLQGrowing" in raised(play(Incident(strays), "classic", lambda: 30, upsets))
 
 
+def test_allowed_expiry_is_not_blamed_if_a_read_meets_its_dead_letters_first():
+    def replies(q, fault):
+        q.send(bool(fault))
+        q.expire(q.messages * (fault > 30 and q.now % 30 == 5))
+        q.dead_letters = q.count("received", 10)
+        q.shown.update(dead_lettered=q.counts["dead_lettered"] + q.messages)
+
+    incident = Incident(replies, thresholds={"expired_per_second": 100})
+    pager = play(incident, "classic", lambda: 30, owner="shop")
+
+    assert {a.owner for a in pager.spans if a.name == "ActiveMQDLQGrowing"} == {None}
+
+
 def test_a_slow_queue_with_some_expiry_is_not_said_to_have_stopped():
     def slow(q, fault):
         (q.send(100), q.work(5), q.expire(q.every(20))) if fault else (q.send(10), q.work(9000))
