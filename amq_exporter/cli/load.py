@@ -77,7 +77,9 @@ def _refuse_misspelt_variables() -> None:
     known = [option.variable.removeprefix(PREFIX) for option in (CONFIG_FILE, *OPTIONS)]
     given = {name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)}
     for name in sorted(given - set(known)):
-        nearest = difflib.get_close_matches(name, known, 1, 0.65)
+        longer = [each for each in known if each.startswith(name) or each.endswith(f"_{name}")]
+        nearest = difflib.get_close_matches(name, known, 1, 0.75)
+        nearest = nearest or difflib.get_close_matches(name, longer, 1, 0.65)
         if nearest and {"PORT", "SERVICE"}.isdisjoint(name.split("_")):
             raise SettingsError(
                 f"unknown variable {PREFIX}{name}; did you mean {PREFIX}{nearest[0]}?"

@@ -67,7 +67,7 @@ class History:
 
     def _forget_clocks(self) -> None:
         self.whole_broker = WholeBroker()
-        # By collector. What happened before that is missing from its counts.
+        # When each collector first worked. Its counts lack what happened earlier.
         self.first_worked_at: dict[str, float] = {}
         self.broker_retries: dict[str, BrokerRetries] = {}
         self._ages, self._browsers, self._keeping = AgeHistory(), Browsers(), NonDestructive()

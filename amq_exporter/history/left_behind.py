@@ -15,6 +15,8 @@ _FEWEST_REPEATS_PER_SECOND = 0.01
 _MOST_LEFT_BEHIND = 10
 # In a shorter time, reads can meet the same state by chance.
 _LONG_LOOK = 120
+# Evidence that holds after so long is about to page, and chance must not end that page.
+_SETTLED_SECONDS = 720
 _ROUNDING = 0.01
 
 
@@ -31,6 +33,7 @@ class Retries:
     delivered: int | None = None
     # By depth, for how long reads have found it. Only small depths are kept.
     seconds_at: defaultdict[int, float] | None = None
+    is_settled: bool = False
 
     @property
     def outnumber_departures(self) -> bool:
@@ -39,14 +42,15 @@ class Retries:
     @property
     def leave_some_behind(self) -> bool:
         """True if the depth keeps returning to the same small number, which is probably stuck."""
-        if not (self.run and self.seconds_at):
+        if not (self.run and self.seconds_at) or min(self.seconds_at) > _MOST_LEFT_BEHIND:
             return False
         watched, lowest = self.run.looked_at - self.since, min(self.seconds_at)
-        rests = 2 * self.seconds_at[lowest] >= watched
+        rests = self.is_settled or 2 * self.seconds_at[lowest] >= watched
         if not self.outnumber_departures:
             return rests and watched >= _LONG_LOOK
-        # The retries hold good messages up, and reads can fall in step with their producer.
-        return rests or self.seconds_at[lowest] + self.seconds_at.get(lowest + 1, 0) > 0.9 * watched
+        # The retries hold good messages up, so most reads may meet one beside the stuck ones.
+        nearly = self.seconds_at[lowest] + self.seconds_at.get(lowest + 1, 0)
+        return rests or nearly > 0.75 * watched
 
     def seconds(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
@@ -56,13 +60,14 @@ class Retries:
         new = self._new_repeats(queue, consumers, latest, step)
         if new and not (self.run and self.run.is_on):
             self.run, self.since = self.run or Run(now, now, now), now - step.time
-            self.departures, self.seconds_at = 0, defaultdict(float)
+            self.departures, self.seconds_at, self.is_settled = 0, defaultdict(float), False
         if not self.run or self.seconds_at is None:
             return None
         self.run.note(new, now)
         self.departures += step.departed
-        if depth <= _MOST_LEFT_BEHIND:
+        if depth <= _MOST_LEFT_BEHIND + 1:
             self.seconds_at[depth] += step.time
+        self.is_settled = now - self.since >= _SETTLED_SECONDS and self.leave_some_behind
         seconds = self.run.last_at - self.since
         enough = max(_FEWEST_REPEATS, _FEWEST_REPEATS_PER_SECOND * seconds)
         return seconds if self.run.is_on and self.run.count >= enough else None

@@ -32,7 +32,7 @@ class Counts(NamedTuple):
 
 # A counter or a collector that could not be read for longer is taken to be off.
 BLIND_SECONDS = 900
-# No more of the time between two reads counts towards that, since the whole broker was away.
+# A longer gap between reads means that the whole broker was away, so only this much of it counts.
 LONGEST_STEP = 120
 UNKNOWN = Counts()
 ZERO = Counts._make([0] * len(Counts._fields))

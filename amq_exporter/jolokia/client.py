@@ -120,7 +120,8 @@ class Client:
         """
         overall = self._limits.overall
         if slots:
-            most = min(_MOST_ASIDE_OVERALL, descriptors.share())
+            # Every share is given out, so these come from what is kept for files.
+            most = min(_MOST_ASIDE_OVERALL, 1 + descriptors.share() // 6)
             overall = _aside.setdefault(overall, asyncio.Semaphore(most))
         try:
             body = json.dumps(payload).encode()

@@ -1,5 +1,6 @@
 """Why a queue's messages wait. Notifications, `check` and the status page all quote this."""
 
+import math
 from collections.abc import Sequence
 
 from amq_exporter.history.past import Past
@@ -49,7 +50,8 @@ def _is_redelivering(past: Past, stuck: Sequence[StuckConsumer]) -> bool:
         return False
     recent, longer = past.readings.change(60), past.readings.change(120)
     usual = past.usual_retries.share * longer.acknowledged if past.usual_retries else 0
-    return longer.redelivered > recent.redelivered > 0 and longer.redelivered > 3 * usual
+    is_unusual = longer.redelivered > usual + 3 * math.sqrt(usual)
+    return is_unusual and longer.redelivered > recent.redelivered > 0
 
 
 def about_cause(queue: Queue, stuck: Sequence[StuckConsumer]) -> list[Fact]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from amq_exporter.history.readings import Reading
+from amq_exporter.history.readings import Reading, Readings
 from amq_exporter.history.runs import LONGEST_PATIENCE
 from amq_exporter.snapshot import Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, symptom
@@ -124,6 +124,19 @@ def expiring(case: Case[Queue | Topic]) -> Measure | None:
     )
 
 
+def _is_to_blame(scene: Scene, source: Queue, readings: Readings) -> bool:
+    """One read can meet a sweep half done, so allowed expiry is ruled out only by two in a row."""
+    if not _expires_to_the_dlq_by_design(scene, source):
+        return True
+    recent = _SHARE_WINDOWS[1]
+    window = recent if readings.change(recent).expired else LONGEST_PATIENCE
+    spans = (
+        end.since(readings.ago(readings.latest.time - end.time + window))
+        for end in (readings.previous, readings.latest)
+    )
+    return all(_unwanted_dead_letters(scene, source, span) for span in spans)
+
+
 @symptom("ActiveMQDLQGrowing", "dlq_received", "messages", Queue, needs=_SOURCES_NEED)
 def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
     """Dead letters in the last 10 minutes, while more keep coming. There is a series for each owner
@@ -147,9 +160,7 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
         run, change = past.runs.get("dead_lettered"), past.readings.change(LONGEST_PATIENCE)
         is_muted = not {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ())
         if is_growing and run and run.is_on:
-            recent = past.readings.change(_SHARE_WINDOWS[1])
-            unwanted = _unwanted_dead_letters(scene, source, recent if recent.expired else change)
-            if not is_muted and (unwanted or not _expires_to_the_dlq_by_design(scene, source)):
+            if not is_muted and _is_to_blame(scene, source, past.readings):
                 blamed[options.owner or own][source.name] = max(change.dead_lettered, 1)
         elif is_young and not run:
             blamed.setdefault(options.owner or own, {})

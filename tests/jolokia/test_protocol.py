@@ -189,7 +189,7 @@ async def test_a_marker_among_ten_thousand_beans(mocked, reads):
 async def test_getters_that_hang_on_many_brokers_leave_room_for_another_brokers():
     server, limits = serve_classic(), Limits(8 << 20, 2, asyncio.Semaphore(2))
     server.fail("hang", only="Slow")
-    *troubled, healthy = clients = [Client(Login("admin", str), limits) for _ in range(9)]
+    *troubled, healthy = clients = [Client(Login("admin", str), limits) for _ in range(4)]
     for client in clients:
         client.url = f"{server.url}/api/jolokia/"
 

@@ -67,6 +67,8 @@ def test_a_misspelt_variable_is_refused(load, variable):
         load(**{variable: "x"})
 
 
-@pytest.mark.parametrize("variable", ["SERVICE_PORT", "BROKER_PORT", "PORT_19161_TCP", "VERSION"])
+@pytest.mark.parametrize(
+    "variable", ["SERVICE_PORT", "BROKER_PORT", "PORT_19161_TCP", "VERSION", "LOG_FILE", "NAME"]
+)
 def test_those_of_kubernetes_and_others_are_not(load, variable):
     assert load(**{variable: "x"}).brokers == load().brokers

@@ -141,6 +141,8 @@ def one_message_is_retried_in_bursts_beside_traffic(q, fault):
 )
 def nearly_every_read_meets_a_good_message_beside_the_retried_one(q, fault):
     passing = fault % (10 * MINUTE) > MINUTE
+    # Later on the good ones are more, which must not end the page.
+    passing += fault > 16 * MINUTE
     q.send(q.every(10) + (fault == 5))
     q.work(5, leaving=bool(fault) + passing)
     q.hang()
@@ -238,7 +240,7 @@ def redeliveries_stay_well_above_the_usual_share(q, fault):
 
 @incident({"RedeliveryDivergence": 15}, kinds=("artemis",), needs_habits=True, minutes=60)
 def every_message_succeeds_after_retries_on_a_queue_that_is_never_empty(q, fault):
-    flow(q, leaving=random.Random(q.now).randint(1, 3))
+    flow(q, leaving=random.Random(q.now).randint(1, 4))
     q.hang()
     q.redeliver(25 * bool(fault))
 

@@ -188,10 +188,12 @@ def test_dead_letters_of_no_known_source_alert_even_if_they_come_during_a_partia
 
 def test_allowed_expiry_is_not_blamed_if_a_read_meets_its_dead_letters_first():
     def replies(q, fault):
-        q.send(bool(fault))
+        q.send(2 * bool(fault))
+        q.work(1)
         q.expire(q.messages * (fault > 30 and q.now % 30 == 5))
+        q.hang()
         q.dead_letters = q.count("received", 10)
-        q.shown.update(dead_lettered=q.counts["dead_lettered"] + q.messages)
+        q.shown.update(dead_lettered=q.counts["dead_lettered"] + q.messages * (fault == 30))
 
     incident = Incident(replies, thresholds={"expired_per_second": 100})
     pager = play(incident, "classic", lambda: 30, owner="shop")
