@@ -15,7 +15,7 @@ _FEWEST_REPEATS_PER_SECOND = 0.01
 _MOST_LEFT_BEHIND = 10
 # In a shorter time, reads can meet the same state by chance.
 _LONG_LOOK = 120
-# Evidence that holds after so long is about to page, and chance must not end that page.
+# Evidence that holds after so long is about to page, and less of it then keeps that page going.
 _SETTLED_SECONDS = 720
 _ROUNDING = 0.01
 
@@ -45,12 +45,12 @@ class Retries:
         if not (self.run and self.seconds_at) or min(self.seconds_at) > _MOST_LEFT_BEHIND:
             return False
         watched, lowest = self.run.looked_at - self.since, min(self.seconds_at)
-        rests = self.is_settled or 2 * self.seconds_at[lowest] >= watched
+        rests = 2 * self.seconds_at[lowest] >= watched
         if not self.outnumber_departures:
             return rests and watched >= _LONG_LOOK
         # The retries hold good messages up, so most reads may meet one beside the stuck ones.
         nearly = self.seconds_at[lowest] + self.seconds_at.get(lowest + 1, 0)
-        return rests or nearly > 0.75 * watched
+        return rests or nearly > (0.5 if self.is_settled else 0.75) * watched
 
     def seconds(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading

@@ -201,6 +201,18 @@ def test_allowed_expiry_is_not_blamed_if_a_read_meets_its_dead_letters_first():
     assert {a.owner for a in pager.spans if a.name == "ActiveMQDLQGrowing"} == {None}
 
 
+def test_a_page_for_left_behind_messages_ends_on_a_queue_that_is_never_empty():
+    def level_at_first(q, _):
+        q.send(10)
+        q.work(50, leaving=2 if q.now < 15 * MINUTE else random.Random(q.now).randint(1, 8))
+        q.hang()
+        q.redeliver(q.every(20))
+
+    [(_, end)] = raised(play(Incident(level_at_first), "artemis", lambda: 30))[PAGE]
+
+    assert end is not None
+
+
 def test_a_slow_queue_with_some_expiry_is_not_said_to_have_stopped():
     def slow(q, fault):
         (q.send(100), q.work(5), q.expire(q.every(20))) if fault else (q.send(10), q.work(9000))
