@@ -15,8 +15,10 @@ _FEWEST_REPEATS_PER_SECOND = 0.01
 _MOST_LEFT_BEHIND = 10
 # In a shorter time, reads can meet the same state by chance.
 _LONG_LOOK = 120
-# Evidence that holds after so long is about to page, and less of it then keeps that page going.
+# Evidence that holds after so long is about to page. More traffic then does not take it back.
 _SETTLED_SECONDS = 720
+# A queue's usual depth is known once it has flowed for so long without retries.
+_CALM_SECONDS = 300
 _ROUNDING = 0.01
 
 
@@ -33,24 +35,15 @@ class Retries:
     delivered: int | None = None
     # By depth, for how long reads have found it. Only small depths are kept.
     seconds_at: defaultdict[int, float] | None = None
-    is_settled: bool = False
+    # True if the depth keeps returning to the same small number, which is probably stuck.
+    leave_some_behind: bool = False
+    # For how long the queue has flowed without retries, and its lowest depth in that time.
+    calm_seconds: float = 0
+    calm_depth: int = _MOST_LEFT_BEHIND
 
     @property
     def outnumber_departures(self) -> bool:
         return self.run is not None and self.run.count > 2 * self.departures
-
-    @property
-    def leave_some_behind(self) -> bool:
-        """True if the depth keeps returning to the same small number, which is probably stuck."""
-        if not (self.run and self.seconds_at) or min(self.seconds_at) > _MOST_LEFT_BEHIND:
-            return False
-        watched, lowest = self.run.looked_at - self.since, min(self.seconds_at)
-        rests = 2 * self.seconds_at[lowest] >= watched
-        if not self.outnumber_departures:
-            return rests and watched >= _LONG_LOOK
-        # The retries hold good messages up, so most reads may meet one beside the stuck ones.
-        nearly = self.seconds_at[lowest] + self.seconds_at.get(lowest + 1, 0)
-        return rests or nearly > (0.5 if self.is_settled else 0.75) * watched
 
     def seconds(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
@@ -58,19 +51,40 @@ class Retries:
         """From the first repeat to the last, while more are to be expected."""
         now, depth = latest.time, queue.messages or 0
         new = self._new_repeats(queue, consumers, latest, step)
-        if new and not (self.run and self.run.is_on):
-            self.run, self.since = self.run or Run(now, now, now), now - step.time
-            self.departures, self.seconds_at, self.is_settled = 0, defaultdict(float), False
+        if not (self.run and self.run.is_on):
+            self.leave_some_behind = False
+            if new:
+                self.run, self.since = self.run or Run(now, now, now), now - step.time
+                self.departures, self.seconds_at = 0, defaultdict(float)
+            elif step.departed:
+                self.calm_seconds += step.time
+                self.calm_depth = min(self.calm_depth, depth)
         if not self.run or self.seconds_at is None:
             return None
         self.run.note(new, now)
         self.departures += step.departed
-        if depth <= _MOST_LEFT_BEHIND + 1:
-            self.seconds_at[depth] += step.time
-        self.is_settled = now - self.since >= _SETTLED_SECONDS and self.leave_some_behind
+        self._note_depth(self.seconds_at, depth, step.time, now - self.since)
         seconds = self.run.last_at - self.since
         enough = max(_FEWEST_REPEATS, _FEWEST_REPEATS_PER_SECOND * seconds)
         return seconds if self.run.is_on and self.run.count >= enough else None
+
+    def _note_depth(
+        self, seconds_at: defaultdict[int, float], depth: int, step: float, watched: float
+    ) -> None:
+        is_new_low = depth < min(seconds_at, default=depth)
+        if depth <= _MOST_LEFT_BEHIND + 1:
+            seconds_at[depth] += step
+        if self.leave_some_behind and watched > _SETTLED_SECONDS and not is_new_low:
+            return
+        lowest = min(seconds_at, default=depth)
+        usual = self.calm_depth if self.calm_seconds >= _CALM_SECONDS else 0
+        at_lowest, just_above = seconds_at.get(lowest, 0), seconds_at.get(lowest + 1, 0)
+        if self.outnumber_departures:
+            # The retries hold good messages up, so most reads may meet one beside the stuck ones.
+            rests = 2 * at_lowest >= watched or at_lowest + just_above > 0.75 * watched
+        else:
+            rests = 2 * at_lowest >= watched >= _LONG_LOOK
+        self.leave_some_behind = rests and usual < lowest <= _MOST_LEFT_BEHIND
 
     def _new_repeats(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading

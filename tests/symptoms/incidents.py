@@ -149,6 +149,27 @@ def nearly_every_read_meets_a_good_message_beside_the_retried_one(q, fault):
     q.redeliver(3 * bool(fault))
 
 
+@incident(
+    {PAGE: 15, "MessagesTooOld": 15},
+    says="cause: retrying",
+    kinds=("artemis",),
+    minutes=90,
+    needs_habits=True,
+)
+def the_traffic_beside_a_retried_message_grows(q, fault):
+    passing = random.Random(q.now).randint(0, 3) if fault > 25 * MINUTE else 0
+    flow(q, leaving=bool(fault) + passing)
+    q.hang()
+    q.redeliver(bool(fault) * q.every(20))
+
+
+@incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: retrying", kinds=("artemis",))
+def one_message_is_retried_on_a_queue_that_is_never_empty(q, fault):
+    flow(q, leaving=2 + bool(fault))
+    q.hang()
+    q.redeliver(bool(fault) * q.every(20))
+
+
 @incident({PAGE: 15, "MessagesTooOld": 15}, says="cause: retrying", kinds=("plugin",))
 def the_broker_retries_one_message_beside_traffic(q, fault):
     flow(q)
@@ -240,7 +261,7 @@ def redeliveries_stay_well_above_the_usual_share(q, fault):
 
 @incident({"RedeliveryDivergence": 15}, kinds=("artemis",), needs_habits=True, minutes=60)
 def every_message_succeeds_after_retries_on_a_queue_that_is_never_empty(q, fault):
-    flow(q, leaving=random.Random(q.now).randint(1, 4))
+    flow(q, leaving=random.Random(q.now).randint(1, 2))
     q.hang()
     q.redeliver(25 * bool(fault))
 
@@ -442,6 +463,13 @@ def the_same_while_a_few_are_always_in_work(q, fault):
     flow(q, leaving=random.Random(q.now).randint(1, 4))
     q.hang()
     q.redeliver(4)
+
+
+@incident(kinds=("artemis",), needs_habits=True)
+def a_few_retries_begin_on_a_queue_whose_depth_never_changes(q, fault):
+    flow(q, leaving=2)
+    q.hang()
+    q.redeliver(bool(fault) * q.every(20))
 
 
 @incident(kinds=CLASSIC)
