@@ -1,5 +1,6 @@
 """One plain picture of a broker, the same for both flavours. None always means unknown."""
 
+import sys
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal
@@ -414,6 +415,10 @@ class Fact(Struct, gc=False):
 
     text: str
     number: float = 0
+
+    def __post_init__(self) -> None:
+        # When thousands of queues fail together, nearly all their texts are the same.
+        self.text = sys.intern(self.text)
 
     def __str__(self) -> str:
         return self.text % self.number if self.number else self.text

@@ -11,10 +11,6 @@ def wanted(settings: BrokerSettings, name: str) -> bool:
     return settings.matcher[name].wanted
 
 
-class _Dequeued(dict[str, int | None]):
-    """Each queue's count when it was last read."""
-
-
 class _Kept(set[tuple[type, str]]):
     """What the cap kept last time."""
 
@@ -24,29 +20,9 @@ class Selection:
         self, settings: BrokerSettings, memory: Memory | None = None, alerting: Container[str] = ()
     ) -> None:
         self._settings, self._alerting = settings, alerting
-        memory = memory or Memory()
-        self._dequeued = memory.recall(_Dequeued)
-        self._kept = memory.recall(_Kept)
+        self._kept = (memory or Memory()).recall(_Kept)
 
     def choose(self, snapshot: Snapshot) -> None:
-        self.mark_stuck(snapshot.queues)
-        # A queue that went unread keeps its count, unless deleted ones are piling up.
-        room = len(snapshot.queues) + 2 * snapshot.omitted.get("deadline", 0)
-        if snapshot.queues_read and len(self._dequeued) > room:
-            for name in self._dequeued.keys() - {queue.name for queue in snapshot.queues}:
-                del self._dequeued[name]
-        self.apply(snapshot)
-
-    def mark_stuck(self, queues: list[Queue]) -> None:
-        for queue in queues:
-            # Only its depth was read.
-            if queue.dequeued is None and queue.name in self._dequeued:
-                continue
-            if queue.messages:
-                queue.stuck = self._dequeued.get(queue.name, queue.dequeued) == queue.dequeued
-            self._dequeued[queue.name] = queue.dequeued
-
-    def apply(self, snapshot: Snapshot) -> None:
         settings = self._settings
         everything: list[Destination] = [*snapshot.queues, *snapshot.topics]
         passed = everything

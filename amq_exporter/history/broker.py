@@ -216,6 +216,8 @@ class History:
 
 def _give_recent_figures(queue: Queue, past: Past) -> None:
     readings = past.readings
+    if readings and queue.messages:
+        queue.stuck = readings.latest.departed == readings.previous.departed
     if readings and readings.latest.redispatched:
         repeats = round(readings.change(_REDISPATCH_WINDOW).redispatched, 1)
         queue.recent_redispatches = repeats if repeats > 0 else None

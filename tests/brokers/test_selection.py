@@ -18,9 +18,9 @@ def test_the_cap_keeps_the_most_urgent():
         Queue("g", dlq=True),
         Queue("f-critical"),
         Queue("e", spilling=True),
-        Queue("d", messages=1, inflight=1),
+        Queue("d", messages=1, inflight=1, stuck=True),
         Queue("c", dead_lettered=1),
-        Queue("b", messages=1),
+        Queue("b", messages=1, stuck=True),
         Queue("a"),
     ]
     for cap in range(1, 7):
@@ -46,11 +46,3 @@ def test_addresses_and_subscriptions_go_with_their_destinations():
     )
     assert (snapshot.addresses, snapshot.durable_subscriptions) == ([Address("orders")], [])
     assert snapshot.omitted["filter"] == 2
-
-
-def test_a_moving_queue_is_not_stuck_after_a_failed_read():
-    chooser = selection()
-    kept(chooser, [Queue("q", messages=1, dequeued=1)])
-    kept(chooser, [])
-    assert not kept(chooser, [Queue("q", messages=1, dequeued=2)]).queues[0].stuck
-    assert kept(chooser, [Queue("q", messages=1, dequeued=2)]).queues[0].stuck

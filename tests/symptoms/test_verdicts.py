@@ -257,6 +257,17 @@ def test_a_job_that_stays_for_a_while_pages_at_most_while_its_habits_are_unknown
         assert all(end < 10 * MINUTE for each in spans.values() for _, end in each)
 
 
+def test_a_moving_queue_is_not_stuck_after_a_failed_read():
+    exporter = Incident(lambda q, _: (q.send(2), q.work(1))).exporter("classic")
+    for part in (None, "queues", None):
+        exporter.step(30)
+        exporter.failing = part
+        moving = exporter.read().queues[0]
+
+    assert not moving.stuck
+    assert exporter.read().queues[0].stuck
+
+
 def test_the_cap_keeps_a_queue_that_is_alerting():
     old_failure = Queue("other", messages=0, dead_lettered=1)
     snapshot = Snapshot("b", 0, queues=[Queue("q", messages=5), old_failure])
