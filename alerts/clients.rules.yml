@@ -35,7 +35,7 @@ groups:
           summary: An XA transaction has not ended.
           description: >-
             An XA transaction on {{ $labels.broker }} has been neither committed nor rolled back for
-            at least {{ printf "%.0f" $value | humanizeDuration }}.
+            at least {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
             {{- range printf "topk(5, last_over_time(activemq_queue_xa_messages{broker=%q,instance=%q}[3m]))" $labels.broker $labels.instance | query }}
-            It holds up to {{ printf "%.0f" .Value }} message(s) of {{ .Labels.destination }}.{{ end }}
+            It holds up to {{ printf "%.0f" .Value }} of the messages of {{ .Labels.destination }}.{{ end }}
           runbook_url: docs/runbooks/ActiveMQTransactionsInDoubt.md

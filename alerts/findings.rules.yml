@@ -10,8 +10,8 @@ groups:
         annotations:
           summary: A broker's configuration invites an incident.
           description: >-
-            The configuration of {{ $labels.broker }} has the finding {{ $labels.id }} in
-            {{ $value | printf "%.0f" }} place(s). The exporter's status page gives the evidence
+            The configuration of {{ $labels.broker }} has the finding {{ $labels.id }}
+            {{- if gt $value 1.0 }} in {{ $value | printf "%.0f" }} places{{ end }}. The exporter's status page gives the evidence
             and the fix.
           runbook_url: docs/runbooks/ActiveMQConfigurationFinding.md
 

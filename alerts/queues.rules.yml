@@ -1,14 +1,18 @@
 groups:
   - name: activemq-many-queues
     rules:
+      # The count is `by`, since a destination's own labels would split it.
       - alert: ActiveMQManyQueuesFailing
         expr: |
-          count without (destination, member) (
-            group without (alert, owner) (
+          count by (cluster, namespace, job, instance, broker) (
+            group by (cluster, namespace, job, instance, broker, destination) (
               activemq:symptom{alert=~"ActiveMQ(RedeliveryDivergence|ConsumersStalled|ConsumerStuck|DeadLetterRatioHigh|MessagesTooOld)"}
             )
           )
-          >= activemq:threshold:failing_queues
+          >= on (cluster, namespace, job, instance, broker) group_right () (
+            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="failing_queues"}[3m]))
+            or 0 * last_over_time(activemq_up[15m]) + 3
+          )
         for: 5m
         labels:
           severity: warning

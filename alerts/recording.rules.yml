@@ -37,8 +37,11 @@ groups:
   - name: activemq-recent
     interval: 1m
     rules:
+      # The join leaves it the labels of the queue's other series.
       - record: activemq:queue_waiting:seconds
-        expr: max without (alert, member, owner) (activemq_queue_waiting_seconds) > 0
+        expr: |
+          max by (cluster, namespace, job, instance, broker, destination) (activemq_queue_waiting_seconds > 0)
+          + on (cluster, namespace, job, instance, broker, destination) group_right () 0 * activemq_queue_messages
 
       - record: activemq:queue_dlq_growth:rate10m
         expr: activemq_queue_recent_dead_letters / 600
@@ -52,7 +55,7 @@ groups:
             or activemq_queue_lost_total
             or activemq_topic_lost_total
           ) > 0
-          and ignoring (reason, alert, member, owner) last_over_time(activemq_destination_lost_messages[10m])
+          and on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_lost_messages[10m])
 
   # The same, with a series for every queue.
   - name: activemq-every-queue

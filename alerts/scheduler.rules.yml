@@ -38,7 +38,7 @@ groups:
         annotations:
           summary: The scheduler store is nearly full.
           description: >-
-            The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+            The scheduler store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
             its limit.
           runbook_url: docs/runbooks/ActiveMQSchedulerStoreHigh.md
 
@@ -50,6 +50,6 @@ groups:
         annotations:
           summary: The scheduler store is full.
           description: >-
-            The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+            The scheduler store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
             its limit: delayed sends and broker-side retries block or fail.
           runbook_url: docs/runbooks/ActiveMQSchedulerStoreFull.md

@@ -1,22 +1,4 @@
-# symptoms.rules.yml has the comparison behind the first alert, and the exporter gives its text.
 groups:
-  - name: activemq-spills
-    interval: 30s
-    rules:
-      - alert: ActiveMQSpillOnset
-        expr: activemq:symptom{alert="ActiveMQSpillOnset"}
-        for: 2m
-        labels:
-          severity: warning
-        annotations:
-          summary: A destination is overflowing to disk.
-          description: >-
-            {{ $labels.destination }} on {{ $labels.broker }}.
-            {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
-            {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
-            {{- else }} It cannot be judged just now.{{ end }}
-          runbook_url: docs/runbooks/ActiveMQSpillOnset.md
-
   - name: activemq-storage
     rules:
       - alert: ActiveMQTempStoreHigh
@@ -27,9 +9,9 @@ groups:
         annotations:
           summary: The temp store is filling.
           description: >-
-            The temp store of {{ $labels.broker }} is at {{ $value | humanizePercentage }}.
+            The temp store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }}.
             {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
-            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
           runbook_url: docs/runbooks/ActiveMQTempStoreHigh.md
 
       - alert: ActiveMQTempStoreFull
@@ -40,10 +22,10 @@ groups:
         annotations:
           summary: The temp store is full.
           description: >-
-            The temp store of {{ $labels.broker }} is at {{ $value | humanizePercentage }}:
+            The temp store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }}:
             non-persistent sends block, fail or are lost.
             {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
-            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
           runbook_url: docs/runbooks/ActiveMQTempStoreFull.md
 
       - alert: ActiveMQTempStoreFillingUp
@@ -57,9 +39,9 @@ groups:
           summary: The temp store is predicted to fill.
           description: >-
             At its present pace the temp store of {{ $labels.broker }} is full in about
-            {{ $value | humanizeDuration }}.
+            {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
             {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
-            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+            {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
           runbook_url: docs/runbooks/ActiveMQTempStoreFillingUp.md
 
       - alert: ActiveMQStoreHigh
@@ -70,15 +52,16 @@ groups:
         annotations:
           summary: The persistent store is nearly full.
           description: >-
-            The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+            {{ if printf "activemq_broker_info{broker=%q,instance=%q,flavor='artemis'}" $labels.broker $labels.instance | query }}The disk under{{ else }}The persistent store of{{ end }}
+            {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
             its limit.
             {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
             {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
-            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.{{ end }}
             {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
-            {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+            {{ .Labels.destination }} stores {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
             {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
-            {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
+            {{ .Labels.destination }} keeps a backlog of {{ printf "%.0f" .Value }} for an offline subscriber.{{ end }}
           runbook_url: docs/runbooks/ActiveMQStoreHigh.md
 
       - alert: ActiveMQStoreFull
@@ -89,15 +72,16 @@ groups:
         annotations:
           summary: The persistent store is full.
           description: >-
-            The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+            {{ if printf "activemq_broker_info{broker=%q,instance=%q,flavor='artemis'}" $labels.broker $labels.instance | query }}The disk under{{ else }}The persistent store of{{ end }}
+            {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
             its limit: sends block, fail or are lost.
             {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
             {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
-            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.{{ end }}
             {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
-            {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+            {{ .Labels.destination }} stores {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
             {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
-            {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
+            {{ .Labels.destination }} keeps a backlog of {{ printf "%.0f" .Value }} for an offline subscriber.{{ end }}
           runbook_url: docs/runbooks/ActiveMQStoreFull.md
 
       - alert: ActiveMQStoreFillingUp
@@ -111,14 +95,14 @@ groups:
           summary: The persistent store is predicted to fill.
           description: >-
             At its present pace the persistent store of {{ $labels.broker }} is full in about
-            {{ $value | humanizeDuration }}.
+            {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
             {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
             {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
-            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+            {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.{{ end }}
             {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
-            {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+            {{ .Labels.destination }} stores {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
             {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
-            {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
+            {{ .Labels.destination }} keeps a backlog of {{ printf "%.0f" .Value }} for an offline subscriber.{{ end }}
           runbook_url: docs/runbooks/ActiveMQStoreFillingUp.md
 
       - alert: ActiveMQDiskFillingUp
@@ -130,7 +114,7 @@ groups:
           summary: The broker's disk is predicted to fill.
           description: >-
             At its present pace the disk under {{ $labels.broker }} is full in about
-            {{ $value | humanizeDuration }}.
+            {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
           runbook_url: docs/runbooks/ActiveMQDiskFillingUp.md
 
       # The last line waits for three hours of baseline.
@@ -149,7 +133,7 @@ groups:
           summary: A store keeps growing beyond its usual level.
           description: >-
             The {{ $labels.store }} store of {{ $labels.broker }} is at
-            {{ $value | humanizePercentage }}, well above its level of the last day, and still
+            {{ printf "%.2f" $value | humanizePercentage }}, well above its level of the last day, and still
             growing.
           runbook_url: docs/runbooks/ActiveMQStorageGrowthAbnormal.md
 
@@ -164,7 +148,7 @@ groups:
         annotations:
           summary: Message memory is at its limit.
           description: >-
-            Message memory on {{ $labels.broker }} is at {{ $value | humanizePercentage }}:
+            Message memory on {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }}:
             producers are slowed or blocked, and consumers can starve.
           runbook_url: docs/runbooks/ActiveMQMemoryFull.md
 
@@ -178,6 +162,6 @@ groups:
         annotations:
           summary: The broker's heap is nearly exhausted.
           description: >-
-            After garbage collection, {{ $value | humanizePercentage }} of the heap of
+            After garbage collection, {{ printf "%.2f" $value | humanizePercentage }} of the heap of
             {{ $labels.broker }} is still in use.
           runbook_url: docs/runbooks/ActiveMQHeapPressure.md

@@ -28,7 +28,3 @@ groups:
         expr: |
           max without (threshold) (last_over_time(activemq_alert_threshold{threshold="scheduled_messages"}[3m]))
           or 0 * last_over_time(activemq_up[15m]) + 10
-      - record: activemq:threshold:failing_queues
-        expr: |
-          max without (threshold) (last_over_time(activemq_alert_threshold{threshold="failing_queues"}[3m]))
-          or 0 * last_over_time(activemq_up[15m]) + 3

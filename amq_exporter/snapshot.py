@@ -1,6 +1,5 @@
 """One plain picture of a broker, the same for both flavours. None always means unknown."""
 
-import sys
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Literal
@@ -120,6 +119,10 @@ class Consumer(Struct, gc=False):
     is_idle: bool = False
     has_browser_prefetch: bool = False
 
+    @property
+    def client(self) -> str:
+        return " at ".join(filter(None, [self.client_id, self.address]))
+
 
 class StuckConsumer(Struct, gc=False):
     queue: str
@@ -205,6 +208,9 @@ class Queue(Destination, gc=False):
     progress: Progress | None = None
     cause: Cause | None = None
     dead_letter_queue: str | None = None
+    # Over about the last 90 s. Expired and dead-lettered messages leave too.
+    enqueued_per_second: float | None = None
+    dequeued_per_second: float | None = None
     # On a DLQ: how many have arrived in the last ten minutes.
     recent_dead_letters: float | None = None
     # An estimate of the deliveries that were repeated in the last five minutes, if there were any.
@@ -390,6 +396,8 @@ class AlertSettings(Struct):
     exempt: list[tuple[str, str]] = []  # destination, alert
     owners: dict[str, str] = {}
     destination_thresholds: dict[str, dict[str, float]] = {}
+    # Of the critical destinations that have any.
+    labels: dict[str, dict[str, str]] = {}
 
 
 # With its name, the missing signal of an entry of custom_metrics.
@@ -408,20 +416,21 @@ class NamedMetric(Struct):
 
 
 class Fact(Struct, gc=False):
-    """A phrase about a symptom. If it has a number, the text is a printf format for that.
+    """A phrase about a symptom, with at most one number in it.
 
-    The number stays out of the text so that the text can be a label that seldom changes.
+    The number stays apart so that the words can be a label that seldom changes.
     """
 
-    text: str
-    number: float = 0
-
-    def __post_init__(self) -> None:
-        # When thousands of queues fail together, nearly all their texts are the same.
-        self.text = sys.intern(self.text)
+    before: str
+    number: float | None = None
+    decimals: int = 0
+    after: str = ""
+    # Those that say what has happened make up a notification's title.
+    in_title: bool = False
 
     def __str__(self) -> str:
-        return self.text % self.number if self.number else self.text
+        number = "" if self.number is None else f"{self.number:,.{self.decimals}f}"
+        return self.before + number + self.after
 
 
 class Verdict(Struct, gc=False):
@@ -436,13 +445,17 @@ class Verdict(Struct, gc=False):
     value: float | None
     # None if the destination is exempt.
     limit: float | None
-    # Over its limit now, or when that could last be told.
+    # Past its limit now, or when that could last be told.
     broken: bool
     # Broken, or never seen to be well since the exporter started.
     unresolved: bool
     # All that has been seen points to it, but it has not been watched for long enough.
     suspected: bool = False
     facts: list[Fact] = []
+    # What to do next, where the cause tells more than the alert does.
+    step: str | None = None
+    # The user's own.
+    labels: Mapping[str, str] | None = None
     policy: str | None = None
     client_id: str | None = None
     subscription: str | None = None
@@ -500,6 +513,8 @@ class Snapshot(Struct):
     queues_missed: bool = False
     # By queue, for at least the queues that hold messages. None unless they are all known.
     known_consumers: dict[str, list[Consumer]] | None = None
+    # By queue or topic, for those that have min_consumers and any consumer. None if unknown.
+    counted_consumers: dict[str, list[Consumer]] | None = None
     # A few for each queue, the worst first.
     stuck_consumers: list[StuckConsumer] = []
     xa: XaTransactions | None = None

@@ -75,7 +75,7 @@ inhibit_rules:
   - source_matchers: [alertname =~ "ActiveMQ(ConsumersStalled|ConsumerStuck|ConsumersStarved)"]
     target_matchers: [alertname = ActiveMQMessagesTooOld]
     equal: *destination
-  - source_matchers: [alertname = ActiveMQMessagesTooOld]
+  - source_matchers: [alertname =~ "ActiveMQ(MessagesTooOld|TooFewConsumers)"]
     target_matchers: [alertname = ActiveMQBacklogWithoutConsumers]
     equal: *destination
 

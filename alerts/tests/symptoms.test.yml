@@ -117,8 +117,8 @@ tests:
       - {series: 'activemq_queue_waiting_limit_seconds{broker="b",member="m",destination="a",alert="ActiveMQMessagesTooOld"}', values: 900x30}
       - {series: 'activemq_queue_waiting_seconds{broker="b",member="m",destination="b",alert="ActiveMQMessagesTooOld"}', values: 901x30}
       - {series: 'activemq_queue_waiting_limit_seconds{broker="b",member="m",destination="b",alert="ActiveMQMessagesTooOld"}', values: 900x30}
-      - {series: 'activemq_queue_waiting_seconds{broker="b",member="m",destination="c",alert="ActiveMQMessagesTooOld"}', values: 0x9 901x20}
-      - {series: 'activemq_queue_waiting_limit_seconds{broker="b",member="m",destination="c",alert="ActiveMQMessagesTooOld"}', values: 900x30}
+      - {series: 'activemq_queue_waiting_seconds{broker="b",member="m",destination="c",tier="gold",alert="ActiveMQMessagesTooOld"}', values: 0x9 901x20}
+      - {series: 'activemq_queue_waiting_limit_seconds{broker="b",member="m",destination="c",tier="gold",alert="ActiveMQMessagesTooOld"}', values: 900x30}
     promql_expr_test:
       - expr: count(ALERTS{alertname="ActiveMQManyQueuesFailing",alertstate="firing"})
         eval_time: 14m
@@ -141,6 +141,7 @@ tests:
       - {series: 'activemq_queue_lost_total{destination="old",reason="failed"}', values: _x15 9x5}
       - {series: 'activemq_destination_lost_messages{destination="new",member="m"}', values: _x15 7x5}
       - {series: 'activemq_queue_waiting_seconds{destination="q",member="m",owner="o"}', values: 42x20}
+      - {series: 'activemq_queue_messages{destination="q"}', values: 1x30}
     promql_expr_test:
       - expr: round(activemq:queue_completion:rate5m)
         eval_time: 20m

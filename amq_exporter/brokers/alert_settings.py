@@ -9,6 +9,7 @@ from amq_exporter.snapshot import AlertSettings, Snapshot
 async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> None:
     """Matches the names that are new in a thread, so that later lookups cannot hold others up."""
     matcher, names = settings.matcher, _names(snapshot)
+    mark_error_queues(settings, snapshot)
     if matcher.keys() >= names:
         counts = matcher.count(names)
     else:
@@ -17,6 +18,13 @@ async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> No
     all_hidden = snapshot.omitted.get("hidden") and not snapshot.queues
     if snapshot.has_every_queue and not failed and not all_hidden:
         snapshot.setting_matches = counts
+
+
+def mark_error_queues(settings: BrokerSettings, snapshot: Snapshot) -> None:
+    """After the collectors, which would take these for places where the broker puts messages."""
+    if names := settings.matcher.error_queues:
+        for queue in snapshot.queues:
+            queue.dlq |= queue.name in names
 
 
 def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:
@@ -29,6 +37,8 @@ def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSetting
             said.exempt += [(name, alert) for alert in options.exempt]
         if options.critical:
             said.critical.append(name)
+            if matched.labels:
+                said.labels[name] = matched.labels
         if options.owner:
             said.owners[name] = options.owner
         if matched.thresholds:

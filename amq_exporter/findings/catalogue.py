@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from amq_exporter.snapshot import Finding, Severity
+from amq_exporter.symptoms.steps import BY_ALERT
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
 
@@ -199,8 +200,8 @@ STATE = {
     ),
     "critical_queue_failing": Kind(
         "critical",
-        "A critical queue's messages wait, fail or are lost",
-        "See the queue's other findings.",
+        "A critical destination is in trouble, which pages",
+        "See the destination's other findings.",
     ),
     "critical_queue_at_risk": Kind(
         "warning",
@@ -208,50 +209,44 @@ STATE = {
         "Look at its consumers. The status page, or a longer --interval, gives the verdict.",
     ),
     "probable_silent_loss": Kind(
-        "critical",
-        "Messages are probably being lost",
-        "Free the temp store, and have the producers send synchronously.",
+        "critical", "Messages are probably being lost", BY_ALERT["ActiveMQProbableSilentLoss"]
     ),
     "backlog_without_consumers": Kind(
-        "warning",
-        "A backlog has long had no consumer",
-        "Start the consumer, or remove the queue if it is no longer used.",
+        "warning", "A backlog has long had no consumer", BY_ALERT["ActiveMQBacklogWithoutConsumers"]
     ),
     "consumers_starved": Kind(
         "warning",
         "Consumers get nothing although a backlog is on disk",
-        "Free message memory, or give the largest destinations limits of their own.",
+        BY_ALERT["ActiveMQConsumersStarved"],
     ),
     "subscription_abandoned": Kind(
         "warning",
         "An offline durable subscriber is building a backlog",
-        "Start the subscriber, or remove the subscription if it is no longer used.",
+        BY_ALERT["ActiveMQDurableSubscriptionAbandoned"],
     ),
     "messages_unrouted": Kind(
         "warning",
         "Messages sent to an address reach no queue",
-        "Create the queue, or correct the producer's address, routing type or the queue's filter.",
+        BY_ALERT["ActiveMQMessagesUnrouted"],
+    ),
+    "traffic_low": Kind(
+        "warning", "A destination gets less traffic than it should", BY_ALERT["ActiveMQTrafficLow"]
+    ),
+    "too_few_consumers": Kind(
+        "warning", "A destination has too few consumers", BY_ALERT["ActiveMQTooFewConsumers"]
     ),
     "prefetch_churn": Kind(
-        "info",
-        "Consumers keep handing back prefetched messages",
-        "Keep the consumer open between messages, or lower its prefetch.",
+        "info", "Consumers keep handing back prefetched messages", BY_ALERT["ActiveMQPrefetchChurn"]
     ),
     "messages_lost": Kind(
         "warning",
         "A queue has lost messages that it still counts",
-        "Have the producers send them again, restore the consumers and raise tempUsage.",
+        BY_ALERT["ActiveMQSpilledMessagesLost"],
     ),
     "producers_blocked": Kind(
-        "critical",
-        "Producers are blocked",
-        "Free the memory or store that is full by restoring consumption.",
+        "critical", "Producers are blocked", BY_ALERT["ActiveMQProducersBlocked"]
     ),
-    "address_full": Kind(
-        "critical",
-        "An address is full",
-        "Restore its consumers, or raise its max-size-bytes, max-size-messages or page limit.",
-    ),
+    "address_full": Kind("critical", "An address is full", BY_ALERT["ActiveMQAddressFull"]),
     "temp_high": Kind(
         "warning",
         "The temp store is filling",
@@ -304,12 +299,7 @@ STATE = {
         "Message memory is full",
         "Restore consumption, or give the largest destinations limits of their own.",
     ),
-    "spilling": Kind(
-        "warning",
-        "Messages overflow to disk",
-        "Restore or add consumers, and slow the producers. A restart loses the non-persistent "
-        "messages.",
-    ),
+    "spilling": Kind("warning", "Messages overflow to disk", BY_ALERT["ActiveMQSpillOnset"]),
     "consumers_retrying": Kind(
         "warning",
         "Consumers retry the same messages",
@@ -319,13 +309,12 @@ STATE = {
     "redeliveries_high": Kind(
         "warning",
         "Messages are delivered again about as often as they are completed, or more",
-        "Find the error in the consumer's log. Give the retries a limit and a growing delay.",
+        BY_ALERT["ActiveMQRedeliveryDivergence"],
     ),
     "messages_vanishing": Kind(
         "warning",
         "Messages are lost with no error and no dead letter",
-        "Have them sent again. Then send synchronously, free the temp store, or set "
-        "processNonPersistent, as the reason suggests.",
+        BY_ALERT["ActiveMQMessagesLost"],
     ),
     "consumers_hung": Kind(
         "warning",
@@ -335,37 +324,31 @@ STATE = {
     "consumers_stalled": Kind(
         "warning",
         "Consumers hold messages and acknowledge none",
-        "Read the consumer's log: repeated errors mean retries, and silence means a hang.",
+        BY_ALERT["ActiveMQConsumersStalled"],
     ),
     "consumer_stuck": Kind(
         "warning",
         "One consumer holds messages and completes none",
-        "Take a thread dump of that client, then restart it; its messages go to the others.",
+        BY_ALERT["ActiveMQConsumerStuck"],
     ),
     "messages_too_old": Kind(
-        "warning",
-        "Messages have waited too long",
-        "Mend the cause. If this wait is normal here, raise the queue's max_age_seconds.",
+        "warning", "Messages have waited too long", BY_ALERT["ActiveMQMessagesTooOld"]
     ),
     "dead_letter_ratio_high": Kind(
         "warning",
         "A large share of a queue's messages become dead letters",
-        "Find the error in the consumer's log. If every message fails, pause the queue.",
+        BY_ALERT["ActiveMQDeadLetterRatioHigh"],
     ),
     "dead_letters_growing": Kind(
-        "warning",
-        "A dead-letter queue is receiving messages",
-        "Fix the source's consumer, then replay the messages.",
+        "warning", "A dead-letter queue is receiving messages", BY_ALERT["ActiveMQDLQGrowing"]
     ),
     "failed_messages_dropped": Kind(
         "warning",
         "Failed messages are deleted, for lack of a dead-letter queue",
-        "Bind a queue to the dead-letter address, then fix the consumer.",
+        BY_ALERT["ActiveMQFailedMessagesDropped"],
     ),
     "messages_expiring": Kind(
-        "warning",
-        "Messages expire before they are consumed",
-        "Restore the consumers. If this is by design, raise the queue's expired_per_second.",
+        "warning", "Messages expire before they are consumed", BY_ALERT["ActiveMQMessagesExpiring"]
     ),
     "consumers_busy": Kind(
         "info",
@@ -385,14 +368,10 @@ STATE = {
     ),
     "queue_paused": Kind("info", "A paused queue holds messages", "Resume it in the console."),
     "dead_letters": Kind(
-        "info",
-        "A dead-letter queue holds messages",
-        "Fix the source's consumer, then replay the messages. Inspect them before any purge.",
+        "info", "A dead-letter queue holds messages", BY_ALERT["ActiveMQDLQNotEmpty"]
     ),
     "messages_discarded": Kind(
-        "warning",
-        "A topic is discarding messages",
-        "Speed up or disconnect the slow subscriber, or make it durable.",
+        "warning", "A topic is discarding messages", BY_ALERT["ActiveMQMessagesDiscarded"]
     ),
     "setting_matches_nothing": Kind(
         "warning",

@@ -24,7 +24,7 @@ from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Sn
 _UNREAD_KEPT_SECONDS = 3600
 # Some counts of failures outlive their destination, and must not pass for new when it returns.
 _FAILED_KEPT_SECONDS, _MOST_FAILED_KEPT = 86400, 10_000
-_DLQ_WINDOW, _REDISPATCH_WINDOW = 600, 300
+_DLQ_WINDOW, _REDISPATCH_WINDOW, _RATE_WINDOW = 600, 300, 90
 
 Wants = Callable[[str], bool]
 
@@ -160,7 +160,7 @@ class History:
             past.broker_id = queue.broker_id or past.broker_id
             if queue.dlq_bound and past.counts.dropped is not None:
                 past.forget("dropped")
-            _give_recent_figures(queue, past)
+            _give_recent_figures(queue, past, self.now)
             dlq_has_received = dlq_has_received or "received" in past.runs
             if reported := queue.retry_age_seconds:
                 retries = self.broker_retries.get(queue.name) or BrokerRetries(reported, self.now)
@@ -214,8 +214,14 @@ class History:
                 self._away[key], each.away_seconds = (since, each.pending), self.now - since
 
 
-def _give_recent_figures(queue: Queue, past: Past) -> None:
+def _give_recent_figures(queue: Queue, past: Past, now: float) -> None:
     readings = past.readings
+    if not readings:
+        if past.began < now and queue.enqueued is not None:
+            queue.enqueued_per_second = queue.dequeued_per_second = 0
+    elif queue.enqueued is not None and (change := readings.change(_RATE_WINDOW)).time:
+        queue.enqueued_per_second = change.arrived / change.time
+        queue.dequeued_per_second = change.departed / change.time
     if readings and queue.messages:
         queue.stuck = readings.latest.departed == readings.previous.departed
     if readings and readings.latest.redispatched:

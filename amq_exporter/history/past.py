@@ -49,7 +49,7 @@ class Past:
 
     __slots__ = (
         *("began", "broker_id", "changed_at", "counts", "flow", "learned_at", "pressed_since"),
-        *("counted_at", "readings", "runs", "seen_at", "usual_retries", "watch"),
+        *("counted_at", "readings", "runs", "seen_at", "new_arrivals", "usual_retries", "watch"),
     )
 
     def __init__(self, counts: Counts, began: float, seen_at: float) -> None:
@@ -59,6 +59,8 @@ class Past:
         self.seen_at = self.changed_at = self.learned_at = seen_at
         # When its counters were last read. A scrape that runs out of time may read only its depth.
         self.counted_at = 0.0
+        # Since its traffic was last asked for.
+        self.new_arrivals = 0
         self.broker_id: int | None = None
         self.readings: Readings | None = None
         self.runs: dict[str, Run] = {}
@@ -148,7 +150,7 @@ class Past:
                 if run.unread_seconds > BLIND_SECONDS:
                     del self.runs[name]
         if arrived:
-            self.pressed_since = None
+            self.pressed_since, self.new_arrivals = None, self.new_arrivals + arrived
         if departed > expired:
             self.flow = self.flow or Flow()
             pause = self.seen_at - self.watch.moved_at if self.watch else 0

@@ -244,7 +244,7 @@ _FINDINGS = [
 _SYMPTOMS = [
     *_metrics("", scopes.JUDGED, ("broker_judged", "judged", "1 when a destination with no unresolved symptom is known to be well. It is 0 while the destinations cannot be read, and for two minutes after the exporter or the broker starts.")),
     *_metrics("symptom_", scopes.UNRESOLVED, ("unresolved", PRESENT, "1 from when a measure passes its limit until it is known to be well, and after the exporter's start for one that cannot be told yet. It keeps an alert firing, and starts none.")),
-    *_metrics("symptom_", scopes.DETAIL, ("detail", "number", "A sentence of an alert's text. Unless the value is 0, the text is a printf format for it.")),
+    *_metrics("symptom_", scopes.DETAIL, ("detail", "number", "A piece of an alert's text. Unless the value is 0, the text is a printf format for it, with `%s` from 1,000 on.")),
     *(metric for symptom in SYMPTOMS for metric in _of_symptom(symptom)),
 ]
 
@@ -253,6 +253,7 @@ _ALERT_SETTINGS = [
     *_metrics("", scopes.DESTINATION_THRESHOLD, ("destination_threshold", "value", "A configured override of an alert threshold, for one destination.")),
     *_metrics("", scopes.OWNER, ("destination_owner", PRESENT, "The configured owner of a destination, which becomes a label of its alerts.")),
     *_metrics("", scopes.CRITICAL, ("destination_critical", PRESENT, "1 for a destination that is configured as critical.")),
+    *_metrics("", scopes.LABELS, ("destination_labels", PRESENT, "The configured `labels` and `runbook_url` of a critical destination that has any. Each destination's measures have them too.")),
     *_metrics("", scopes.SETTING_MATCHES, ("setting_matches", "value", "Destinations that a pattern for critical or owned destinations matches, after the filters and before the cap. Absent unless all destinations were read.")),
     *_metrics("", scopes.EXEMPT, ("destination_exempt", PRESENT, "1 for a destination that is exempt from an alert, or from all.")),
 ]

@@ -1,6 +1,6 @@
 """Writes snapshots as text. prometheus-client's own writer takes seconds at 10,000 queues."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress, groupby, repeat
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple
@@ -52,7 +52,13 @@ def _parts(scope: Scope, sources: list[str], snapshots: Sequence[Snapshot]) -> I
         texts: list[Iterable[str]] = [brokers[span]]
         for label, source in scope.labels.items():
             texts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
+        if scope.has_users_labels:
+            texts.append(_users_labels(row.labels or {}) for row in rows)
         yield _Part(list(map("".join, zip(*texts, repeat('"} ')))), _columns(sources, rows))
+
+
+def _users_labels(labels: Mapping[str, str]) -> str:
+    return "".join([f'",{name}="{escape(value)}' for name, value in labels.items()])
 
 
 def _columns(sources: list[str], rows: Sequence[Any]) -> dict[str, Sequence[Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from amq_exporter.metrics.alert_text import pieces
 from amq_exporter.snapshot import Destination, Snapshot, Verdict
 from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE
 
@@ -22,6 +23,8 @@ class Scope:
     labels: dict[str, str]
     # Whether it has the label `member`, which is the snapshot's.
     of_member: bool = False
+    # Whether a row's `labels` holds more of them, which the user has named.
+    has_users_labels: bool = False
 
 
 class Entry(Struct, gc=False):
@@ -164,6 +167,19 @@ OWNER = _entries(
     owner="detail",
 )
 CRITICAL = _entries(lambda s: ((name,) for name in s.alerts.critical), destination="key")
+
+
+class _Labelled(Struct, gc=False):
+    name: str
+    owner: str | None
+    labels: dict[str, str]
+
+
+LABELS = Scope(
+    lambda s: [_Labelled(n, s.alerts.owners.get(n), own) for n, own in s.alerts.labels.items()],
+    {"destination": "name", "owner": "owner"},
+    has_users_labels=True,
+)
 EXEMPT = _entries(
     lambda s: ((name, 1, alert) for name, alert in s.alerts.exempt),
     destination="key",
@@ -178,11 +194,20 @@ _OF_SOME = {name: name for name in ("policy", "client_id", "subscription")}
 
 def measures(symptom: str, *more_labels: str) -> Scope:
     labels = _OF_VERDICT | {name: name for name in more_labels}
-    return Scope(lambda s: [v for v in s.verdicts if v.symptom == symptom], labels, of_member=True)
+    return Scope(lambda s: [v for v in s.verdicts if v.symptom == symptom], labels, True, True)
+
+
+_series_of = attrgetter(*_OF_VERDICT, *_OF_SOME)
 
 
 def _unresolved(snapshot: Snapshot) -> list[Verdict]:
-    return [v for v in snapshot.verdicts if v.unresolved and v.symptom not in ONLY_FOR_THE_PAGE]
+    """Where two symptoms raise one alert, the first that is broken stands for both."""
+    found: dict[tuple[str | None, ...], Verdict] = {}
+    for verdict in snapshot.verdicts:
+        if verdict.unresolved and verdict.symptom not in ONLY_FOR_THE_PAGE:
+            other = found.setdefault(series := _series_of(verdict), verdict)
+            found[series] = verdict if verdict.broken > other.broken else other
+    return list(found.values())
 
 
 class _Detail(Struct, gc=False):
@@ -194,10 +219,10 @@ class _Detail(Struct, gc=False):
 
 def _details(snapshot: Snapshot) -> list[_Detail]:
     return [
-        _Detail(verdict, f"{place:02}", f"{fact.text[:1].upper()}{fact.text[1:]}.", fact.number)
+        _Detail(verdict, *piece)
         for verdict in _unresolved(snapshot)
         if verdict.broken
-        for place, fact in enumerate(verdict.facts)
+        for piece in pieces(verdict)
     ]
 
 

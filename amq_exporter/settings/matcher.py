@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 from amq_exporter.settings.destinations import (
+    EXPECTATIONS,
     DestinationOptions,
     DestinationSettings,
     DestinationThresholds,
@@ -30,6 +31,10 @@ class Matched:
     options: DestinationOptions
     # Those of `options` that are set.
     thresholds: dict[str, float]
+    # The user's own for its alerts, the runbook's link among them.
+    labels: dict[str, str]
+    # Whether a threshold says how much traffic or how many consumers it must have.
+    has_expectations: bool
 
 
 class Matcher(dict[str, Matched]):
@@ -45,6 +50,8 @@ class Matcher(dict[str, Matched]):
         self.entries = [entry for entry in entries if entry.match]
         # The patterns whose silence would cost a page, or send it to the wrong people.
         self.watched = [p for e in self.entries if e.critical or e.owner for p in e.match]
+        self.error_queues = {e.dead_letters_to for e in self.entries if e.dead_letters_to}
+        self.has_expectations = any(e.thresholds.model_fields_set & EXPECTATIONS for e in entries)
         self._include, self._exclude, self._dlq = include, exclude, dlq
         self._entries_with: dict[Pattern, list[int]] = defaultdict(list)
         for index, entry in enumerate(self.entries):
@@ -65,6 +72,9 @@ class Matcher(dict[str, Matched]):
         matched = self._shared.get(patterns) or self._combined(patterns)
         self[name] = self._shared[patterns] = matched
         return matched
+
+    def counts_consumers(self, name: str) -> bool:
+        return self.has_expectations and bool(self[name].thresholds.get("min_consumers"))
 
     def count(self, names: set[str]) -> dict[str, int]:
         """How many of a broker's destinations each watched pattern matches."""
@@ -88,23 +98,30 @@ class Matcher(dict[str, Matched]):
         indexes = {index for pattern in patterns for index in self._entries_with.get(pattern, ())}
         options = _first_wins([self.entries[index] for index in sorted(indexes)])
         included = not self._include or not patterns.isdisjoint(self._include)
+        thresholds = options.thresholds.model_dump(exclude_none=True)
+        link = {"runbook_url": options.runbook_url} if options.runbook_url else {}
         return Matched(
             patterns,
             wanted=included and patterns.isdisjoint(self._exclude),
             dlq=not patterns.isdisjoint(self._dlq),
             options=options,
-            thresholds=options.thresholds.model_dump(exclude_none=True),
+            thresholds=thresholds,
+            labels=options.labels | link,
+            has_expectations=any(map(thresholds.get, EXPECTATIONS)),
         )
 
 
 def _first_wins(entries: list[DestinationSettings]) -> DestinationOptions:
-    """For each key, and each threshold, the value of the first entry that sets it."""
+    """For each key, each threshold and each label, the value of the first entry that sets it."""
     keys: dict[str, Any] = {}
     thresholds: dict[str, Any] = {}
+    labels: dict[str, str] = {}
     for entry in reversed(entries):
         if not isinstance(entry, Exemption):
             keys |= {key: getattr(entry, key) for key in entry.model_fields_set - {"match"}}
             thresholds |= entry.thresholds.model_dump(exclude_none=True)
+            labels |= entry.labels
+    keys["labels"] = labels
     added = (entry.exempt or () for entry in entries if isinstance(entry, Exemption))
     keys["exempt"] = list(dict.fromkeys(keys.get("exempt", chain(*added))))
     keys["thresholds"] = DestinationThresholds.model_construct(**thresholds)

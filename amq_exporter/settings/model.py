@@ -3,7 +3,7 @@
 import ssl
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -19,11 +19,12 @@ from pydantic import (
 
 from amq_exporter.settings.custom_metrics import CustomMetrics
 from amq_exporter.settings.destinations import (
+    EXPECTATIONS,
     Amount,
     DestinationSettings,
-    DestinationThresholds,
     Exemptible,
     Exemption,
+    Limits,
     Ratio,
     Text,
 )
@@ -97,7 +98,13 @@ class Tls(Section):
 _contexts: dict[Tls, tuple[Stamp, ssl.SSLContext]] = {}
 
 
-class Thresholds(DestinationThresholds):
+class Thresholds(Limits):
+    """The defaults of those that are added here are in alerts/thresholds.rules.yml."""
+
+    unsupported: ClassVar[dict[str, str]] = dict.fromkeys(
+        EXPECTATIONS, "set it in an entry of `destinations`, which may match '.*'"
+    )
+
     temp_high_ratio: Ratio | None = None
     store_high_ratio: Ratio | None = None
     heap_ratio: Ratio | None = None

@@ -19,7 +19,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
-    # Keys that other programs take here and we cannot honour, with what to do instead.
+    # Keys that users may well try here and that cannot be honoured, with what to do instead.
     unsupported: ClassVar[dict[str, str]] = {}
 
     @model_validator(mode="before")
@@ -30,7 +30,7 @@ class Section(BaseModel):
         before = None
         for key, value in given.items():
             if key in cls.unsupported:
-                raise ValueError(f"{key} is not supported; {cls.unsupported[key]}")
+                raise ValueError(f"{key} is not supported here; {cls.unsupported[key]}")
             if key not in cls.model_fields:
                 if before == "password" and value is None:
                     # In a flow mapping, a comma makes a key of the rest of the password.

@@ -11,6 +11,7 @@ from amq_exporter.history.readings import Reading
 from amq_exporter.history.runs import LONGEST_PATIENCE
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Fact, Queue, Snapshot
+from amq_exporter.symptoms.error_queues import ErrorQueues
 
 Subject = TypeVar("Subject")
 
@@ -38,6 +39,7 @@ class Scene(NamedTuple):
     blind: set[str]
     # For each DLQ, the queues that have sent it dead letters.
     sources: Mapping[str, Sequence[Queue]]
+    error_queues: ErrorQueues
 
 
 class Case(Struct, Generic[Subject], gc=False):
@@ -78,7 +80,7 @@ class Case(Struct, Generic[Subject], gc=False):
 
 
 class Measure(Struct, gc=False):
-    """Broken if the value is over the limit. Otherwise it is well, unless it is `unsure`."""
+    """Broken if the value is past the limit. Otherwise it is well, unless it is `unsure`."""
 
     value: float | None
     limit: float
@@ -106,25 +108,26 @@ class Symptom(NamedTuple):
     names_cause: bool = False
     # While one of these collectors fails, the last verdict stands.
     needs: tuple[str, ...] = ()
+    # Whether it is a value below the limit that is the fault.
+    is_floor: bool = False
+
+    def is_past(self, value: float | None, limit: float | None) -> bool:
+        if value is None or limit is None:
+            return False
+        return value < limit if self.is_floor else value > limit
 
 
 def symptom(
-    alert: str,
-    name: str,
-    unit: str,
-    *subjects: type,
-    pages: bool = False,
-    names_cause: bool = False,
-    needs: tuple[str, ...] = (),
+    alert: str, name: str, unit: str, *subjects: type, **options: Any
 ) -> Callable[[Measuring], Symptom]:
     """It is exported as activemq_NAME_UNIT, beside activemq_NAME_limit_UNIT.
 
     The first paragraph of the function's docstring is the metric's help. The function returns None
-    where there is nothing to measure, which counts as well.
+    where there is nothing to measure, which counts as well. The options are those of `Symptom`.
     """
 
     def declare(measure: Measuring) -> Symptom:
         text = " ".join((measure.__doc__ or "").partition("\n\n")[0].split())
-        return Symptom(alert, name, unit, text, subjects, measure, pages, names_cause, needs)
+        return Symptom(alert, name, unit, text, subjects, measure, **options)
 
     return declare

@@ -1,6 +1,6 @@
 """Every symptom, in the order in which a page tells of them."""
 
-from amq_exporter.symptoms import failures, losses, redelivery, waiting
+from amq_exporter.symptoms import dlqs, expectations, failures, losses, redelivery, waiting
 from amq_exporter.symptoms.case import Symptom
 
 # The judge works this one out from the others.
@@ -16,7 +16,7 @@ PAGE = Symptom(
 SYMPTOMS = [
     *(
         declared
-        for module in (waiting, redelivery, failures, losses)
+        for module in (waiting, redelivery, failures, dlqs, losses, expectations)
         for declared in vars(module).values()
         if isinstance(declared, Symptom)
     ),

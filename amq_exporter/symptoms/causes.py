@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 
 from amq_exporter.history.past import Past
-from amq_exporter.snapshot import Cause, Fact, Progress, Queue, Snapshot, StuckConsumer
+from amq_exporter.snapshot import Cause, Progress, Queue, Snapshot, StuckConsumer
 from amq_exporter.symptoms.case import Scene
-from amq_exporter.symptoms.facts import lasted
 
 # A state explains the wait once it has lasted for half of it, or for this long.
 _LONG_ENOUGH = 240.0
@@ -52,22 +51,6 @@ def _is_redelivering(past: Past, stuck: Sequence[StuckConsumer]) -> bool:
     usual = past.usual_retries.share * longer.acknowledged if past.usual_retries else 0
     is_unusual = longer.redelivered > usual + 3 * math.sqrt(usual)
     return is_unusual and longer.redelivered > recent.redelivered > 0
-
-
-def about_cause(queue: Queue, stuck: Sequence[StuckConsumer]) -> list[Fact]:
-    facts = [Fact(f"cause: {queue.cause}")] if queue.cause else []
-    clients = (
-        " at ".join(filter(None, [c.client_id, c.remote_address])) for c in stuck if c.seconds
-    )
-    facts += [Fact(f"client: {client}") for client in dict.fromkeys(filter(None, clients))]
-    if (age := queue.oldest_transaction_age_seconds) is not None:
-        restarting = Fact("transactions keep restarting")
-        facts.append(
-            restarting
-            if queue.cause is Cause.RETRYING
-            else lasted("a transaction has been open for ", age)
-        )
-    return facts
 
 
 def _cause_of_wait(

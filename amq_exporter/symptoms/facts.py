@@ -1,40 +1,50 @@
 """Phrases with one number in them, which notifications, `check` and the status page all quote."""
 
 import math
+import sys
 
 from amq_exporter.snapshot import Fact
 
 
-def measured(before: str, number: float, form: str, after: str = "") -> Fact:
-    """`form` is a printf format. The texts around it may hold a user's names."""
-    if not (number := round(number, 3)):
-        return Fact(before + form % 0 + after)
-    return Fact(before.replace("%", "%%") + form + after.replace("%", "%%"), number)
+def titled(fact: Fact) -> Fact:
+    fact.in_title = True
+    return fact
+
+
+def _rounded(before: str, number: float, unit: str, after: str) -> Fact:
+    """To a tenth below ten, and else to a whole number."""
+    number = round(number, 1) if number < 9.95 else round(number)
+    # When thousands of queues fail together, nearly all their words are the same.
+    return Fact(sys.intern(before), number, int(number % 1 != 0), sys.intern(unit + after))
 
 
 def lasted(before: str, seconds: float, after: str = "") -> Fact:
     if seconds < 120:
-        return measured(before, seconds, "%.0f s", after)
+        return _rounded(before, round(seconds), " s", after)
     if seconds < 7200:
-        return measured(before, seconds / 60, "%.0f min", after)
-    return measured(before, seconds / 3600, "%.1f h", after)
+        return _rounded(before, round(seconds / 60), " min", after)
+    if seconds < 172_800:
+        return _rounded(before, seconds / 3600, " h", after)
+    return _rounded(before, seconds / 86400, " days", after)
 
 
 def counted(before: str, number: float, noun: str = "message", after: str = "") -> Fact:
     whole = math.ceil(round(number, 3))
-    return measured(before, whole, f"%.0f {noun}{'' if whole == 1 else 's'}", after)
+    return _rounded(before, whole, f" {noun}{'' if whole == 1 else 's'}", after)
 
 
 def share(ratio: float, after: str) -> Fact:
-    return measured("", 100 * ratio, "%.0f%%", after)
+    return _rounded("", round(100 * ratio) or 100 * ratio, "%", after)
 
 
 def rate(before: str, per_second: float, after: str = "") -> Fact:
-    return measured(before, per_second, "%.2f a second", after)
+    if per_second >= 0.95 or not per_second:
+        return _rounded(before, per_second, " a second", after)
+    if per_second * 60 >= 0.95:
+        return _rounded(before, per_second * 60, " a minute", after)
+    return _rounded(before, per_second * 3600, " an hour", after)
 
 
 def sized(before: str, amount: float, after: str = "") -> Fact:
     power = min(int(math.log(max(amount, 1), 1024)), 3)
-    return measured(
-        before, amount / 1024**power, "%.1f " + ("B", "KiB", "MiB", "GiB")[power], after
-    )
+    return _rounded(before, amount / 1024**power, (" B", " KiB", " MiB", " GiB")[power], after)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from amq_exporter.history.broker import History
 from amq_exporter.history.past import UNKNOWN, Past
+from amq_exporter.history.traffic import Expected, Traffic
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (
     Address,
@@ -21,18 +22,23 @@ from amq_exporter.snapshot import (
 )
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, Symptom
 from amq_exporter.symptoms.catalogue import PAGE, SYMPTOMS
-from amq_exporter.symptoms.causes import about_cause, give_causes
-from amq_exporter.symptoms.facts import counted
+from amq_exporter.symptoms.causes import give_causes
+from amq_exporter.symptoms.error_queues import ErrorQueues
+from amq_exporter.symptoms.explanations import explained
+from amq_exporter.symptoms.facts import titled
+from amq_exporter.symptoms.steps import BY_ALERT, BY_CAUSE
 
 _BY_NAME = {symptom.name: symptom for symptom in SYMPTOMS}
 _BY_SUBJECT = {
     kind: [symptom for symptom in SYMPTOMS if kind in symptom.subjects]
-    for kind in (Queue, Topic, Address, DurableSubscription)
+    for kind in (Queue, Topic, Address, DurableSubscription, Traffic)
 }
 _NEEDED = {"consumers", "topics", *(name for symptom in SYMPTOMS for name in symptom.needs)}
 # A member of a failover group that has not served for so long has handed its messages over.
 _HANDED_OVER_SECONDS = 900
 _NO_PAST = Past(UNKNOWN, 0, 0)
+# Enough for a rate of one message a day.
+_DIGITS = 6
 
 Key = tuple[str | None, ...]
 
@@ -45,7 +51,7 @@ class Judge:
     """For one broker. It outlives failed reads, reloads and the broker's restarts."""
 
     def __init__(self) -> None:
-        self.history = History()
+        self.history, self._expected = History(), Expected()
         self._unresolved: dict[Key, Verdict] = {}
         # Until every destination has been judged once, one that cannot be told may be broken.
         self._has_told = False
@@ -66,17 +72,20 @@ class Judge:
         """After the history has recorded the snapshot, and every collector has run."""
         history, self._unread_since = self.history, None
         history.whole_broker.record(snapshot, history.now)
+        self._expected.record(snapshot, history, settings.matcher)
         sources, stuck = defaultdict(list), defaultdict(list)
         for queue in snapshot.queues:
             if queue.dead_letter_queue:
                 sources[queue.dead_letter_queue].append(queue)
         for consumer in snapshot.stuck_consumers:
             stuck[consumer.queue].append(consumer)
-        scene = Scene(snapshot, history, settings, history.blind_collectors(snapshot), sources)
+        blind = history.blind_collectors(snapshot)
+        error_queues = ErrorQueues(snapshot.queues, history, settings.matcher, sources)
+        scene = Scene(snapshot, history, settings, blind, sources, error_queues)
         give_causes(scene, stuck)
         snapshot.watched_seconds = history.now - history.began
         verdicts: dict[Key, Verdict] = {}
-        for case in _cases(scene):
+        for case in _cases(scene, self._expected):
             for verdict in self._verdicts(case, stuck):
                 # A queue and a topic may have the same name.
                 if (other := verdicts.get(key := _key(verdict))) is None or _gravity(
@@ -102,15 +111,16 @@ class Judge:
             for measure in found if isinstance(found, list) else (found,):
                 verdict = self._verdict(symptom, measure, case)
                 if verdict.broken or verdict.suspected:
-                    verdict.facts = _facts(symptom, measure, case, stuck)
+                    _explain(verdict, measure, case, stuck)
                 if verdict.unresolved or verdict.value is not None:
                     yield verdict
 
     def _verdict(self, symptom: Symptom, measure: Measure, case: Case[Any]) -> Verdict:
         subject, scene = case.subject, case.scene
         name = _name(subject)
-        owner = measure.owner or scene.settings.matcher[name].options.owner
-        value = None if measure.value is None else round(measure.value, 4)
+        matched = scene.settings.matcher[name]
+        owner = measure.owner or matched.options.owner
+        value = None if measure.value is None else round(measure.value, _DIGITS)
         verdict = Verdict(
             symptom.name,
             symptom.alert,
@@ -120,15 +130,16 @@ class Judge:
             None,
             False,
             False,
+            labels=matched.labels,
             policy=measure.policy,
         )
         if isinstance(subject, DurableSubscription):
             verdict.client_id, verdict.subscription = subject.client_id, subject.name
         if "all" in case.exempt or symptom.alert in case.exempt:
             return verdict
-        verdict.limit = round(measure.limit, 4)
+        verdict.limit = round(measure.limit, _DIGITS)
         before = self._unresolved.get(_key(verdict))
-        if value is not None and value > verdict.limit:
+        if symptom.is_past(value, verdict.limit):
             verdict.broken = verdict.unresolved = True
         elif before and (measure.unsure or _cannot_look(symptom, scene, case.watched)):
             verdict.broken, verdict.unresolved = before.broken, True
@@ -138,11 +149,11 @@ class Judge:
         return verdict
 
 
-def _name(subject: Queue | Topic | Address | DurableSubscription) -> str:
+def _name(subject: Queue | Topic | Address | DurableSubscription | Traffic) -> str:
     return subject.topic if isinstance(subject, DurableSubscription) else subject.name
 
 
-def _cases(scene: Scene) -> Iterator[Case[Any]]:
+def _cases(scene: Scene, expected: Expected) -> Iterator[Case[Any]]:
     """Leaves out those that are idle, for which no symptom has anything to measure."""
     snapshot, history = scene.snapshot, scene.history
     subjects: list[tuple[Any, Past]] = [
@@ -157,6 +168,7 @@ def _cases(scene: Scene) -> Iterator[Case[Any]]:
         if each.full_policy or each.unrouted
     ]
     subjects += [(each, _NO_PAST) for each in snapshot.durable_subscriptions if each.pending]
+    subjects += [(each, Past(UNKNOWN, each.began, 0)) for each in expected.values()]
     for_broker = scene.settings.thresholds.model_dump(exclude_none=True)
     for subject, past in subjects:
         matched = scene.settings.matcher[_name(subject)]
@@ -167,17 +179,22 @@ def _cases(scene: Scene) -> Iterator[Case[Any]]:
         )
 
 
-def _facts(
-    symptom: Symptom,
+def _explain(
+    verdict: Verdict,
     measure: Measure,
     case: Case[Any],
     stuck: Mapping[str, Sequence[StuckConsumer]],
-) -> list[Fact]:
-    if not symptom.names_cause:
-        return list(measure.facts)
-    queue = case.subject
-    depth = [counted("it holds ", queue.messages)] if queue.messages else []
-    return [*depth, *measure.facts, *about_cause(queue, stuck.get(queue.name, ()))]
+) -> None:
+    verdict.facts, verdict.step = list(measure.facts), BY_ALERT[verdict.alert]
+    if _BY_NAME[verdict.symptom].names_cause:
+        queue, consumers = case.subject, case.scene.snapshot.known_consumers or {}
+        own = stuck.get(queue.name, ()), consumers.get(queue.name, ())
+        verdict.facts = explained(queue, measure.facts, *own)
+        # A symptom with a title of its own is about more than the wait that the cause explains.
+        if not any(fact.in_title for fact in measure.facts):
+            verdict.step = BY_CAUSE.get(queue.cause, verdict.step)
+    elif verdict.facts:
+        titled(verdict.facts[0])
 
 
 def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
@@ -219,12 +236,6 @@ def _pages(verdicts: list[Verdict], scene: Scene) -> Iterator[Verdict]:
             continue
         broken = [verdict for verdict in own if verdict.broken]
         told = broken or [verdict for verdict in own if verdict.suspected]
-        # What is said of the queue as a whole comes once, after all that is said of its symptoms.
-        facts = [fact for verdict in told for fact in verdict.facts]
-        firsts = {fact.text: fact for fact in facts}
-        places = {fact.text: place for place, fact in enumerate(facts) if place}
-        places |= {fact.text: 0 for fact in facts[:1]}
-        ordered = [firsts[text] for text in sorted(places, key=places.__getitem__)]
         yield Verdict(
             PAGE.name,
             PAGE.alert,
@@ -235,5 +246,18 @@ def _pages(verdicts: list[Verdict], scene: Scene) -> Iterator[Verdict]:
             bool(broken),
             True,
             suspected=bool(told) and not broken,
-            facts=ordered,
+            facts=_merged(told),
+            step=told[0].step if told else None,
+            labels=scene.settings.matcher[name].labels,
         )
+
+
+def _merged(verdicts: list[Verdict]) -> list[Fact]:
+    """The first one's title, and then each fact once. Those that several have come last."""
+    title = [fact for verdict in verdicts[:1] for fact in verdict.facts if fact.in_title]
+    told = {(fact.before, fact.after) for fact in title}
+    rest: dict[tuple[str, str], Fact] = {}
+    for fact in (fact for verdict in verdicts for fact in verdict.facts):
+        if (words := (fact.before, fact.after)) not in told:
+            rest[words] = rest.pop(words, fact)
+    return [*title, *(replace(f, in_title=False) if f.in_title else f for f in rest.values())]

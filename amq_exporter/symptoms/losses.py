@@ -5,7 +5,7 @@ from typing import Any
 from amq_exporter.history.runs import LONGEST_PATIENCE
 from amq_exporter.snapshot import Address, Fact, Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, symptom
-from amq_exporter.symptoms.facts import counted, lasted, sized
+from amq_exporter.symptoms.facts import counted, lasted, sized, titled
 
 # Flow control that lets a message through within this time is at work, not at fault.
 _LONGEST_WITHOUT_ROOM = 240
@@ -27,7 +27,7 @@ def _events(case: Case[Any], before: str, **endings: str) -> Measure | None:
         return None
     counts = {kind: case.ongoing(kind) for kind in endings}
     if any(counts.values()):
-        facts = [counted(before, n, after=endings[kind]) for kind, n in counts.items() if n]
+        facts = [titled(counted(before, n, after=endings[kind])) for kind, n in counts.items() if n]
         return Measure(sum(counts.values()), 0, facts)
     return Measure(None, 0, unsure=True) if any(map(case.may_have_missed, endings)) else None
 
@@ -54,11 +54,9 @@ def spill(case: Case[Destination]) -> Measure | None:
         return None
     about = "about " if destination.spilled_messages is None else ""
     facts = [
-        sized(f"it has {about}", on_disk, " on disk")
-        if on_disk
-        else Fact("it has messages on disk")
+        titled(sized(about, on_disk, " spilled to disk") if on_disk else Fact("spilling to disk"))
     ]
-    facts += [counted("it holds ", waiting)] if waiting else []
+    facts += [titled(Fact("", waiting, after=" waiting"))] if waiting else []
     facts += (
         []
         if destination.consumers is None
@@ -67,9 +65,9 @@ def spill(case: Case[Destination]) -> Measure | None:
     return Measure(1, 0, facts)
 
 
-def _without_room(case: Case[Any], fact: Fact) -> Measure:
+def _without_room(case: Case[Any], *told: Fact) -> Measure:
     seconds = case.scene.history.now - (case.past.pressed_since or 0)
-    facts = [fact, lasted("nothing has arrived for ", seconds)]
+    facts = [titled(told[0]), titled(lasted("nothing has arrived for ", seconds)), *told[1:]]
     return Measure(
         seconds,
         _LONGEST_WITHOUT_ROOM,
@@ -92,7 +90,9 @@ def blocked(case: Case[Destination]) -> Measure | None:
         destination.producers if isinstance(destination, Topic) and destination.spilling else 0
     )
     producers = destination.blocked_producers or inferred
-    return _without_room(case, counted("it blocks ", producers, "producer")) if producers else None
+    return (
+        _without_room(case, counted("", producers, "producer", " blocked")) if producers else None
+    )
 
 
 @symptom("ActiveMQProbableSilentLoss", "queue_refusing", "seconds", Queue, needs=("producers",))
@@ -104,13 +104,8 @@ def silent_loss(case: Case[Queue]) -> Measure | None:
         return None
     if queue.refused is not None and not case.ongoing("refused"):
         return None
-    fact = counted(
-        "the temp store is full, and it has ",
-        queue.producers or 0,
-        "producer",
-        " and none is blocked",
-    )
-    measure = _without_room(case, fact)
+    fact = counted("the temp store is full, and it has ", queue.producers or 0, "producer")
+    measure = _without_room(case, Fact("sends are probably lost"), fact, Fact("none is blocked"))
     if not (queue.spilling or case.change(900).arrived):
         # Its producers may be idle.
         return Measure(None, measure.limit, unsure=True)
@@ -128,7 +123,7 @@ def silent_loss(case: Case[Queue]) -> Measure | None:
 )
 def lost(case: Case[Destination]) -> Measure | None:
     """Messages lost with no error to the sender and no dead letter, since the losses began."""
-    return _events(case, "it has lost ", **_LOSSES) if case.subject.lost else None
+    return _events(case, "lost ", **_LOSSES) if case.subject.lost else None
 
 
 @symptom(
@@ -148,7 +143,10 @@ def spilled_and_lost(case: Case[Queue]) -> Measure | None:
     is_at_rest = not watch or case.scene.history.now - watch.moved_at >= SHORTEST_LOOK
     is_lasting = is_at_rest or case.change(SHORTEST_LOOK).depth >= 0
     is_settled = is_lasting and case.watched >= SHORTEST_LOOK
-    facts = [counted("it still counts ", missing, after=" that a full temp store discarded")]
+    facts = [
+        titled(counted("lost ", missing, after=" to a full temp store")),
+        Fact("it still counts them"),
+    ]
     return Measure(
         missing if is_settled else None, 1, facts, unsure=missing > 1, suspected=missing > 1
     )
@@ -164,7 +162,7 @@ def spilled_and_lost(case: Case[Queue]) -> Measure | None:
 )
 def discarded(case: Case[Topic]) -> Measure | None:
     """Messages thrown away for slow subscribers, since that began."""
-    return _events(case, "it has discarded ", discarded=" for slow subscribers")
+    return _events(case, "discarded ", discarded=" for slow subscribers")
 
 
 @symptom(
@@ -177,7 +175,7 @@ def discarded(case: Case[Topic]) -> Measure | None:
 )
 def dropped(case: Case[Queue]) -> Measure | None:
     """Messages that ran out of delivery attempts and had no DLQ to go to, since that began."""
-    measure = _events(case, "it has deleted ", dropped=" that ran out of delivery attempts")
+    measure = _events(case, "deleted ", dropped=" that ran out of delivery attempts")
     # A purge counts as killed too, but comes with no failed attempts.
     if measure and case.change(900).redispatched <= 0:
         return Measure(None, 0, unsure=True)
@@ -191,7 +189,7 @@ def address_full(case: Case[Address]) -> Measure | None:
     """1 while an Artemis address is at its limit and does not page."""
     if not (policy := case.subject.full_policy):
         return None
-    return Measure(1, 0, [Fact(f"sends are {_WHEN_FULL[policy]}")], policy=policy)
+    return Measure(1, 0, [titled(Fact(f"full, and sends are {_WHEN_FULL[policy]}"))], policy=policy)
 
 
 @symptom(
@@ -206,4 +204,4 @@ def unrouted(case: Case[Address]) -> Measure | None:
     # It is normal for a topic to have no subscriber.
     if case.subject.name in case.scene.history.topics:
         return None
-    return _events(case, "it has had ", unrouted=" that found no queue")
+    return _events(case, "", unrouted=" found no queue")

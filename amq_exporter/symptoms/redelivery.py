@@ -4,9 +4,9 @@ from itertools import pairwise
 
 from amq_exporter.history.habits import UsualRetries
 from amq_exporter.history.readings import Reading
-from amq_exporter.snapshot import Queue
+from amq_exporter.snapshot import Fact, Queue
 from amq_exporter.symptoms.case import Case, Measure, symptom
-from amq_exporter.symptoms.facts import rate
+from amq_exporter.symptoms.facts import rate, titled
 
 # A rate counts only if it holds in each of several such windows in a row. One burst, as when a
 # consumer hands back its prefetch, then raises nothing, and the rate ends soon after the trouble.
@@ -44,10 +44,12 @@ def _lasting_rate(case: Case[Queue], number: int, limit: float, is_failing: bool
     queue, span = case.subject, case.change(_WINDOW * number)
     rates = [_repeats(queue, window) / _WINDOW for window in _windows(case, number)]
     mean = _repeats(queue, span) / (span.time or 1)
+    recent = case.change(_WINDOW)
+    completed = recent.acknowledged / (recent.time or 1)
     about = "" if queue.redelivered is not None else "about "
     facts = [
-        rate(f"it redelivers {about}", rates[0] if span.time > _WINDOW else mean),
-        rate("it completes ", span.acknowledged / (span.time or 1)),
+        titled(rate(f"redelivering {about}", rates[0] if span.time > _WINDOW else mean)),
+        titled(rate("completing ", completed) if completed else Fact("completing none")),
     ]
     return Measure(
         min(rates) if is_failing else None, limit, facts, mean > limit / 2 and rates[0] > mean / 4
@@ -144,5 +146,8 @@ def churn(case: Case[Queue]) -> Measure | None:
     rates = [max(window.redispatched, 0) / _WINDOW for window in _windows(case, 7)]
     limit = max(1, span.acknowledged / (span.time or 1))
     return Measure(
-        min(rates), limit, [rate("it dispatches again about ", rates[0])], rates[0] > limit / 2
+        min(rates),
+        limit,
+        [titled(rate("consumers hand back about ", rates[0]))],
+        rates[0] > limit / 2,
     )

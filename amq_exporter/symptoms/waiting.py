@@ -1,9 +1,9 @@
 """Messages that wait."""
 
 from amq_exporter.history.habits import LONGEST_IDLE, STOP_SECONDS
-from amq_exporter.snapshot import Cause, DurableSubscription, Progress, Queue
+from amq_exporter.snapshot import Cause, DurableSubscription, Fact, Progress, Queue
 from amq_exporter.symptoms.case import DEFAULTS, Case, Measure, symptom
-from amq_exporter.symptoms.facts import counted, lasted
+from amq_exporter.symptoms.facts import lasted, titled
 from amq_exporter.symptoms.trends import growth, is_catching_up, since_peak
 
 # With the time that it takes to scrape and to notify, this pages within 15 minutes.
@@ -84,12 +84,12 @@ def waiting(case: Case[Queue]) -> Measure | None:
         return None
     age, held_back = _age_since_due(case), queue.held_back_seconds
     wait = max(age, held_back)
-    facts = [lasted("one has waited at least ", wait)]
+    facts = [lasted("a message has waited at least ", wait)]
     is_expiring = case.ongoing("expired") and not queue.scheduled
     if is_expiring and progress.still_seconds > wait and _must_keep_flowing(case):
         # Expiry keeps every message young.
         wait = progress.still_seconds
-        facts = [lasted("none has been consumed for ", progress.still_seconds)]
+        facts = [lasted("no message has been consumed for ", progress.still_seconds)]
     limit = _wait_limit(case, wait)
     clocks = held_back, progress.still_seconds, progress.retrying_seconds, queue.retry_age_seconds
     is_young = case.watched < _SLOWEST_EVIDENCE
@@ -156,7 +156,7 @@ def stalled(case: Case[Queue]) -> Measure | None:
         seconds = max(seconds, queue.oldest_transaction_age_seconds or 0)
     limit = STOP_SECONDS if _must_keep_flowing(case) else case.threshold("stall_seconds")
     return Measure(
-        seconds, limit, [lasted("its consumers have completed none for ", seconds)], unsure
+        seconds, limit, [lasted("its consumers have completed nothing for ", seconds)], unsure
     )
 
 
@@ -178,6 +178,10 @@ def one_stuck(case: Case[Queue]) -> Measure | None:
     return Measure(seconds, limit, facts, case.may_be_longer(seconds))
 
 
+def _with_depth(fact: Fact, depth: int | None) -> list[Fact]:
+    return [titled(fact), titled(Fact("", depth or 0, after=" waiting"))]
+
+
 def _is_deep(case: Case[Queue]) -> bool:
     queue = case.subject
     return (queue.messages or 0) >= max(
@@ -197,10 +201,7 @@ def unattended(case: Case[Queue]) -> Measure | None:
         return None
     seconds = queue.progress.unattended_seconds or 0
     limit = max(_LONGEST_WITHOUT_CONSUMERS, case.chosen.get("max_age_seconds", 0))
-    facts = [
-        counted("it holds ", queue.messages or 0),
-        lasted("it has had no consumer for ", seconds),
-    ]
+    facts = _with_depth(lasted("no consumer for ", seconds), queue.messages)
     return Measure(seconds, limit, facts, case.may_be_longer(seconds))
 
 
@@ -214,10 +215,7 @@ def starved(case: Case[Queue]) -> Measure | None:
     if has_other_cause or queue.paused or queue.missing_messages or not _is_deep(case):
         return None
     seconds = progress.still_seconds
-    facts = [
-        counted("it holds ", queue.messages or 0),
-        lasted("its consumers have been given none for ", seconds),
-    ]
+    facts = _with_depth(lasted("consumers have got nothing for ", seconds), queue.messages)
     return Measure(seconds, _LONGEST_STARVED, facts, case.may_be_longer(seconds))
 
 
@@ -234,8 +232,5 @@ def abandoned(case: Case[DurableSubscription]) -> Measure | None:
     if seconds is None or (subscription.pending or 0) < case.threshold("backlog_messages"):
         return None
     whose = f"the subscription {subscription.name} of {subscription.client_id}"
-    facts = [
-        lasted(f"{whose} has been offline for ", seconds),
-        counted("it holds ", subscription.pending or 0),
-    ]
+    facts = _with_depth(lasted(f"{whose} has been offline for ", seconds), subscription.pending)
     return Measure(seconds, _LONGEST_OFFLINE, facts, case.may_be_longer(seconds))

@@ -31,6 +31,7 @@ from grafana.generator.promql import (
     peak,
     queue,
     rate,
+    threshold,
     topic,
 )
 from grafana.generator.shared import (
@@ -68,6 +69,7 @@ def build() -> Dashboard:
             "Who is at fault?": [[_stuck_clients()], [_dead_letter_routes()]],
             "Is its address full? (Artemis)": [[address_memory()]],
             "Is it keeping up?": [_flow()],
+            "Does it get what its team expects?": [_expectations()],
             "Who is connected, and what does it hold?": [_clients()],
             "Which durable subscription is behind?": _subscriptions(),
         },
@@ -221,6 +223,40 @@ def _flow() -> list[Panel]:
     ]
 
 
+def _set(name: str) -> str:
+    return f"topk({LINES}, {threshold(name)})"
+
+
+def _expectations() -> list[Panel]:
+    enqueued = queue("enqueued_total"), topic("enqueued_total")
+    today, last_week = (
+        f"rate({enqueued[0]}[5m]{when}) or rate({enqueued[1]}[5m]{when})"
+        for when in ("", " offset 1w")
+    )
+    busiest = " or ".join(map(peak, enqueued))
+    silent = by("max", DESTINATION, of_destination("activemq_destination_silent_seconds"))
+    silence = by("max", DESTINATION, of_destination("activemq_destination_silent_limit_seconds"))
+    return [
+        graph(
+            "Arrivals against last week",
+            "Over 5 minutes. The limit is min_enqueued_per_second, where that is set.",
+            units.MessagesPerSecond,
+            PER_DESTINATION,
+            today=leaders(today, busiest),
+            last_week=leaders(last_week, busiest),
+            limit=_set("min_enqueued_per_second"),
+        ),
+        graph(
+            "Silence against its limit",
+            "For how long nothing has arrived. It is measured where max_silence_seconds is set.",
+            units.Seconds,
+            PER_DESTINATION,
+            silent=f"topk({LINES}, {silent})",
+            limit=f"topk({LINES}, {silence})",
+        ),
+    ]
+
+
 def _clients() -> list[Panel]:
     return [
         graph(
@@ -229,6 +265,7 @@ def _clients() -> list[Panel]:
             units.Short,
             PER_KIND,
             consumers=_either("consumers"),
+            fewest_allowed=_set("min_consumers"),
             slow_consumers=_either("slow_consumers"),
             producers=_either("producers"),
             blocked_producers=_either("blocked_producers"),

@@ -29,12 +29,14 @@ UNKNOWN = "-"
 _COLOURS = {
     "green": ("completed", "dequeued", "consumers", "live"),
     "blue": ("enqueued", "memory", "in_flight", "oldest", "producers", "used", "open", "read"),
+    "light-blue": ("today", "silent"),
+    "super-light-purple": ("last_week",),
     "yellow": ("dispatched", "slow_consumers"),
     "orange": ("expired", "temp", "spilled", "held_back"),
     "purple": ("redelivered", "store", "stored", "write"),
     "red": ("dead_lettered", "blocked_producers"),
     "dark-red": ("lost", "discarded"),
-    "text": ("limit", "prefetch"),
+    "text": ("limit", "prefetch", "fewest_allowed"),
 }
 _COLOUR_OF = {name: colour for colour, names in _COLOURS.items() for name in names}
 # Alone on a graph, these keep their colour, in a shade for each line.

@@ -22,7 +22,15 @@ def of_destination(metric: str) -> str:
 
 def measure(name: str) -> str:
     """One of the exporter's measures or limits, with the labels of the destination alone."""
-    return f"max without (alert, member, owner) ({of_destination(f'activemq_{name}')})"
+    own = by("max", DESTINATION, of_destination(f"activemq_{name}"))
+    plain = f"({queue('messages')} or {topic('enqueued_total')})"
+    return f"({own} + on ({', '.join(DESTINATION)}) group_right () 0 * {plain})"
+
+
+def threshold(name: str) -> str:
+    """What the user has set for a destination."""
+    own = select("activemq_destination_threshold", DESTINATION, f'threshold="{name}"')
+    return f"max without (threshold) ({own})"
 
 
 def queue(name: str) -> str:

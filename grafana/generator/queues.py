@@ -5,6 +5,7 @@ from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
 from grafana.generator.frame import Sections, frame
+from grafana.generator.panels import ANY_IS_SUSPECT, number
 from grafana.generator.promql import DESTINATION, queue, rate, select
 from grafana.generator.shared import AGE, AGE_SHARE, COMPLETED, NEAR_LIMIT, OWNER
 from grafana.generator.tables import Column, listing
@@ -15,6 +16,7 @@ _OWNED = " or ".join(
     select(metric, (*DESTINATION, "owner"))
     for metric in ("activemq_destination_owner", "activemq_queue_messages")
 )
+_CHOSEN = f"{queue('messages')} and on ({', '.join(DESTINATION)}) ({_OWNED})"
 
 
 def build() -> Dashboard:
@@ -32,10 +34,22 @@ def build() -> Dashboard:
         Column("In", rate(queue("enqueued_total"), "5m"), per_second),
         Column("Completed", COMPLETED, per_second),
         OWNER,
-        ranking=f"{queue('messages')} and on ({', '.join(DESTINATION)}) ({_OWNED})",
+        ranking=_CHOSEN,
         rows=MOST_QUEUES,
     )
-    sections: Sections = {"": [[table.filterable(True).height(19)]]}
+    counts = [
+        number(
+            "Queues chosen", "On the chosen brokers, of the chosen owners.", f"count({_CHOSEN})"
+        ),
+        number(
+            "Not in the table",
+            f"The table holds the {MOST_QUEUES:,} deepest. Choose fewer to see the others, or use "
+            "the exporter's status page, which has them all.",
+            f"clamp_min(count({_CHOSEN}) - {MOST_QUEUES}, 0)",
+            levels=ANY_IS_SUSPECT,
+        ),
+    ]
+    sections: Sections = {"": [counts, [table.filterable(True).height(16)]]}
     return frame(
         links.QUEUES, "Queues", "Which queue is the odd one out?", sections, "owner", "destination"
     )

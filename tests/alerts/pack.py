@@ -14,7 +14,8 @@ from tests.lab.prometheus import THRIFTY_GO, rule_files, tool
 
 GROUPS = [group for file in rule_files() for group in yaml.safe_load(file.read_text())["groups"]]
 RULES = [rule for group in GROUPS for rule in group["rules"]]
-ALERTS = {rule["alert"]: rule for rule in RULES if "alert" in rule}
+# The first rule of each name.
+ALERTS = {rule["alert"]: rule for rule in reversed(RULES) if "alert" in rule}
 # The alerts about one destination have their incidents in tests/symptoms.
 OTHER_ALERTS = [name for name in ALERTS if name not in EXEMPTIBLE]
 TEST_FILES = sorted((ROOT / "alerts/tests").glob("*.test.yml"))

@@ -64,7 +64,11 @@ def test_a_full_temp_store_pages_for_the_broker_and_for_the_blocked_queue(lab):
 
     pages = {note.title: note.text for note in alertmanager.received if "page" in note.receiver}
     full = f"[FIRING] {broker.address}: The temp store is full."
-    assert pages.keys() == {full, f"[FIRING] ticks on {broker.address}: Producers are blocked."}
+    [blocked] = pages.keys() - {full}
+    assert re.fullmatch(
+        rf"\[FIRING] ticks on {broker.address}: 1 producer blocked, nothing has arrived for \d min",
+        blocked,
+    )
     text = pages[full]
     assert re.search(rf"The temp store of {broker.address} is at 10\d%", text)
     assert re.search(r"ticks has spilled about \d\d(\.\d+)?MiB", text)

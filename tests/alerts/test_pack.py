@@ -68,7 +68,7 @@ def test_it_has_a_severity_a_runbook_and_a_row_in_the_manual(name):
     assert runbook.startswith(f"# {name}\n")
     for section in ("Meaning", "Impact", "Diagnosis", "Mitigation"):
         assert f"\n## {section}\n" in runbook
-    severities = (each["labels"]["severity"] for each in RULES if each.get("alert") == name)
+    severities = sorted({each["labels"]["severity"] for each in RULES if each.get("alert") == name})
     row = f"[{name}](runbooks/{name}.md) | {' or '.join(severities)} | {rule.get('for', '')} |"
     assert row in (ROOT / "docs/alerts.md").read_text()
 
@@ -96,7 +96,8 @@ def test_every_measure_is_compared_with_its_limit():
         rule["expr"] for rule in RULES if "activemq:seen:" in rule.get("record", "")
     )
     for each in SYMPTOMS:
-        comparison = f"activemq_{each.name}_{each.unit} > activemq_{each.name}_limit_{each.unit}"
+        name, past = f"activemq_{each.name}", "<" if each.is_floor else ">"
+        comparison = f"{name}_{each.unit} {past} {name}_limit_{each.unit}"
         assert (comparison in compared) == (each.name not in ONLY_FOR_THE_PAGE)
 
 
@@ -130,11 +131,11 @@ def test_rules_and_docs_name_only_metrics_that_exist():
 
 
 def test_every_threshold_setting_has_a_default():
-    in_rules = {name.split(":")[2] for name in RECORDED if name.startswith("activemq:threshold:")}
+    in_rules = set(re.findall(r'activemq_alert_threshold\{threshold="(\w+)"', str(RULES)))
     readers = " ".join(rule["expr"] for rule in RULES)
 
     assert Thresholds.model_fields.keys() == in_rules | DEFAULTS.keys()
-    assert all(f"activemq:threshold:{name}" in readers for name in in_rules)
+    assert all(name in readers for name in RECORDED if name.startswith("activemq:threshold:"))
 
 
 def test_inhibitions_name_only_alerts_that_exist():

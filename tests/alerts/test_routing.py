@@ -146,6 +146,26 @@ def test_a_later_warning_and_an_end_each_come_promptly_under_their_own_title(sta
     assert "Resolved: b-second" in four.text
 
 
+def test_the_title_is_the_first_line_and_the_teams_runbook_stands_beside_ours(start):
+    manager = start()
+    pages = [
+        alert(PAGE, destination=name, runbook_url="https://wiki.example/a?b={{c}}")
+        for name in ("orders: a.\u00e9", "refunds")
+    ]
+    for page in pages:
+        about = f"{page['labels']['destination']} on mq: no consumer for 6 min, 2,070 waiting"
+        page["annotations"]["description"] = f"{about}.\nIn: 2 a second.\nOut: none."
+
+    manager.post(pages)
+
+    told(manager, *pages, receiver="activemq-page")
+    page = titled(manager, "orders", "activemq-page")
+    assert page.title == "[FIRING] orders: a.\u00e9 on mq: no consumer for 6 min, 2,070 waiting"
+    assert "\nYour runbook: https://wiki.example/a?b={{c}}\n" in page.text
+    assert "/docs/runbooks/" in page.text
+    assert titled(manager, "refunds").title.endswith(" on mq: Trouble.")
+
+
 def test_the_routes_wait_no_longer_than_the_slack_templates_assume():
     for route in EXAMPLE["route"]["routes"]:
         for key in ("group_wait", "group_interval"):

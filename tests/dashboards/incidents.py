@@ -17,9 +17,11 @@ GOOD, POISON, EXPIRING = 6, 3, 2
 HELD = 5
 ROUNDS = 26
 STRICT = {"max_age_seconds": "5m", "stall_seconds": "2m"}
+EXPECTED = {"max_silence_seconds": 600, "min_enqueued_per_second": 0.005, "min_consumers": 1}
 DESTINATIONS = [
     {"match": "orders", "owner": "checkout", "critical": True},
-    {"match": "stuck", "owner": "billing", "thresholds": STRICT},
+    {"match": "stuck", "owner": "billing", "thresholds": STRICT, "labels": {"tier": "gold"}},
+    {"match": "outbound", "thresholds": EXPECTED},
 ]
 
 CLASSIC_POLICIES = """

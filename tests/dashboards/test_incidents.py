@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from tests.dashboards.boards import BOARDS, QUERIES, panels
+from tests.dashboards.history import History
 from tests.dashboards.incidents import (
     AWKWARD,
     EXPIRING,
@@ -50,9 +51,28 @@ ARTEMIS_ONLY = {"spill/Who is blocking or losing/full"}
 def test_every_query_returns_data_where_it_applies(incident, history):
     other = "(Artemis" if incident.flavor == "classic" else "(Classic"
     expected = {name for name, query in QUERIES.items() if other in query.panel} | LOSSES
+    expected.add("destination/Arrivals against last week/last_week")  # It has a test of its own.
     expected |= CLASSIC_ONLY if incident.flavor == "artemis" else ARTEMIS_ONLY
     empty = {name for name in QUERIES if not history.run(name)}
     assert empty - BY_CHANCE == expected - BY_CHANCE
+
+
+def test_last_weeks_traffic_stands_beside_todays(tmp_path):
+    week = 7 * 86400 // INTERVAL
+    counts = {
+        start + step: per_step * step
+        for start, per_step in ((0, 90), (week, 30))
+        for step in range(20)
+    }
+    series = 'activemq_topic_enqueued_total{instance="pod",broker="b",destination="news"}'
+    history = History(tmp_path, {series: counts})
+    history.start = history.end - 10 * INTERVAL
+    try:
+        panel = "destination/Arrivals against last week"
+        rates = [history.value(f"{panel}/{line}") for line in ("today", "last_week")]
+    finally:
+        history.kill()
+    assert rates == pytest.approx([1, 3])
 
 
 def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident, history):

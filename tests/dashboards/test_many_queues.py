@@ -35,10 +35,11 @@ def test_every_answer_is_small(tmp_path):
     history = History(tmp_path, busy_broker())
     try:
         sizes = {name: len(history.run(name)) for name in QUERIES}
+        unlisted = history.value("queues/Not in the table/value")
     finally:
         history.kill()
     assert sizes["fleet/Deepest queues/messages"] == LINES
     assert sizes["spill/Who is spilling/consumers"] == ROWS
-    assert sizes["queues/All queues/messages"] == MOST_QUEUES
+    assert sizes["queues/All queues/messages"] == MOST_QUEUES == QUEUES - unlisted
     most = {name: MOST_QUEUES if name.startswith("queues/") else ROWS for name in sizes}
     assert {name: size for name, size in sizes.items() if size > most[name]} == {}

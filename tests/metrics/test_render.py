@@ -45,6 +45,9 @@ def values_of(kind):
         return st.one_of(*map(values_of, parts))
     if origin is list:
         return st.lists(values_of(parts[0]), max_size=1)
+    if origin in (dict, Mapping) and parts == (str, str):
+        # Among these are the user's own labels, whose names have been checked.
+        return st.dictionaries(st.sampled_from(["tier", "team"]), names, max_size=2)
     if origin in (dict, Mapping):
         return st.dictionaries(*map(values_of, parts), max_size=2)
     if origin is tuple:
@@ -72,6 +75,8 @@ class Reference:
                     }
                     if metric.scope.of_member:
                         labels["member"] = snapshot.member
+                    if metric.scope.has_users_labels:
+                        labels |= row.labels or {}
                     value = operator.attrgetter(metric.source)(row) if metric.source else 1
                     if value is not None:
                         family.add_sample(metric.name, {"broker": snapshot.label, **labels}, value)

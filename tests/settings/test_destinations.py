@@ -41,12 +41,39 @@ def test_for_each_key_the_first_entry_that_sets_it_wins(load):
     }
 
 
+def test_labels_add_up_over_entries_and_are_text(load):
+    entries = [
+        "{match: a, labels: {tier: 01, pager: no}, runbook_url: 'https://wiki/a'}",
+        "{match: '.*', labels: {tier: none, site: east}}",
+    ]
+    [broker] = load(file=f"destinations: [{', '.join(entries)}]").targets()
+
+    assert broker.matcher["b"].labels == {"tier": "none", "site": "east"}
+    assert broker.matcher["a"].labels == {
+        "tier": "01",
+        "pager": "no",
+        "site": "east",
+        "runbook_url": "https://wiki/a",
+    }
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
         ("{match: a, exempt: [ActiveMQMessageTooOld]}", "did you mean 'ActiveMQMessagesTooOld'"),
         ("{match: 'orders.#'}", "is a broker's wildcard"),
         ("{match: a, thresholds: {heap_ratio: 0.5}}", "unknown key 'heap_ratio'"),
+        ("{match: a, min_consumers: 2}", "put it under the entry's `thresholds`"),
+        ("{match: a, thresholds: {min_consumers: 1.5}}", "thresholds.min_consumers: Input should"),
+        ("{match: a, thresholds: {max_silence_seconds: 0}}", "max_silence_seconds: Input should"),
+        ("{match: a, thresholds: {min_enqueued_per_second: 2/s}}", "per_second: Input should be"),
+        ("{match: a, labels: {my-tier: a}}", "'my-tier' is not a label's name"),
+        ("{match: a, labels: {severity: page}}", "is taken; use the key critical"),
+        ("{match: a, labels: {broker: b}}", "the label broker is taken"),
+        ("{match: a, labels: {tier: [a]}}", "destinations[0].labels.tier: Input should be"),
+        ("{match: a, runbook_url: 'javascript:alert(1)'}", "runbook_url: not a link"),
+        ("{match: a, runbook_url: 'https://me:secret@wiki/a'}", "runbook_url: not a link"),
+        ("{match: a, dead_letters_to: 'a\\.error'}", "dead_letters_to: must be one queue's"),
         ("{owner: a}", "destinations[0].match: is required"),
     ],
 )
@@ -58,6 +85,7 @@ def test_a_wrong_entry_is_refused(refusal, entry, cause):
     ("text", "cause"),
     [
         ("exempt: {ActiveMQConsumerStalled: [a]}", "did you mean 'ActiveMQConsumersStalled'"),
+        ("thresholds: {min_consumers: 1}", "set it in an entry of `destinations`"),
         ("critical: ['orders.#']", "critical: 'orders.#' is a broker's wildcard"),
         ("brokers: [{url: mq, exclude: '#'}]", "brokers[0].exclude: '#' is a broker's wildcard"),
         (

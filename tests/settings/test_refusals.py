@@ -108,7 +108,7 @@ REQUIRED = {"client_auth_type": "RequireAndVerifyClientCert"}
     ("tls", "others", "message"),
     [
         ({"cipher_suites": ["x"]}, {}, "tls_server_config: cipher_suites is not supported"),
-        ({"key": SECRET}, {}, "tls_server_config: key is not supported; use key_file"),
+        ({"key": SECRET}, {}, "tls_server_config: key is not supported here; use key_file"),
         ({"certfile": "x"}, {}, "tls_server_config: unknown key 'certfile'; did you mean"),
         ({"key_file": None}, {}, "tls_server_config.key_file: is required"),
         ({"key_file": "ca.pem"}, {}, "tls_server_config: cert_file and key_file are not"),

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from amq_exporter.snapshot import Address, DurableSubscription, Topic
+from amq_exporter.snapshot import Address, DurableSubscription, Queue, Topic
 from tests.symptoms.simulation import KINDS, Exporter, Simulated
 
 MINUTE = 60
@@ -28,6 +28,8 @@ class Incident:
     kinds: tuple = KINDS
     critical: bool = True
     thresholds: dict = field(default_factory=dict)
+    # Further keys of its entry in `destinations`.
+    options: dict = field(default_factory=dict)
     minutes: int = 30
     # Within how many minutes of the cure every alert must end.
     ends: float = 3
@@ -47,7 +49,7 @@ class Incident:
             self.script(queue, queue.now - FAULT if FAULT < queue.now < self.cure else 0)
 
         own = {"match": "q", "critical": self.critical, "thresholds": self.thresholds}
-        return Exporter(Simulated(kind), script, destinations=[own | options])
+        return Exporter(Simulated(kind), script, destinations=[own | self.options | options])
 
 
 INCIDENTS = []
@@ -66,7 +68,7 @@ def flow(q, **options):
 # Messages wait.
 
 
-@incident({PAGE: 7, "MessagesTooOld": 7}, says="cause: no consumer")
+@incident({PAGE: 7, "MessagesTooOld": 7}, says="no consumer for 4 min; 600 waiting; a message")
 def the_consumer_of_a_flowing_queue_dies(q, fault):
     q.send(10) if fault else flow(q)
 
@@ -176,7 +178,7 @@ def the_broker_retries_one_message_beside_traffic(q, fault):
     q.shown.update(retry_age_seconds=fault or None)
 
 
-@incident({PAGE: 17, "MessagesTooOld": 17}, says="one has waited at least 1")
+@incident({PAGE: 17, "MessagesTooOld": 17}, says="a message has waited at least 1")
 def a_lone_message_waits(q, fault):
     q.send(fault == 5) if fault else q.work(1)
 
@@ -252,7 +254,7 @@ def completions_collapse_to_a_trickle(q, fault):
     kinds=COUNTED,
     minutes=90,
     needs_habits=True,
-    says="it completes 2.00 a second",
+    says="completing 2 a second",
 )
 def redeliveries_stay_well_above_the_usual_share(q, fault):
     flow(q)
@@ -266,7 +268,10 @@ def every_message_succeeds_after_retries_on_a_queue_that_is_never_empty(q, fault
     q.redeliver(25 * bool(fault))
 
 
-@incident({PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2}, says="100% of those")
+@incident(
+    {PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2},
+    says="100% of its messages are dead-lettered",
+)
 def every_message_is_dead_lettered(q, fault):
     (q.send(10), q.dead_letter(10), q.work(0)) if fault else flow(q)
 
@@ -290,7 +295,7 @@ def every_request_expires(q, fault):
     (q.send(10), q.expire(10), q.work(0)) if fault else flow(q)
 
 
-@incident({PAGE: 10}, kinds=("artemis",), says="of those that left had expired", ends=11)
+@incident({PAGE: 10}, kinds=("artemis",), says="100% of its messages expire", ends=11)
 def a_quiet_queue_loses_all_that_it_gets_to_expiry(q, fault):
     q.send(q.every(4 * MINUTE))
     q.expire(1) if fault else q.work(1)
@@ -333,13 +338,13 @@ def one_dead_letter_stays(q, fault):
 # Messages are lost, or there is no room.
 
 
-@incident({"SpillOnset": 4}, critical=False, says="about 2.0 MiB on disk")
+@incident({"SpillOnset": 4}, critical=False, says="about 2 MiB spilled to disk")
 def a_queue_spills(q, fault):
     flow(q)
     q.shown.update(spilling=bool(fault), spilled_bytes=2 << 20 if fault else 0)
 
 
-@incident({"ProducersBlocked": 6}, critical=False, kinds=CLASSIC, says="it blocks 2 producers")
+@incident({"ProducersBlocked": 6}, critical=False, kinds=CLASSIC, says="2 producers blocked")
 def producers_are_blocked(q, fault):
     q.shown.update(blocked_producers=2, producers=2) if fault else flow(q)
 
@@ -359,7 +364,7 @@ def the_plugin_counts_losses(q, fault):
     q.count("lost refused", bool(fault))
 
 
-@incident({PAGE: 3, "SpilledMessagesLost": 3}, kinds=CLASSIC, says="still counts 50 messages")
+@incident({PAGE: 3, "SpilledMessagesLost": 3}, kinds=CLASSIC, says="lost 50 messages")
 def a_flush_loses_messages(q, fault):
     q.send(50 * (fault == 5))
     q.shown.update(missing_messages=50) if fault else q.work(50)
@@ -381,7 +386,87 @@ def messages_find_no_queue(q, fault):
     q.others.append((Address, {"name": "q", "unrouted": q.count("unrouted", bool(fault))}))
 
 
+# The user has said what to expect.
+
+SILENCE, LEAST = {"max_silence_seconds": 300}, {"min_enqueued_per_second": 1}
+TO_ERRORS = {"dead_letters_to": "errors"}
+
+
+@incident({PAGE: 7, "TrafficLow": 7}, thresholds=SILENCE, says="for 6 min; usually 2 a second")
+def the_producer_falls_silent(q, fault):
+    q.work(0) if fault else flow(q)
+
+
+@incident({"TrafficLow": 7}, thresholds=SILENCE, critical=False, says="usually 2 a second")
+def a_topic_falls_silent(q, fault):
+    q.is_deleted = True
+    q.others.append((Topic, {"name": "q", "enqueued": q.count("published", 10 * (not fault))}))
+    q.others.append((Queue, {"name": "other", "messages": 0, "enqueued": 0, "dequeued": 0}))
+
+
+@incident(
+    {PAGE: 7, "TrafficLow": 7}, thresholds=SILENCE, says="no longer exists", needs_habits=True
+)
+def a_queue_that_must_have_traffic_vanishes(q, fault):
+    q.is_deleted = bool(fault)
+    q.reset() if fault else flow(q)
+
+
+@incident({PAGE: 2, "TrafficLow": 2}, thresholds=LEAST, says="usually 2 a second; it should get")
+def traffic_drops_by_nine_tenths(q, fault):
+    (q.send(1), q.work(50)) if fault else flow(q)
+
+
+@incident({PAGE: 2, "TrafficLow": 2}, thresholds=SILENCE | LEAST)
+def both_limits_on_traffic_are_passed(q, fault):
+    q.work(0) if fault else flow(q)
+
+
+@incident(
+    {PAGE: 4, "TooFewConsumers": 4},
+    thresholds={"min_consumers": 2},
+    says="1 of 2 consumers for 2 min; the last to leave was other at 192.0.2.7:5000, 2 min ago",
+)
+def one_of_two_consumers_leaves_an_empty_queue(q, fault):
+    q.work(0)
+    fault or q.work(0, "other")
+
+
+def error_queue(q, moved):
+    errors = q.count("errors", moved)
+    q.others.append((Queue, {"name": "errors", "messages": errors, "enqueued": errors}))
+    q.others[-1][1].update(dequeued=0, consumers=0)
+
+
+@incident(
+    {PAGE: 5, "DeadLetterRatioHigh": 5, "DLQGrowing": 2},
+    options=TO_ERRORS,
+    says="100% of its messages fail and go to errors",
+    minutes=40,
+)
+def the_application_moves_every_message_to_its_error_queue(q, fault):
+    flow(q)
+    error_queue(q, 10 * bool(fault))
+
+
+@incident({"DLQGrowing": 2}, options=TO_ERRORS, says="source: q, with")
+def it_moves_a_small_share(q, fault):
+    flow(q)
+    error_queue(q, bool(fault) * q.every(15))
+
+
 # Healthy.
+
+
+@incident(thresholds=SILENCE | {"min_enqueued_per_second": 0.02}, minutes=240)
+def a_few_messages_a_minute_come_at_random(q, fault):
+    q.send(random.Random(q.now).random() < 0.4)
+    q.work(5)
+
+
+@incident(thresholds={"min_consumers": 1}, minutes=2)
+def the_only_consumer_is_restarted(q, fault):
+    fault or q.work(0)
 
 
 @incident(minutes=3)

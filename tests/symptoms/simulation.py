@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from amq_exporter.brokers.alert_settings import alert_settings
+from amq_exporter.brokers.alert_settings import alert_settings, mark_error_queues
 from amq_exporter.brokers.failures import failure
 from amq_exporter.brokers.precedence import settle
 from amq_exporter.settings import BrokerSettings
@@ -20,7 +20,7 @@ from amq_exporter.snapshot import (
     Topic,
     Usage,
 )
-from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE
+from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE, SYMPTOMS
 from amq_exporter.symptoms.judge import Judge
 
 STEP = 5
@@ -31,6 +31,7 @@ _COLLECTORS = (
     "queues topics addresses age progress consumers dead-letters producers durable policies"
 )
 _PREFETCH = 10
+_SYMPTOMS = {each.name: each for each in SYMPTOMS}
 
 
 class Simulated:
@@ -45,7 +46,7 @@ class Simulated:
 
     def next_step(self):
         self.holding, self.shown, self.others, self.temp = {}, {}, [], 0
-        self.selective = False
+        self.selective = self.is_deleted = False
 
     def every(self, seconds):
         return self.now % seconds == 0
@@ -129,7 +130,9 @@ class Simulated:
         dlq = Queue(
             DLQ, dlq=True, messages=self.dead_letters, enqueued=counts["received"], dequeued=0
         )
-        return [Queue(self.name, **fields | self.shown), dlq]
+        others = [Queue(**fields) for kind, fields in self.others if kind is Queue]
+        own = [] if self.is_deleted else [Queue(self.name, **fields | self.shown)]
+        return [*own, dlq, *others]
 
     def consumers(self):
         # One that hands messages back is a new consumer each time.
@@ -198,6 +201,7 @@ class Exporter:
         snapshot.plugin = Plugin(0) if simulated.kind == "plugin" else None
         if self.failing != "consumers":
             snapshot.known_consumers = {simulated.name: simulated.consumers()}
+            snapshot.counted_consumers = snapshot.known_consumers
         if self.failing in ("queues", "details"):
             snapshot.collectors["queues"], whole = "no time", snapshot.queues.pop(0)
             snapshot.omitted["deadline"] = int(self.failing == "queues")
@@ -217,6 +221,7 @@ class Exporter:
                 part,
                 [kind(**fields) for each, fields in simulated.others if each is kind],
             )
+        mark_error_queues(self.settings, snapshot)
         self._judge.history.record(snapshot, now, self._attempts, simulated.restarts, bool, None)
         settle(snapshot)
         self._judge.judge(snapshot, self.settings)
@@ -230,20 +235,21 @@ class Pager:
     def __init__(self):
         # For each alert, the [start, end] of each time that it fired. An open end is None.
         self.spans = {}
-        self.texts = {}
+        self.texts, self.steps = {}, {}
 
     def note(self, snapshot, now):
-        verdicts = {
-            Alert(each.alert, each.destination, each.owner): each
+        verdicts = [
+            (Alert(each.alert, each.destination, each.owner), each)
             for each in snapshot.verdicts
             if each.symptom not in ONLY_FOR_THE_PAGE
-        }
+        ]
+        unresolved = {alert for alert, verdict in verdicts if verdict.unresolved}
         for alert, spans in self.spans.items():
-            is_held = not snapshot.judged or (alert in verdicts and verdicts[alert].unresolved)
-            if spans[-1][1] is None and not is_held:
+            if spans[-1][1] is None and snapshot.judged and alert not in unresolved:
                 spans[-1][1] = now
-        for alert, verdict in verdicts.items():
-            is_over = None not in (verdict.value, verdict.limit) and verdict.value > verdict.limit
-            if is_over and self.spans.get(alert, [[0, 0]])[-1][1] is not None:
+        for alert, verdict in verdicts:
+            is_past = _SYMPTOMS[verdict.symptom].is_past(verdict.value, verdict.limit)
+            if is_past and self.spans.get(alert, [[0, 0]])[-1][1] is not None:
                 self.spans.setdefault(alert, []).append([now, None])
                 self.texts.setdefault(alert, "; ".join(map(str, verdict.facts)))
+                self.steps.setdefault(alert, verdict.step)

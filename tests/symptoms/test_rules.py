@@ -17,7 +17,7 @@ INTERVAL = 30
 # The rules need no more of the healthy past than this.
 START = FAULT - 2 * MINUTE
 FIRING = 'count by (alertname, destination, owner) (ALERTS{alertstate="firing"})'
-OWN_GROUPS = [g for g in GROUPS if any("$labels.destination" in str(rule) for rule in g["rules"])]
+OWN_GROUPS = [group for group in GROUPS if "activemq_symptom_detail" in str(group)]
 _READ = tuple({*re.findall(r"activemq_\w+", json.dumps(OWN_GROUPS))})
 
 
@@ -112,11 +112,17 @@ def test_it_fires_and_ends_with_the_verdict_and_quotes_it(name, tmp_path):
 
     assert status == 0, output
     description = re.search(r'description="(.*?)", runbook_url', got)[1]
-    place, _, text = description.partition(". ")
+    title, rest = description.split(".\\n")
+    place, _, what = title.partition(": ")
     assert place == f"{alert.destination} on {story.incident.name}"
-    assert re.fullmatch(r"([A-Z\d][^.]+(\.\d[^.]*)*\. ?)+", text)
+    assert re.fullmatch(r"([A-Z\d][^.]+(\.\d[^.]*)*\. ?)+", rest)
     if "for" not in ALERTS[name]:
-        assert text.lower() == story.pager.texts[alert].lower().replace("; ", ". ") + "."
+        told = f"{story.pager.texts[alert]} next: {story.pager.steps[alert]}"
+        assert sorted(words(f"{what} {rest}")) == sorted(words(told))
+
+
+def words(text):
+    return re.findall(r"[\w%]+(?:[.,]\d+)*", text.lower())
 
 
 @pytest.mark.heavy

@@ -219,7 +219,7 @@ def test_a_slow_queue_with_some_expiry_is_not_said_to_have_stopped():
 
     texts = play(Incident(slow), "classic", lambda: 30).texts
 
-    assert "one has waited at least" in texts[Alert("ActiveMQMessagesTooOld", "q")]
+    assert "a message has waited at least" in texts[Alert("ActiveMQMessagesTooOld", "q")]
 
 
 @pytest.mark.parametrize("kind", ["plugin", "artemis"])

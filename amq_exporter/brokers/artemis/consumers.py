@@ -24,7 +24,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     if not snapshot.queues_read:
         return
     rows: list[Any] = []
-    if any(queue.messages and queue.consumers for queue in snapshot.queues):
+    counted = _counted(context, snapshot)
+    if counted or any(queue.messages and queue.consumers for queue in snapshot.queues):
         size = max(reads.most_bytes // 4 // _ROW_BYTES, 1)
         for number in range(1, _MOST_PAGES + 1):
             listing = Exec(
@@ -49,6 +50,21 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
             by_queue[queue.name] = _without_browsers(by_queue[queue.name], queue.consumers)
             queue.has_selector = any(consumer.selective for consumer in by_queue[queue.name])
     snapshot.known_consumers = dict(by_queue)
+    snapshot.counted_consumers = {
+        name: [consumer for queue in names for consumer in by_queue.get(queue, ())]
+        for name, names in counted.items()
+    }
+
+
+def _counted(context: Context, snapshot: Snapshot) -> dict[str, set[str]]:
+    """For each queue or topic that has min_consumers, the queues on which its consumers are."""
+    found = defaultdict(set)
+    for queue in (*snapshot.queues, *context.temporary_queues):
+        topic = queue.address if queue.routing_type == "multicast" else None
+        for name in (queue.name, topic) if queue.consumers else ():
+            if name and context.settings.matcher.counts_consumers(name):
+                found[name].add(queue.name)
+    return found
 
 
 class _Page(NamedTuple):
@@ -97,7 +113,7 @@ def _consumer(row: dict[str, Any]) -> Consumer:
 
 COLLECTOR = Collector(
     "consumers",
-    "each consumer's progress, while a queue that has consumers holds messages",
+    "each consumer's progress, while a queue with consumers holds messages or has min_consumers",
     collect,
     "artemis",
     needs=(queues.COLLECTOR,),

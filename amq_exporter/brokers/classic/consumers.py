@@ -32,13 +32,14 @@ class Consumers:
         self._discards = context.memory.recall(Discards)
 
     async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
-        requests = {}
+        requests, is_counted = {}, self._context.settings.matcher.counts_consumers
         if any(queue.consumers for queue in snapshot.queues):
             requests["queue"] = ReadAll(
                 self._context.consumers("Queue"), (*_ATTRIBUTES, *_OF_QUEUES)
             )
         if snapshot.topics:
-            attributes = (*_ATTRIBUTES, "DiscardedCount")
+            are_named = any(is_counted(topic.name) for topic in snapshot.topics)
+            attributes = (*_ATTRIBUTES, "DiscardedCount", *["ClientId"] * are_named)
             requests["topic"] = ReadAll(self._context.consumers("Topic"), attributes)
         found = dict(zip(requests, await reads.bulk(*requests.values()), strict=True))
 
@@ -54,8 +55,15 @@ class Consumers:
                 for queue in snapshot.queues
                 if queue.messages and queue.name in by_queue
             }
+        by_topic = _by_destination(found.get("topic", {}))
         if snapshot.topics:
-            self._fill_topics(snapshot, _by_destination(found["topic"]), not reads.problem)
+            self._fill_topics(snapshot, by_topic, not reads.problem)
+        if snapshot.queues_read and not reads.problem:
+            snapshot.counted_consumers = {
+                name: [_consumer(*pair) for pair in beans.items()]
+                for name, beans in (by_topic | by_queue).items()
+                if is_counted(name)
+            }
 
     def _fill_topics(self, snapshot: Snapshot, by_topic: dict[str, Beans], complete: bool) -> None:
         # A wildcard subscription belongs to no one topic, so it stands under its own pattern.

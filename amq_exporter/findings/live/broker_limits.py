@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.wording import counted, listed, share
+from amq_exporter.findings.wording import counted, listed, share, usages
 from amq_exporter.snapshot import Broker, Finding, Rises, Snapshot
 
 _MOST_DESCRIPTORS = 0.95
@@ -30,7 +30,7 @@ def judge_broker_limits(now: Snapshot) -> Iterator[Finding]:
 def _usage(now: Snapshot, broker: Broker, thresholds: dict[str, float]) -> Iterator[Finding]:
     for name, usage, high in (
         ("temp", broker.temp, thresholds["temp_high_ratio"]),
-        ("store", broker.store, thresholds["store_high_ratio"]),
+        ("store", usages(now).get("store", broker.store), thresholds["store_high_ratio"]),
         ("scheduler", broker.scheduler, thresholds["store_high_ratio"]),
         ("memory", broker.memory, 1),
     ):

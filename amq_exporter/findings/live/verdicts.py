@@ -8,7 +8,7 @@ from amq_exporter.findings.live.dead_letters import DeadLetters
 from amq_exporter.findings.wording import duration
 from amq_exporter.snapshot import Cause, Finding, Queue, Sample, Snapshot, StuckConsumer, Verdict
 from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE, PAGE
-from amq_exporter.symptoms.causes import about_cause
+from amq_exporter.symptoms.explanations import about_cause
 from amq_exporter.symptoms.waiting import one_stuck, stalled, waiting
 
 # For each alert about a destination, the finding that reports it.
@@ -35,6 +35,8 @@ FINDINGS = {
     "ActiveMQRedeliveryDivergence": "redeliveries_high",
     "ActiveMQSpillOnset": "spilling",
     "ActiveMQSpilledMessagesLost": "messages_lost",
+    "ActiveMQTooFewConsumers": "too_few_consumers",
+    "ActiveMQTrafficLow": "traffic_low",
 }
 _STALLS = (stalled.name, one_stuck.name)
 _STALLS_BY_CAUSE = {Cause.RETRYING: "consumers_retrying", Cause.ALL_HUNG: "consumers_hung"}
@@ -55,7 +57,7 @@ def worded(now: Snapshot, samples: Mapping[str, Sample]) -> list[Finding]:
             evidence = _of_busy_consumers(verdict, queue, stuck[queue.name])
         if not verdict.broken:
             evidence.append(f"watched for only {duration(now.watched_seconds)}")
-        fix = None
+        fix = verdict.step if verdict.broken else None
         if queue and queue.dlq:
             evidence += dead_letters.origins(queue) if name == "dead_letters" else []
             fix = dead_letters.fix(queue) if name.startswith("dead_letters") else None

@@ -121,48 +121,6 @@ spec:
         # Only peers that stayed for half an hour, since a rolling upgrade can add one for a while.
         - record: activemq:link_peers:max14d
           expr: max_over_time(min_over_time(activemq_link_peers[30m])[14d:15m])
-    - name: activemq-backlog
-      interval: 30s
-      rules:
-        - alert: ActiveMQMessagesTooOld
-          expr: activemq:symptom{alert="ActiveMQMessagesTooOld"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Messages have waited too long.
-            description: &backlog-text >-
-              {{ $labels.destination }} on {{ $labels.broker }}.
-              {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,client_id=%q,subscription=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.client_id $labels.subscription | query | sortByLabel "place" }}
-              {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
-              {{- else }} It cannot be judged just now.{{ end }}
-            runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
-
-        - alert: ActiveMQBacklogWithoutConsumers
-          expr: activemq:symptom{alert="ActiveMQBacklogWithoutConsumers"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Messages wait and nothing consumes them.
-            description: *backlog-text
-            runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
-
-        - alert: ActiveMQConsumersStarved
-          expr: activemq:symptom{alert="ActiveMQConsumersStarved"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Consumers get nothing although a backlog is on disk.
-            description: *backlog-text
-            runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
-
-        - alert: ActiveMQDurableSubscriptionAbandoned
-          expr: activemq:symptom{alert="ActiveMQDurableSubscriptionAbandoned"}
-          labels:
-            severity: warning
-          annotations:
-            summary: An offline durable subscriber is building a backlog.
-            description: *backlog-text
-            runbook_url: docs/runbooks/ActiveMQDurableSubscriptionAbandoned.md
     - name: activemq-clients
       rules:
         # Only recent Classic brokers count refusals, so a connector at its limit is enough.
@@ -199,9 +157,9 @@ spec:
             summary: An XA transaction has not ended.
             description: >-
               An XA transaction on {{ $labels.broker }} has been neither committed nor rolled back for
-              at least {{ printf "%.0f" $value | humanizeDuration }}.
+              at least {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
               {{- range printf "topk(5, last_over_time(activemq_queue_xa_messages{broker=%q,instance=%q}[3m]))" $labels.broker $labels.instance | query }}
-              It holds up to {{ printf "%.0f" .Value }} message(s) of {{ .Labels.destination }}.{{ end }}
+              It holds up to {{ printf "%.0f" .Value }} of the messages of {{ .Labels.destination }}.{{ end }}
             runbook_url: docs/runbooks/ActiveMQTransactionsInDoubt.md
     - name: activemq-exporter
       rules:
@@ -304,8 +262,8 @@ spec:
           annotations:
             summary: A broker's configuration invites an incident.
             description: >-
-              The configuration of {{ $labels.broker }} has the finding {{ $labels.id }} in
-              {{ $value | printf "%.0f" }} place(s). The exporter's status page gives the evidence
+              The configuration of {{ $labels.broker }} has the finding {{ $labels.id }}
+              {{- if gt $value 1.0 }} in {{ $value | printf "%.0f" }} places{{ end }}. The exporter's status page gives the evidence
               and the fix.
             runbook_url: docs/runbooks/ActiveMQConfigurationFinding.md
 
@@ -326,94 +284,6 @@ spec:
               No destination that passes the filters has a name that matches {{ $labels.pattern }}, so
               the one that it was meant for lacks its settings.
             runbook_url: docs/runbooks/ActiveMQSettingMatchesNothing.md
-    - name: activemq-loss
-      interval: 30s
-      rules:
-        - alert: ActiveMQProducersBlocked
-          expr: activemq:symptom{alert="ActiveMQProducersBlocked"}
-          labels:
-            severity: critical
-          annotations:
-            summary: Producers are blocked.
-            description: &loss-text >-
-              {{ $labels.destination }} on {{ $labels.broker }}.
-              {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
-              {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
-              {{- else }} It cannot be judged just now.{{ end }}
-            runbook_url: docs/runbooks/ActiveMQProducersBlocked.md
-
-        - alert: ActiveMQProbableSilentLoss
-          expr: activemq:symptom{alert="ActiveMQProbableSilentLoss"}
-          labels:
-            severity: critical
-          annotations:
-            summary: Messages are probably being lost.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
-
-        - alert: ActiveMQMessagesLost
-          expr: activemq:symptom{alert="ActiveMQMessagesLost"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Messages have been lost.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQMessagesLost.md
-
-        - alert: ActiveMQSpilledMessagesLost
-          expr: activemq:symptom{alert="ActiveMQSpilledMessagesLost"}
-          labels:
-            severity: warning
-          annotations:
-            summary: The broker discarded messages that it could not spill.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
-
-        - alert: ActiveMQAddressFull
-          expr: activemq:symptom{alert="ActiveMQAddressFull"}
-          for: 1m
-          labels:
-            severity: critical
-          annotations:
-            summary: An Artemis address is full.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQAddressFull.md
-
-        - alert: ActiveMQMessagesDiscarded
-          expr: activemq:symptom{alert="ActiveMQMessagesDiscarded"}
-          labels:
-            severity: warning
-          annotations:
-            summary: A topic is throwing messages away.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQMessagesDiscarded.md
-
-        - alert: ActiveMQMessagesExpiring
-          expr: activemq:symptom{alert="ActiveMQMessagesExpiring"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Messages are expiring before they are consumed.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQMessagesExpiring.md
-
-        - alert: ActiveMQMessagesUnrouted
-          expr: activemq:symptom{alert="ActiveMQMessagesUnrouted"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Messages sent to an Artemis address reach no queue.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQMessagesUnrouted.md
-
-        - alert: ActiveMQFailedMessagesDropped
-          expr: activemq:symptom{alert="ActiveMQFailedMessagesDropped"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Failed messages have no dead-letter queue to go to.
-            description: *loss-text
-            runbook_url: docs/runbooks/ActiveMQFailedMessagesDropped.md
     # A target that leaves service discovery fails no scrape, so these rules remember it for a day.
     - name: activemq-missing
       interval: 1m
@@ -481,14 +351,18 @@ spec:
             runbook_url: docs/runbooks/ActiveMQBrokerMissing.md
     - name: activemq-many-queues
       rules:
+        # The count is `by`, since a destination's own labels would split it.
         - alert: ActiveMQManyQueuesFailing
           expr: |
-            count without (destination, member) (
-              group without (alert, owner) (
+            count by (cluster, namespace, job, instance, broker) (
+              group by (cluster, namespace, job, instance, broker, destination) (
                 activemq:symptom{alert=~"ActiveMQ(RedeliveryDivergence|ConsumersStalled|ConsumerStuck|DeadLetterRatioHigh|MessagesTooOld)"}
               )
             )
-            >= activemq:threshold:failing_queues
+            >= on (cluster, namespace, job, instance, broker) group_right () (
+              max without (threshold) (last_over_time(activemq_alert_threshold{threshold="failing_queues"}[3m]))
+              or 0 * last_over_time(activemq_up[15m]) + 3
+            )
           for: 5m
           labels:
             severity: warning
@@ -537,8 +411,11 @@ spec:
     - name: activemq-recent
       interval: 1m
       rules:
+        # The join leaves it the labels of the queue's other series.
         - record: activemq:queue_waiting:seconds
-          expr: max without (alert, member, owner) (activemq_queue_waiting_seconds) > 0
+          expr: |
+            max by (cluster, namespace, job, instance, broker, destination) (activemq_queue_waiting_seconds > 0)
+            + on (cluster, namespace, job, instance, broker, destination) group_right () 0 * activemq_queue_messages
 
         - record: activemq:queue_dlq_growth:rate10m
           expr: activemq_queue_recent_dead_letters / 600
@@ -552,7 +429,7 @@ spec:
               or activemq_queue_lost_total
               or activemq_topic_lost_total
             ) > 0
-            and ignoring (reason, alert, member, owner) last_over_time(activemq_destination_lost_messages[10m])
+            and on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_lost_messages[10m])
 
     # The same, with a series for every queue.
     - name: activemq-every-queue
@@ -595,76 +472,6 @@ spec:
               ),
               0
             )
-    - name: activemq-redelivery
-      interval: 30s
-      rules:
-        - alert: ActiveMQRedeliveryDivergence
-          expr: activemq:symptom{alert="ActiveMQRedeliveryDivergence"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Messages are delivered again and again.
-            description: &redelivery-text >-
-              {{ $labels.destination }} on {{ $labels.broker }}.
-              {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,owner=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.owner | query | sortByLabel "place" }}
-              {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
-              {{- else }} It cannot be judged just now.{{ end }}
-            runbook_url: docs/runbooks/ActiveMQRedeliveryDivergence.md
-
-        - alert: ActiveMQConsumersStalled
-          expr: activemq:symptom{alert="ActiveMQConsumersStalled"}
-          labels:
-            severity: warning
-          annotations:
-            summary: Consumers hold messages and acknowledge none.
-            description: *redelivery-text
-            runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
-
-        - alert: ActiveMQConsumerStuck
-          expr: activemq:symptom{alert="ActiveMQConsumerStuck"}
-          labels:
-            severity: warning
-          annotations:
-            summary: One consumer holds messages and completes none.
-            description: *redelivery-text
-            runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
-
-        - alert: ActiveMQDLQGrowing
-          expr: activemq:symptom{alert="ActiveMQDLQGrowing"}
-          labels:
-            severity: warning
-          annotations:
-            summary: A dead-letter queue is receiving messages.
-            description: *redelivery-text
-            runbook_url: docs/runbooks/ActiveMQDLQGrowing.md
-
-        - alert: ActiveMQDeadLetterRatioHigh
-          expr: activemq:symptom{alert="ActiveMQDeadLetterRatioHigh"}
-          labels:
-            severity: warning
-          annotations:
-            summary: A large share of a queue's messages become dead letters.
-            description: *redelivery-text
-            runbook_url: docs/runbooks/ActiveMQDeadLetterRatioHigh.md
-
-        - alert: ActiveMQDLQNotEmpty
-          expr: activemq:symptom{alert="ActiveMQDLQNotEmpty"}
-          for: 15m
-          labels:
-            severity: info
-          annotations:
-            summary: A dead-letter queue holds messages.
-            description: *redelivery-text
-            runbook_url: docs/runbooks/ActiveMQDLQNotEmpty.md
-
-        - alert: ActiveMQPrefetchChurn
-          expr: activemq:symptom{alert="ActiveMQPrefetchChurn"}
-          labels:
-            severity: info
-          annotations:
-            summary: Consumers keep handing back prefetched messages.
-            description: *redelivery-text
-            runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
     - name: activemq-scheduler
       rules:
         # After a burst the highest level rises first and the lowest later. Both rise while it grows.
@@ -704,7 +511,7 @@ spec:
           annotations:
             summary: The scheduler store is nearly full.
             description: >-
-              The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+              The scheduler store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
               its limit.
             runbook_url: docs/runbooks/ActiveMQSchedulerStoreHigh.md
 
@@ -716,26 +523,9 @@ spec:
           annotations:
             summary: The scheduler store is full.
             description: >-
-              The scheduler store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+              The scheduler store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
               its limit: delayed sends and broker-side retries block or fail.
             runbook_url: docs/runbooks/ActiveMQSchedulerStoreFull.md
-    - name: activemq-spills
-      interval: 30s
-      rules:
-        - alert: ActiveMQSpillOnset
-          expr: activemq:symptom{alert="ActiveMQSpillOnset"}
-          for: 2m
-          labels:
-            severity: warning
-          annotations:
-            summary: A destination is overflowing to disk.
-            description: >-
-              {{ $labels.destination }} on {{ $labels.broker }}.
-              {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
-              {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
-              {{- else }} It cannot be judged just now.{{ end }}
-            runbook_url: docs/runbooks/ActiveMQSpillOnset.md
-
     - name: activemq-storage
       rules:
         - alert: ActiveMQTempStoreHigh
@@ -746,9 +536,9 @@ spec:
           annotations:
             summary: The temp store is filling.
             description: >-
-              The temp store of {{ $labels.broker }} is at {{ $value | humanizePercentage }}.
+              The temp store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }}.
               {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
-              {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+              {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
             runbook_url: docs/runbooks/ActiveMQTempStoreHigh.md
 
         - alert: ActiveMQTempStoreFull
@@ -759,10 +549,10 @@ spec:
           annotations:
             summary: The temp store is full.
             description: >-
-              The temp store of {{ $labels.broker }} is at {{ $value | humanizePercentage }}:
+              The temp store of {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }}:
               non-persistent sends block, fail or are lost.
               {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
-              {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+              {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
             runbook_url: docs/runbooks/ActiveMQTempStoreFull.md
 
         - alert: ActiveMQTempStoreFillingUp
@@ -776,9 +566,9 @@ spec:
             summary: The temp store is predicted to fill.
             description: >-
               At its present pace the temp store of {{ $labels.broker }} is full in about
-              {{ $value | humanizeDuration }}.
+              {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
               {{- range printf "topk(3, {__name__=~'activemq_(queue|topic)_spilled_bytes',broker=%q,instance=%q} > 0)" $labels.broker $labels.instance | query }}
-              {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 }}B.{{ end }}
+              {{ .Labels.destination }} has spilled about {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
             runbook_url: docs/runbooks/ActiveMQTempStoreFillingUp.md
 
         - alert: ActiveMQStoreHigh
@@ -789,15 +579,16 @@ spec:
           annotations:
             summary: The persistent store is nearly full.
             description: >-
-              The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+              {{ if printf "activemq_broker_info{broker=%q,instance=%q,flavor='artemis'}" $labels.broker $labels.instance | query }}The disk under{{ else }}The persistent store of{{ end }}
+              {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
               its limit.
               {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
               {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
-              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.{{ end }}
               {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
-              {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+              {{ .Labels.destination }} stores {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
               {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
-              {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
+              {{ .Labels.destination }} keeps a backlog of {{ printf "%.0f" .Value }} for an offline subscriber.{{ end }}
             runbook_url: docs/runbooks/ActiveMQStoreHigh.md
 
         - alert: ActiveMQStoreFull
@@ -808,15 +599,16 @@ spec:
           annotations:
             summary: The persistent store is full.
             description: >-
-              The persistent store of {{ $labels.broker }} is at {{ $value | humanizePercentage }} of
+              {{ if printf "activemq_broker_info{broker=%q,instance=%q,flavor='artemis'}" $labels.broker $labels.instance | query }}The disk under{{ else }}The persistent store of{{ end }}
+              {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }} of
               its limit: sends block, fail or are lost.
               {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
               {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
-              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.{{ end }}
               {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
-              {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+              {{ .Labels.destination }} stores {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
               {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
-              {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
+              {{ .Labels.destination }} keeps a backlog of {{ printf "%.0f" .Value }} for an offline subscriber.{{ end }}
             runbook_url: docs/runbooks/ActiveMQStoreFull.md
 
         - alert: ActiveMQStoreFillingUp
@@ -830,14 +622,14 @@ spec:
             summary: The persistent store is predicted to fill.
             description: >-
               At its present pace the persistent store of {{ $labels.broker }} is full in about
-              {{ $value | humanizeDuration }}.
+              {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
               {{- $broker := printf "{broker=%q,instance=%q}" $labels.broker $labels.instance }}
               {{- range printf "topk(3, activemq_queue_oldest_message_age_seconds%[1]s > 0 and activemq_queue_stored_bytes%[1]s > 0)" $broker | query }}
-              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration }}.{{ end }}
+              {{ .Labels.destination }} has held a message for at least {{ printf "%.0f" .Value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.{{ end }}
               {{- range printf "topk(3, activemq_queue_stored_bytes%s > 0)" $broker | query }}
-              {{ .Labels.destination }} stores {{ .Value | humanize1024 }}B.{{ end }}
+              {{ .Labels.destination }} stores {{ .Value | humanize1024 | reReplaceAll `(\.\d)\d+` "$1" }}B.{{ end }}
               {{- range printf "topk(3, activemq_durable_subscription_pending_messages%[1]s > 0 and activemq_durable_subscription_active%[1]s == 0)" $broker | query }}
-              {{ .Labels.destination }} keeps {{ printf "%.0f" .Value }} message(s) for an offline subscriber.{{ end }}
+              {{ .Labels.destination }} keeps a backlog of {{ printf "%.0f" .Value }} for an offline subscriber.{{ end }}
             runbook_url: docs/runbooks/ActiveMQStoreFillingUp.md
 
         - alert: ActiveMQDiskFillingUp
@@ -849,7 +641,7 @@ spec:
             summary: The broker's disk is predicted to fill.
             description: >-
               At its present pace the disk under {{ $labels.broker }} is full in about
-              {{ $value | humanizeDuration }}.
+              {{ printf "%.0f" $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
             runbook_url: docs/runbooks/ActiveMQDiskFillingUp.md
 
         # The last line waits for three hours of baseline.
@@ -868,7 +660,7 @@ spec:
             summary: A store keeps growing beyond its usual level.
             description: >-
               The {{ $labels.store }} store of {{ $labels.broker }} is at
-              {{ $value | humanizePercentage }}, well above its level of the last day, and still
+              {{ printf "%.2f" $value | humanizePercentage }}, well above its level of the last day, and still
               growing.
             runbook_url: docs/runbooks/ActiveMQStorageGrowthAbnormal.md
 
@@ -883,7 +675,7 @@ spec:
           annotations:
             summary: Message memory is at its limit.
             description: >-
-              Message memory on {{ $labels.broker }} is at {{ $value | humanizePercentage }}:
+              Message memory on {{ $labels.broker }} is at {{ printf "%.2f" $value | humanizePercentage }}:
               producers are slowed or blocked, and consumers can starve.
             runbook_url: docs/runbooks/ActiveMQMemoryFull.md
 
@@ -897,7 +689,7 @@ spec:
           annotations:
             summary: The broker's heap is nearly exhausted.
             description: >-
-              After garbage collection, {{ $value | humanizePercentage }} of the heap of
+              After garbage collection, {{ printf "%.2f" $value | humanizePercentage }} of the heap of
               {{ $labels.broker }} is still in use.
             runbook_url: docs/runbooks/ActiveMQHeapPressure.md
     - name: activemq-symptoms
@@ -922,6 +714,7 @@ spec:
             or activemq_durable_subscription_offline_seconds > activemq_durable_subscription_offline_limit_seconds
             or activemq_queue_handed_back_per_second > activemq_queue_handed_back_limit_per_second
             or activemq_destination_blocked_seconds > activemq_destination_blocked_limit_seconds
+            or activemq_destination_too_few_consumers_seconds > activemq_destination_too_few_consumers_limit_seconds
             or activemq_destination_paging_symptoms > activemq_destination_paging_limit_symptoms
 
         - record: activemq:seen:failing
@@ -936,6 +729,8 @@ spec:
             or activemq_queue_dropping_messages > activemq_queue_dropping_limit_messages
             or activemq_address_refusing_bool > activemq_address_refusing_limit_bool
             or activemq_address_undelivered_messages > activemq_address_undelivered_limit_messages
+            or activemq_destination_silent_seconds > activemq_destination_silent_limit_seconds
+            or activemq_destination_arrivals_per_second < activemq_destination_arrivals_limit_per_second
 
         # The hold: a symptom that has been seen stays until it is known to be well. It stays while
         # the exporter calls it unresolved, is down or cannot judge, and for 15 minutes in which no
@@ -962,13 +757,232 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: A critical queue's messages wait, fail or are lost.
-            description: >-
-              {{ $labels.destination }} on {{ $labels.broker }}.
-              {{- range printf "max by (place, text) (activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster | query | sortByLabel "place" }}
-              {{ if .Value }}{{ printf .Labels.text .Value }}{{ else }}{{ .Labels.text }}{{ end }}
-              {{- else }} It cannot be judged just now.{{ end }}
+            summary: A critical destination is in trouble.
+            # The exporter gives the text, whose first line is the title of a notification.
+            description: &symptom-text >-
+              {{ $labels.destination }} on {{ $labels.broker }}:
+              {{ range printf "topk by (place) (1, activemq_symptom_detail{destination=%q,alert=%q,broker=%q,member=%q,job=%q,namespace=%q,cluster=%q,owner=%q,client_id=%q,subscription=%q})" $labels.destination $labels.alert $labels.broker $labels.member $labels.job $labels.namespace $labels.cluster $labels.owner $labels.client_id $labels.subscription | query | sortByLabel "place" }}
+              {{- if ge .Value 1e3 }}{{ printf "%.0f" .Value | reReplaceAll `(\d)(\d{3})$` "$1,$2" | reReplaceAll `(\d)(\d{3},)` "$1,$2" | printf .Labels.text }}
+              {{- else if .Value }}{{ printf .Labels.text .Value }}
+              {{- else }}{{ .Labels.text }}{{ end }}
+              {{- else }}it cannot be judged just now.{{ end }}
             runbook_url: docs/runbooks/ActiveMQCriticalQueueFailing.md
+
+    - name: activemq-backlog
+      interval: 30s
+      rules:
+        - alert: ActiveMQMessagesTooOld
+          expr: activemq:symptom{alert="ActiveMQMessagesTooOld"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages have waited too long.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQMessagesTooOld.md
+
+        - alert: ActiveMQBacklogWithoutConsumers
+          expr: activemq:symptom{alert="ActiveMQBacklogWithoutConsumers"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages wait and nothing consumes them.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQBacklogWithoutConsumers.md
+
+        - alert: ActiveMQConsumersStarved
+          expr: activemq:symptom{alert="ActiveMQConsumersStarved"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Consumers get nothing although a backlog is on disk.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQConsumersStarved.md
+
+        - alert: ActiveMQDurableSubscriptionAbandoned
+          expr: activemq:symptom{alert="ActiveMQDurableSubscriptionAbandoned"}
+          labels:
+            severity: warning
+          annotations:
+            summary: An offline durable subscriber is building a backlog.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQDurableSubscriptionAbandoned.md
+
+        - alert: ActiveMQRedeliveryDivergence
+          expr: activemq:symptom{alert="ActiveMQRedeliveryDivergence"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages are delivered again and again.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQRedeliveryDivergence.md
+
+        - alert: ActiveMQConsumersStalled
+          expr: activemq:symptom{alert="ActiveMQConsumersStalled"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Consumers hold messages and acknowledge none.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQConsumersStalled.md
+
+        - alert: ActiveMQConsumerStuck
+          expr: activemq:symptom{alert="ActiveMQConsumerStuck"}
+          labels:
+            severity: warning
+          annotations:
+            summary: One consumer holds messages and completes none.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQConsumerStuck.md
+
+        - alert: ActiveMQDLQGrowing
+          expr: activemq:symptom{alert="ActiveMQDLQGrowing"}
+          labels:
+            severity: warning
+          annotations:
+            summary: A dead-letter queue is receiving messages.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQDLQGrowing.md
+
+        - alert: ActiveMQDeadLetterRatioHigh
+          expr: activemq:symptom{alert="ActiveMQDeadLetterRatioHigh"}
+          labels:
+            severity: warning
+          annotations:
+            summary: A large share of a queue's messages become dead letters.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQDeadLetterRatioHigh.md
+
+        - alert: ActiveMQDLQNotEmpty
+          expr: activemq:symptom{alert="ActiveMQDLQNotEmpty"}
+          for: 15m
+          labels:
+            severity: info
+          annotations:
+            summary: A dead-letter queue holds messages.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQDLQNotEmpty.md
+
+        - alert: ActiveMQPrefetchChurn
+          expr: activemq:symptom{alert="ActiveMQPrefetchChurn"}
+          labels:
+            severity: info
+          annotations:
+            summary: Consumers keep handing back prefetched messages.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQPrefetchChurn.md
+
+        - alert: ActiveMQTooFewConsumers
+          expr: activemq:symptom{alert="ActiveMQTooFewConsumers"}
+          labels:
+            severity: warning
+          annotations:
+            summary: A destination has too few consumers.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQTooFewConsumers.md
+
+    - name: activemq-loss
+      interval: 30s
+      rules:
+        - alert: ActiveMQSpillOnset
+          expr: activemq:symptom{alert="ActiveMQSpillOnset"}
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: A destination is overflowing to disk.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQSpillOnset.md
+
+        - alert: ActiveMQProducersBlocked
+          expr: activemq:symptom{alert="ActiveMQProducersBlocked"}
+          labels:
+            severity: critical
+          annotations:
+            summary: Producers are blocked.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQProducersBlocked.md
+
+        - alert: ActiveMQProbableSilentLoss
+          expr: activemq:symptom{alert="ActiveMQProbableSilentLoss"}
+          labels:
+            severity: critical
+          annotations:
+            summary: Messages are probably being lost.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQProbableSilentLoss.md
+
+        - alert: ActiveMQMessagesLost
+          expr: activemq:symptom{alert="ActiveMQMessagesLost"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages have been lost.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQMessagesLost.md
+
+        - alert: ActiveMQSpilledMessagesLost
+          expr: activemq:symptom{alert="ActiveMQSpilledMessagesLost"}
+          labels:
+            severity: warning
+          annotations:
+            summary: The broker discarded messages that it could not spill.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQSpilledMessagesLost.md
+
+        - alert: ActiveMQAddressFull
+          expr: activemq:symptom{alert="ActiveMQAddressFull"}
+          for: 1m
+          labels:
+            severity: critical
+          annotations:
+            summary: An Artemis address is full.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQAddressFull.md
+
+        - alert: ActiveMQMessagesDiscarded
+          expr: activemq:symptom{alert="ActiveMQMessagesDiscarded"}
+          labels:
+            severity: warning
+          annotations:
+            summary: A topic is throwing messages away.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQMessagesDiscarded.md
+
+        - alert: ActiveMQMessagesExpiring
+          expr: activemq:symptom{alert="ActiveMQMessagesExpiring"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages are expiring before they are consumed.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQMessagesExpiring.md
+
+        - alert: ActiveMQMessagesUnrouted
+          expr: activemq:symptom{alert="ActiveMQMessagesUnrouted"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Messages sent to an Artemis address reach no queue.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQMessagesUnrouted.md
+
+        - alert: ActiveMQFailedMessagesDropped
+          expr: activemq:symptom{alert="ActiveMQFailedMessagesDropped"}
+          labels:
+            severity: warning
+          annotations:
+            summary: Failed messages have no dead-letter queue to go to.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQFailedMessagesDropped.md
+
+        - alert: ActiveMQTrafficLow
+          expr: activemq:symptom{alert="ActiveMQTrafficLow"}
+          labels:
+            severity: warning
+          annotations:
+            summary: A destination gets less traffic than it should.
+            description: *symptom-text
+            runbook_url: docs/runbooks/ActiveMQTrafficLow.md
     - name: activemq-thresholds
       rules:
         - record: activemq:threshold:temp_high_ratio
@@ -995,7 +1009,53 @@ spec:
           expr: |
             max without (threshold) (last_over_time(activemq_alert_threshold{threshold="scheduled_messages"}[3m]))
             or 0 * last_over_time(activemq_up[15m]) + 10
-        - record: activemq:threshold:failing_queues
+    - name: activemq-traffic
+      interval: 2m
+      rules:
+        - record: activemq:critical_traffic:rate5m
           expr: |
-            max without (threshold) (last_over_time(activemq_alert_threshold{threshold="failing_queues"}[3m]))
-            or 0 * last_over_time(activemq_up[15m]) + 3
+            (
+              rate(activemq_queue_enqueued_total[5m]) and last_over_time(activemq_destination_critical[5m])
+              unless last_over_time(activemq_queue_dlq[5m]) == 1
+              unless last_over_time(activemq_queue_expiry_queue[5m])
+            )
+            or rate(activemq_topic_enqueued_total[5m]) and last_over_time(activemq_destination_critical[5m])
+
+        # A fifth of the lower of the two, for the time that is 70 minutes from now. Fewer than three
+        # messages a minute are too few to judge.
+        - record: activemq:least_traffic_in_70m:rate5m
+          expr: |
+            0.2 * (
+              (
+                activemq:critical_traffic:rate5m offset 22h50m <= activemq:critical_traffic:rate5m offset 6d22h50m
+                or activemq:critical_traffic:rate5m offset 6d22h50m < activemq:critical_traffic:rate5m offset 22h50m
+              ) >= 0.05
+            )
+
+        # A change of the clocks moves all traffic by an hour, so a drop counts only if no such move
+        # explains it. Either the traffic has been too low for an hour earlier and an hour later as
+        # well, and has not regained two fifths; or what should have come an hour ago has come neither
+        # early nor late. The last lines add the destination's labels, and leave out one that is exempt
+        # or has a limit of its own. The rate's 4 minutes to fall, the 8 and `for` add up to 16 minutes.
+        - alert: ActiveMQTrafficLow
+          expr: |
+            (
+              activemq:critical_traffic:rate5m < 2 * activemq:least_traffic_in_70m:rate5m offset 70m
+              and max_over_time((max_over_time(activemq:critical_traffic:rate5m[8m]) < activemq:least_traffic_in_70m:rate5m
+                < activemq:least_traffic_in_70m:rate5m offset 70m < activemq:least_traffic_in_70m:rate5m offset 140m)[2h:2m])
+              or max_over_time(activemq:critical_traffic:rate5m[150m]) < activemq:least_traffic_in_70m:rate5m offset 140m
+                < activemq:least_traffic_in_70m:rate5m offset 148m and activemq:critical_traffic:rate5m offset 70m
+            ) * on (cluster, job, instance, broker, destination) group_right () (last_over_time(activemq_destination_labels[5m])
+              or on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_owner[5m])
+              or on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_critical[5m]))
+            unless on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_exempt{alert=~"all|ActiveMQTrafficLow"}[5m])
+            unless on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_threshold{threshold=~"max_silence_seconds|min_enqueued_per_second"}[5m])
+          for: 4m
+          labels:
+            severity: warning
+          annotations:
+            summary: A destination gets less traffic than it should.
+            description: |-
+              {{ $labels.destination }} on {{ $labels.broker }}: under a fifth of its usual traffic.
+              It gets {{ if ge $value 10.0 }}{{ printf "%.0f" $value }} a second{{ else if $value }}{{ printf "%.2g" $value }} a second{{ else }}nothing{{ end }}. Both a day and a week ago it had far more at this time. Next: see that the producers run, can connect, and send to this destination.
+            runbook_url: docs/runbooks/ActiveMQTrafficLow.md

@@ -1,0 +1,115 @@
+"""Dead-letter queues, and whose their messages are."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from amq_exporter.history.readings import Readings
+from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.snapshot import Fact, Queue
+from amq_exporter.symptoms.case import Case, Measure, Scene, symptom
+from amq_exporter.symptoms.facts import counted, titled
+from amq_exporter.symptoms.failures import expires_to_the_dlq_by_design, unwanted_dead_letters
+
+_MOST_SOURCES = 5
+# A DLQ's sources are known only while these collectors work.
+_SOURCES_NEED = "dead-letters", "queues"
+# A source and its DLQ are not read at the same instant, so their counts may be this far apart.
+_SKEW_SECONDS = 120
+
+
+class _Source(NamedTuple):
+    name: str
+    # How many of the DLQ's recent messages it accounts for, and for how many it is to blame.
+    explains: float
+    blame: float
+    # It has been seen to send none, but may have sent some just before the watch began.
+    may_have_sent: bool
+
+
+def _is_to_blame(scene: Scene, source: Queue, readings: Readings) -> bool:
+    """One read can meet a sweep half done, so allowed expiry is ruled out only by two in a row."""
+    if not expires_to_the_dlq_by_design(scene, source):
+        return True
+    window = _SKEW_SECONDS if readings.change(_SKEW_SECONDS).expired else LONGEST_PATIENCE
+    spans = (
+        end.since(readings.ago(readings.latest.time - end.time + window))
+        for end in (readings.previous, readings.latest)
+    )
+    return all(unwanted_dead_letters(scene, source, span) for span in spans)
+
+
+def _sources(dlq: str, scene: Scene, is_growing: bool) -> Iterator[_Source]:
+    for source in scene.sources.get(dlq, ()):
+        past = scene.history.queues[source.name]
+        if readings := past.readings:
+            run = past.runs.get("dead_lettered")
+            sends = is_growing and run and run.is_on and _is_to_blame(scene, source, readings)
+            yield _Source(
+                source.name,
+                readings.change(LONGEST_PATIENCE + _SKEW_SECONDS).dead_lettered,
+                max(readings.change(LONGEST_PATIENCE).dead_lettered, 1) if sends else 0,
+                not run,
+            )
+    for name in scene.error_queues.sources.get(dlq, ()):
+        moved = scene.error_queues.moved(name, LONGEST_PATIENCE) if is_growing else 0
+        yield _Source(name, moved, moved and max(moved, 1), not is_growing)
+
+
+def _is_unexplained(case: Case[Queue], received: float, explained: float) -> bool:
+    history = case.scene.history
+    # What came before the sources were first read may well be theirs.
+    since = max(history.first_worked_at.get(name, 0) for name in _SOURCES_NEED)
+    if since > case.past.began:
+        received = min(case.change(history.now - since).arrived, received)
+    are_known = case.scene.blind.isdisjoint(_SOURCES_NEED)
+    return are_known and received > (5 + 2 * explained if explained else 0)
+
+
+@symptom("ActiveMQDLQGrowing", "dlq_received", "messages", Queue, needs=_SOURCES_NEED)
+def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
+    """Dead letters in the last 10 minutes, while more keep coming. There is a series for each owner
+    among the DLQ's sources, and one for its own owner if they do not explain what it received."""
+    dlq, matcher, moving = case.subject, case.scene.settings.matcher, case.scene.error_queues
+    if not dlq.dlq or not (case.ongoing("received") or case.may_have_missed("received")):
+        return None
+    is_growing, is_young = bool(case.ongoing("received")), case.watched < LONGEST_PATIENCE
+    own, sources = matcher[dlq.name].options.owner, list(_sources(dlq.name, case.scene, is_growing))
+    blamed: dict[str | None, dict[str, float]] = defaultdict(dict)
+    for source in sources:
+        options = matcher[source.name].options
+        if source.blame and {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ()):
+            blamed[options.owner or own][source.name] = source.blame
+        elif is_young and source.may_have_sent:
+            blamed.setdefault(options.owner or own, {})
+    received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
+    is_unexplained = _is_unexplained(case, received, sum(each.explains for each in sources))
+    sharing = moving.sources.get(dlq.name, ())
+    suspects = sorted(name for name in sharing if moving.most_moved(name, LONGEST_PATIENCE))
+    # Where the sources that share an error queue are all one team's, its messages are too.
+    owners = {matcher[name].options.owner for name in suspects}
+    own = (owners.pop() if len(owners) == 1 else None) or own
+    if is_unexplained or (is_young and not is_growing):
+        blamed.setdefault(own, {})
+    measures = []
+    for owner, counts in blamed.items():
+        has_the_rest = is_unexplained and owner == own
+        number = received if has_the_rest else sum(counts.values())
+        worst = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))[:_MOST_SOURCES]
+        facts = [titled(counted("", number, "dead letter", " in the last 10 min"))]
+        facts += [counted(f"source: {name}, with ", count) for name, count in worst]
+        if has_the_rest and len(suspects) > 1:
+            more = " and others" if len(suspects) > _MOST_SOURCES else ""
+            names = ", ".join(suspects[:_MOST_SOURCES]) + more
+            facts.append(Fact(f"it is shared by {names}, and the counters cannot tell which fails"))
+        measures.append(Measure(number, 0, facts, unsure=True, owner=owner))
+    return measures
+
+
+@symptom("ActiveMQDLQNotEmpty", "dlq_held", "messages", Queue)
+def dlq_depth(case: Case[Queue]) -> Measure | None:
+    """Messages in a dead-letter queue."""
+    queue = case.subject
+    if not (queue.dlq and queue.messages):
+        return None
+    return Measure(queue.messages, 0, [titled(counted("it holds ", queue.messages, "dead letter"))])

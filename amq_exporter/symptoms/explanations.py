@@ -1,0 +1,80 @@
+"""What is told of a backlog beside its symptom: its cause, its pace and who holds it."""
+
+import sys
+from collections.abc import Sequence
+
+from amq_exporter.snapshot import Cause, Consumer, Fact, Progress, Queue, StuckConsumer
+from amq_exporter.symptoms.facts import counted, lasted, rate, titled
+
+_NO_PROGRESS = Progress(0)
+# Arrivals and departures are read at different moments, so a smaller difference is no drain.
+_SMALLEST_DRAIN = 0.02
+
+
+def explained(
+    queue: Queue,
+    facts: Sequence[Fact],
+    stuck: Sequence[StuckConsumer],
+    consumers: Sequence[Consumer],
+) -> list[Fact]:
+    """A symptom's own facts, with those of its queue."""
+    title = [] if any(fact.in_title for fact in facts) else [titled(_headline(queue))]
+    depth = [titled(Fact("", queue.messages, after=" waiting"))] if queue.messages else []
+    return [*title, *depth, *facts, *_pace(queue), *about_cause(queue, stuck, consumers)]
+
+
+def _headline(queue: Queue) -> Fact:
+    progress = queue.progress or _NO_PROGRESS
+    retrying = progress.retrying_seconds, queue.retry_age_seconds, queue.stuck_consumer_age_seconds
+    words, seconds = {
+        Cause.NO_CONSUMER: ("no consumer", progress.unattended_seconds),
+        Cause.ONE_STUCK: ("one consumer stuck", queue.stuck_consumer_age_seconds),
+        Cause.ALL_HUNG: ("all consumers hung", progress.all_stuck_seconds),
+        Cause.RETRYING: ("retrying", next(filter(None, retrying), None)),
+        Cause.HUNG_OR_RETRYING: ("consumers hung or retrying", progress.still_seconds),
+        Cause.UNWANTED: (
+            "messages taken by no consumer",
+            progress.unclaimed_seconds or progress.still_seconds,
+        ),
+        Cause.TOO_SLOW: ("consumers too slow", None),
+        Cause.PAUSED: ("paused", progress.still_seconds),
+        Cause.IN_DOUBT: ("held by an in-doubt transaction", None),
+        Cause.UNKNOWN: ("not moving", progress.still_seconds),
+    }[queue.cause] if queue.cause else ("messages are late", None)  # fmt: skip
+    return lasted(f"{words} for ", seconds) if seconds else Fact(words)
+
+
+def _pace(queue: Queue) -> list[Fact]:
+    coming, going = queue.enqueued_per_second, queue.dequeued_per_second
+    if coming is None or going is None or not queue.messages:
+        return []
+    facts = [
+        rate("in: ", coming) if coming else Fact("in: none"),
+        rate("out: ", going) if going else Fact("out: none"),
+    ]
+    is_passed_over = queue.cause in (Cause.ONE_STUCK, Cause.RETRYING, Cause.UNWANTED)
+    if going - coming <= _SMALLEST_DRAIN * going or is_passed_over:
+        return [*facts, Fact("at this pace it will never drain")]
+    return [*facts, lasted("at this pace it drains in ", queue.messages / (going - coming))]
+
+
+def about_cause(
+    queue: Queue, stuck: Sequence[StuckConsumer], consumers: Sequence[Consumer] = ()
+) -> list[Fact]:
+    facts = [Fact(sys.intern(f"cause: {queue.cause}"))] if queue.cause else []
+    clients = (
+        " at ".join(filter(None, [c.client_id, c.remote_address])) for c in stuck if c.seconds
+    )
+    named = [Fact(f"client: {client}") for client in dict.fromkeys(filter(None, clients))]
+    busiest = max(consumers, key=lambda each: (each.held, each.key), default=None)
+    if not named and busiest and busiest.held and busiest.client:
+        named = [counted(f"the client that holds most is {busiest.client}, with ", busiest.held)]
+    facts += named
+    if (age := queue.oldest_transaction_age_seconds) is not None:
+        restarting = Fact("transactions keep restarting")
+        facts.append(
+            restarting
+            if queue.cause is Cause.RETRYING
+            else lasted("a transaction has been open for ", age)
+        )
+    return facts
