@@ -42,6 +42,8 @@ class Period(Struct, frozen=True):
 class Usage(Struct):
     ratio: float | None = None
     limit_bytes: int | None = None
+    # The broker may share that disk with anything else.
+    is_whole_disk: bool = False
 
 
 class Broker(Struct):

@@ -16,6 +16,20 @@ tests:
         eval_time: 30m
         exp_samples: [{labels: '{instance="a"}', value: 5}]
 
+  - name: a reload that changes a destination's labels leaves one page
+    interval: 1m
+    input_series:
+      - {series: 'activemq_broker_judged{job="j",instance="a",broker="b",member="m"}', values: 1x30}
+      - {series: 'activemq_destination_paging_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing",tier="old"}', values: 1x4 stale}
+      - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing",tier="old"}', values: 0x4 stale}
+      - {series: 'activemq_destination_paging_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing",tier="new"}', values: _x5 1x25}
+      - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing",tier="new"}', values: _x5 0x25}
+      - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x30}
+    promql_expr_test:
+      - expr: count by (tier) (ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
+        eval_time: 8m
+        exp_samples: [{labels: '{tier="new"}', value: 1}]
+
   - name: an unresolved symptom starts no page
     interval: 1m
     input_series:

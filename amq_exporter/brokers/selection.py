@@ -62,8 +62,7 @@ class Selection:
         queue = destination if isinstance(destination, Queue) else None
         if queue and queue.dlq:
             return 0
-        matched = self._settings.matcher[destination.name]
-        if matched.options.critical or matched.has_expectations:
+        if self._settings.is_critical(destination.name):
             return 1
         address = (queue and queue.address) or destination.name
         is_full = destination.spilling or destination.blocked_producers or address in full_addresses

@@ -7,10 +7,6 @@ from amq_exporter.snapshot import Snapshot, Usage
 _MOST_LISTED = 5
 
 
-class DiskUsage(Usage):
-    """Of a whole disk, which the broker may share with anything else."""
-
-
 def size(amount: float) -> str:
     for unit in ("B", "KiB", "MiB", "GiB"):
         if amount < 1024:
@@ -34,7 +30,7 @@ def commonest(counts: Mapping[str, int]) -> str:
 
 
 def share(usage: Usage) -> str:
-    if isinstance(usage, DiskUsage):
+    if usage.is_whole_disk:
         return f"{usage.ratio:.0%} of max-disk-usage, with all else on that disk"
     limit = size(usage.limit_bytes) if usage.limit_bytes else "its limit"
     return f"{usage.ratio:.0%} of {limit}"
@@ -45,7 +41,7 @@ def usages(snapshot: Snapshot) -> dict[str, Usage]:
     broker, jvm = snapshot.broker, snapshot.jvm
     found = {"memory": broker.memory, "store": broker.store, "temp": broker.temp} if broker else {}
     if broker and broker.flavor == "artemis":
-        found["store"] = DiskUsage(broker.store.ratio)
+        found["store"] = Usage(broker.store.ratio, is_whole_disk=True)
     if jvm and jvm.heap_used_bytes is not None and jvm.heap_max_bytes:
         found["heap"] = Usage(jvm.heap_used_bytes / jvm.heap_max_bytes, jvm.heap_max_bytes)
     return {name: usage for name, usage in found.items() if usage.ratio is not None}

@@ -122,6 +122,8 @@ class History:
         self.topics.finish(now, _has_worked(snapshot, "topics"))
         self._record_addresses(snapshot)
         self._record_subscriptions(snapshot)
+        if snapshot.broker and snapshot.broker.flavor == "classic":
+            self._count_only_connected_subscribers(snapshot)
 
     def _restart(self, snapshot: Snapshot, now: float) -> None:
         uptime = snapshot.broker.uptime_seconds if snapshot.broker else None
@@ -186,6 +188,7 @@ class History:
         if isinstance(destination, Queue):
             notable = notable or bool(destination.messages or destination.retry_age_seconds)
         past.record(now, depth, counts, notable)
+        past.consumers, past.inflight = destination.consumers, destination.inflight or 0
         if pressed:
             past.pressed_since = past.pressed_since or now
         elif destination.blocked_producers is not None or not destination.producers:
@@ -200,6 +203,15 @@ class History:
                 past = pasts.get(name) or pasts.meet(name, self.began, self.now)
                 past.record(self.now, 0, Counts(unrouted=address.unrouted), False)
         self.addresses.finish(self.now, _has_worked(snapshot, "addresses"))
+
+    def _count_only_connected_subscribers(self, snapshot: Snapshot) -> None:
+        """Classic goes on counting a durable subscriber that is offline."""
+        for each in snapshot.durable_subscriptions:
+            past = self.topics.get(each.topic)
+            if past and past.consumers and past.counted_at == self.now and each.active is False:
+                past.consumers -= 1
+        for past in self.topics.values() if snapshot.collectors.get("durable") else ():
+            past.consumers = None
 
     def _record_subscriptions(self, snapshot: Snapshot) -> None:
         before = self._away

@@ -40,6 +40,8 @@ class Retries:
     # For how long the queue has flowed without retries, and its lowest depth in that time.
     calm_seconds: float = 0
     calm_depth: int = _MOST_LEFT_BEHIND
+    # Whether the read before its first found the queue empty.
+    from_empty: bool | None = None
 
     @property
     def outnumber_departures(self) -> bool:
@@ -51,6 +53,8 @@ class Retries:
         """From the first repeat to the last, while more are to be expected."""
         now, depth = latest.time, queue.messages or 0
         new = self._new_repeats(queue, consumers, latest, step)
+        if self.from_empty is None:
+            self.from_empty = step.depth == latest.depth
         if not (self.run and self.run.is_on):
             self.leave_some_behind = False
             if new:
@@ -76,6 +80,10 @@ class Retries:
             seconds_at[depth] += step
         if self.leave_some_behind and watched > _SETTLED_SECONDS and not is_new_low:
             return
+        is_known = self.from_empty or self.calm_seconds >= _CALM_SECONDS
+        if self.leave_some_behind and is_new_low and watched > _CALM_SECONDS and not is_known:
+            # With nothing known of the time before, a fall from a steady depth counts as the cure.
+            self.calm_seconds, self.calm_depth = _CALM_SECONDS, depth
         lowest = min(seconds_at, default=depth)
         usual = self.calm_depth if self.calm_seconds >= _CALM_SECONDS else 0
         at_lowest, just_above = seconds_at.get(lowest, 0), seconds_at.get(lowest + 1, 0)

@@ -49,7 +49,8 @@ class Past:
 
     __slots__ = (
         *("began", "broker_id", "changed_at", "counts", "flow", "learned_at", "pressed_since"),
-        *("counted_at", "readings", "runs", "seen_at", "new_arrivals", "usual_retries", "watch"),
+        *("counted_at", "readings", "runs", "seen_at", "usual_retries", "watch"),
+        *("consumers", "inflight", "new_arrivals"),
     )
 
     def __init__(self, counts: Counts, began: float, seen_at: float) -> None:
@@ -59,6 +60,9 @@ class Past:
         self.seen_at = self.changed_at = self.learned_at = seen_at
         # When its counters were last read. A scrape that runs out of time may read only its depth.
         self.counted_at = 0.0
+        # At the last read, also for a destination that the cap leaves out of the snapshot.
+        self.consumers: int | None = None
+        self.inflight = 0
         # Since its traffic was last asked for.
         self.new_arrivals = 0
         self.broker_id: int | None = None

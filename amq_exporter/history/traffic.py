@@ -14,11 +14,13 @@ from amq_exporter.snapshot import Consumer, Snapshot
 
 # A rate is taken over a time in which its limit allows so many messages, so that chance seldom
 # takes it across, and over no less than three scrapes at the usual interval.
-_EXPECTED_MESSAGES, _SHORTEST_WINDOW = 10, 90
+_EXPECTED_MESSAGES, SHORTEST_WINDOW = 30, 90
+# Batches that come further apart than this are no rate.
+_LONGEST_GAP = 3600
 _MARKS_IN_A_WINDOW = 6
 # The usual rate is that of the last one to two such periods.
 _USUAL_SECONDS = 3600
-# A destination that has been gone for so long is taken to be retired.
+# A destination that has been gone for so long beyond its limit is taken to be retired.
 _GONE_KEPT_SECONDS, _MOST_GONE_KEPT = 86400, 10_000
 
 
@@ -42,7 +44,10 @@ class Traffic:
     arrived_at: float | None = None
     marks: list[_Mark] = field(default_factory=list)
     latest: _Mark = _NO_MARK
-    window: float = _SHORTEST_WINDOW
+    window: float = SHORTEST_WINDOW
+    # The last silence that a batch has made up for, and when that came.
+    gap: float = 0
+    gap_at: float = 0
     # Messages a second, while it last was within its limits.
     usual: float | None = None
     usual_since: list[_Mark] = field(default_factory=list)
@@ -76,7 +81,12 @@ class Traffic:
 
     def note_arrivals(self, now: float, number: int, limits: Mapping[str, float]) -> None:
         least = limits.get("min_enqueued_per_second")
-        self.window = max(_EXPECTED_MESSAGES / least if least else 0, _SHORTEST_WINDOW)
+        gap = now - (self.arrived_at or now)
+        if least and SHORTEST_WINDOW < gap <= _LONGEST_GAP and 2 * number >= least * gap:
+            self.gap, self.gap_at = gap, now
+        elif number and now - self.gap_at > 3 * self.gap:
+            self.gap = 0
+        self.window = max(_EXPECTED_MESSAGES / least if least else 0, SHORTEST_WINDOW, 2 * self.gap)
         self.read_at, self.latest = now, _Mark(now, self.latest.arrived + number)
         self.arrived_at = now if number else self.arrived_at
         if not self.marks or now - self.marks[-1].time >= self.window / _MARKS_IN_A_WINDOW:
@@ -118,10 +128,6 @@ class Expected(dict[str, Traffic]):
         if not matcher.has_expectations:
             self.clear()
             return
-        consumers: dict[str, int] = {}
-        for each in (*snapshot.queues, *snapshot.topics):
-            if each.consumers is not None:
-                consumers[each.name] = max(each.consumers, consumers.get(each.name, 0))
         # A pattern for an application's queues often matches its DLQs, where silence is good.
         unwanted = {queue.name for queue in snapshot.queues if queue.dlq or queue.holds_expired}
         for name in {*self, *history.queues, *history.topics}:
@@ -130,14 +136,17 @@ class Expected(dict[str, Traffic]):
                 self.pop(name, None)
             elif traffic := self._note(name, history, matched.thresholds):
                 listed = snapshot.counted_consumers
+                kinds = history.queues, history.topics
+                counts = [k[name].consumers for k in kinds if _was_read(k, name, history.now)]
                 traffic.note_consumers(
-                    0 if traffic.is_gone else consumers.get(name),
+                    None if None in counts else max(filter(None, counts), default=0),
                     matched.thresholds.get("min_consumers", 0),
                     None if listed is None else listed.get(name, ()),
                 )
         gone = sorted((each.present_at, name) for name, each in self.items() if each.is_gone)
         for place, (present_at, name) in enumerate(reversed(gone)):
-            if place >= _MOST_GONE_KEPT or present_at < history.now - _GONE_KEPT_SECONDS:
+            kept = _GONE_KEPT_SECONDS + matcher[name].thresholds.get("max_silence_seconds", 0)
+            if place >= _MOST_GONE_KEPT or present_at < history.now - kept:
                 del self[name]
 
     def _note(self, name: str, history: History, limits: Mapping[str, float]) -> Traffic | None:

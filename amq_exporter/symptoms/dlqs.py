@@ -23,7 +23,7 @@ class _Source(NamedTuple):
     # How many of the DLQ's recent messages it accounts for, and for how many it is to blame.
     explains: float
     blame: float
-    # It has been seen to send none, but may have sent some just before the watch began.
+    # It is not known to have sent any, but an alert that it has already must stay.
     may_have_sent: bool
 
 
@@ -39,7 +39,7 @@ def _is_to_blame(scene: Scene, source: Queue, readings: Readings) -> bool:
     return all(unwanted_dead_letters(scene, source, span) for span in spans)
 
 
-def _sources(dlq: str, scene: Scene, is_growing: bool) -> Iterator[_Source]:
+def _sources(dlq: str, scene: Scene, is_growing: bool, is_young: bool) -> Iterator[_Source]:
     for source in scene.sources.get(dlq, ()):
         past = scene.history.queues[source.name]
         if readings := past.readings:
@@ -49,11 +49,12 @@ def _sources(dlq: str, scene: Scene, is_growing: bool) -> Iterator[_Source]:
                 source.name,
                 readings.change(LONGEST_PATIENCE + _SKEW_SECONDS).dead_lettered,
                 max(readings.change(LONGEST_PATIENCE).dead_lettered, 1) if sends else 0,
-                not run,
+                is_young and not run,
             )
     for name in scene.error_queues.sources.get(dlq, ()):
         moved = scene.error_queues.moved(name, LONGEST_PATIENCE) if is_growing else 0
-        yield _Source(name, moved, moved and max(moved, 1), not is_growing)
+        may_have = scene.error_queues.most_moved(name, LONGEST_PATIENCE) if is_growing else is_young
+        yield _Source(name, moved, moved and max(moved, 1), bool(may_have))
 
 
 def _is_unexplained(case: Case[Queue], received: float, explained: float) -> bool:
@@ -74,22 +75,22 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
     if not dlq.dlq or not (case.ongoing("received") or case.may_have_missed("received")):
         return None
     is_growing, is_young = bool(case.ongoing("received")), case.watched < LONGEST_PATIENCE
-    own, sources = matcher[dlq.name].options.owner, list(_sources(dlq.name, case.scene, is_growing))
+    sources = list(_sources(dlq.name, case.scene, is_growing, is_young))
+    sharing, own = moving.sources.get(dlq.name, ()), matcher[dlq.name].options.owner
     blamed: dict[str | None, dict[str, float]] = defaultdict(dict)
     for source in sources:
         options = matcher[source.name].options
         if source.blame and {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ()):
             blamed[options.owner or own][source.name] = source.blame
-        elif is_young and source.may_have_sent:
+        elif source.may_have_sent:
             blamed.setdefault(options.owner or own, {})
     received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
     is_unexplained = _is_unexplained(case, received, sum(each.explains for each in sources))
-    sharing = moving.sources.get(dlq.name, ())
-    suspects = sorted(name for name in sharing if moving.most_moved(name, LONGEST_PATIENCE))
+    suspects = [name for name in sharing if moving.most_moved(name, LONGEST_PATIENCE)]
     # Where the sources that share an error queue are all one team's, its messages are too.
-    owners = {matcher[name].options.owner for name in suspects}
+    owners = {matcher[name].options.owner for name in sharing}
     own = (owners.pop() if len(owners) == 1 else None) or own
-    if is_unexplained or (is_young and not is_growing):
+    if is_unexplained or (len(sharing) > 1 if is_growing else is_young):
         blamed.setdefault(own, {})
     measures = []
     for owner, counts in blamed.items():
@@ -102,8 +103,14 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
             more = " and others" if len(suspects) > _MOST_SOURCES else ""
             names = ", ".join(suspects[:_MOST_SOURCES]) + more
             facts.append(Fact(f"it is shared by {names}, and the counters cannot tell which fails"))
-        measures.append(Measure(number, 0, facts, unsure=True, owner=owner))
+        labels = _in_common([matcher[name].labels for name in counts or sharing])
+        measures.append(Measure(number, 0, facts, unsure=True, owner=owner, labels=labels))
     return measures
+
+
+def _in_common(labels: list[dict[str, str]]) -> dict[str, str]:
+    first, *others = labels or [{}]
+    return {name: text for name, text in first.items() if all(o.get(name) == text for o in others)}
 
 
 @symptom("ActiveMQDLQNotEmpty", "dlq_held", "messages", Queue)

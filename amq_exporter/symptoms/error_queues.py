@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from amq_exporter.history.broker import History
-from amq_exporter.history.readings import Reading
+from amq_exporter.history.past import Past
+from amq_exporter.history.readings import KEPT_SECONDS, Reading
 from amq_exporter.settings.matcher import Matcher
 from amq_exporter.snapshot import Queue
 
@@ -17,51 +18,67 @@ _NO_CHANGE = Reading(0)
 
 
 class ErrorQueues:
-    """For one scrape."""
-
-    def __init__(
-        self,
-        queues: Sequence[Queue],
-        history: History,
-        matcher: Matcher,
-        by_the_broker: Mapping[str, Sequence[Queue]],
-    ) -> None:
-        self._history, self._by_the_broker = history, by_the_broker
+    def __init__(self, history: History) -> None:
+        self._history = history
+        # Each source's error queue, and each error queue's sources.
         self.target: dict[str, str] = {}
-        self.sources: dict[str, list[str]] = defaultdict(list)
+        self.sources: dict[str, list[str]] = {}
+        # For each error queue, when it last had a source whose messages cannot be counted.
+        self._unknown_at: dict[str, float] = {}
+        self._by_the_broker: Mapping[str, Sequence[Queue]] = {}
         self._totals: dict[tuple[str, float], tuple[float, float]] = {}
-        self._in_work: dict[str, int] = {}
-        dlqs = {queue.name for queue in queues if queue.dlq} if matcher.error_queues else set()
-        # Those that the cap leaves out may fill the error queue too.
-        for name in history.queues if dlqs else ():
+
+    def update(
+        self, dlqs: set[str], matcher: Matcher, by_the_broker: Mapping[str, Sequence[Queue]]
+    ) -> None:
+        """At each scrape. `by_the_broker` has, for each DLQ, the sources of the broker's own."""
+        history, before = self._history, self.target
+        self.target, self.sources, self._totals = {}, defaultdict(list), {}
+        self._by_the_broker = by_the_broker
+        for name in sorted({*history.queues, *history.topics}) if matcher.error_queues else ():
             if (target := matcher[name].options.dead_letters_to) in dlqs and name not in dlqs:
                 self.target[name] = target
                 self.sources[target].append(name)
-        for queue in queues if self.target else ():
-            self._in_work[queue.name] = min(queue.inflight or 0, queue.consumers or 0)
+        gone = {target for name, target in before.items() if name not in self.target}
+        self._unknown_at = {
+            target: at for target, at in self._unknown_at.items() if at > history.now - KEPT_SECONDS
+        } | dict.fromkeys(gone | matcher.error_queues_of_the_unwanted(), history.now)
 
     def moved(self, source: str, seconds: float) -> float:
         """A lower bound: the arrivals at its error queue that no other source can have sent."""
-        if (target := self.target.get(source)) is None:
+        target = self.target.get(source)
+        if target is None or target in self._unknown_at:
             return 0
-        if (target, seconds) not in self._totals:
-            dead = self._by_the_broker.get(target, ())
-            self._totals[target, seconds] = (
-                self._change(target, seconds).arrived
-                - sum(self._change(q.name, seconds + _SKEW_SECONDS).dead_lettered for q in dead),
-                sum(self.most_moved(name, seconds) for name in self.sources[target]),
-            )
-        arrived, by_all = self._totals[target, seconds]
-        own = self.most_moved(source, seconds)
+        arrived, by_all = self._sums(target, seconds)
+        own = self._handled(source, seconds)
         # One more may have passed through another source since that was read.
         by_others = by_all - own + (len(self.sources[target]) > 1)
         return max(min(arrived - by_others, own), 0)
 
     def most_moved(self, source: str, seconds: float) -> float:
-        """A consumer sends to the error queue first, and acknowledges afterwards."""
-        completed = self._change(source, seconds + _SKEW_SECONDS).acknowledged
-        return completed + self._in_work.get(source, 0)
+        if (target := self.target.get(source)) is None:
+            return 0
+        return max(min(self._sums(target, seconds)[0], self._handled(source, seconds)), 0)
 
-    def _change(self, name: str, seconds: float) -> Reading:
-        readings = self._history.queues[name].readings
-        return readings.change(seconds) if readings else _NO_CHANGE
+    def _sums(self, target: str, seconds: float) -> tuple[float, float]:
+        """What applications have sent to it, and what all its sources have handled."""
+        if (target, seconds) not in self._totals:
+            queues, longer = self._history.queues, seconds + _SKEW_SECONDS
+            dead = (_change(queues[q.name], longer) for q in self._by_the_broker.get(target, ()))
+            self._totals[target, seconds] = (
+                _change(queues[target], seconds).arrived - sum(each.dead_lettered for each in dead),
+                sum(self._handled(name, seconds) for name in self.sources[target]),
+            )
+        return self._totals[target, seconds]
+
+    def _handled(self, source: str, seconds: float) -> float:
+        """A consumer sends to the error queue first, and may acknowledge much later."""
+        queue, topic = self._history.queues.get(source), self._history.topics.get(source)
+        seconds += _SKEW_SECONDS
+        of_queue = _change(queue, seconds).acknowledged + queue.inflight if queue else 0
+        of_topic = _change(topic, seconds).arrived * max(topic.consumers or 0, 1) if topic else 0
+        return of_queue + of_topic
+
+
+def _change(past: Past, seconds: float) -> Reading:
+    return past.readings.change(seconds) if past.readings else _NO_CHANGE

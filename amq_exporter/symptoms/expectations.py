@@ -1,6 +1,6 @@
 """Less traffic or fewer consumers than the user has said that a destination must have."""
 
-from amq_exporter.history.traffic import Traffic
+from amq_exporter.history.traffic import SHORTEST_WINDOW, Traffic
 from amq_exporter.snapshot import Fact
 from amq_exporter.symptoms.case import Case, Measure, symptom
 from amq_exporter.symptoms.facts import lasted, rate, titled
@@ -8,6 +8,8 @@ from amq_exporter.symptoms.facts import lasted, rate, titled
 # Long enough for a consumer to be restarted.
 _LONGEST_WITH_TOO_FEW = 120
 _FEWEST_MISSED = 10
+# Traffic below this share of its limit is no chance, so a third of the usual window shows it.
+_COLLAPSED = 0.25
 
 
 def _about_traffic(traffic: Traffic, what: Fact) -> list[Fact]:
@@ -37,15 +39,19 @@ def silent(case: Case[Traffic]) -> Measure | None:
 )
 def slow(case: Case[Traffic]) -> Measure | None:
     """The rate at which messages arrive, where min_enqueued_per_second is set. It is taken over
-    90 s, or over the time that the limit allows for 10 messages. Here too little is the fault."""
+    90 s, or over the time that the limit allows for 30 messages. Here too little is the fault."""
     traffic, limit = case.subject, case.chosen.get("min_enqueued_per_second")
     if not limit:
         return None
     if _is_unread(case):
         return Measure(None, limit, unsure=True)
     value, longer = traffic.rate(traffic.window), traffic.rate(2 * traffic.window)
+    short = max(traffic.window / 3, SHORTEST_WINDOW)
+    if not traffic.gap and (lately := traffic.rate(short)) is not None:
+        value = lately if lately < _COLLAPSED * limit else value
     so_far = traffic.latest.arrived / (case.watched or 1)
-    shown = so_far if value is None else value
+    rates = value, traffic.rate(short / 3)
+    shown = min((each for each in rates if each is not None), default=so_far)
     what = rate("only ", shown) if shown else lasted("nothing for ", traffic.silent_seconds)
     facts = [*_about_traffic(traffic, what), rate("it should get at least ", limit)]
     return Measure(
@@ -68,7 +74,9 @@ def too_few_consumers(case: Case[Traffic]) -> Measure | None:
     if traffic.too_few_since is None:
         return Measure(0, _LONGEST_WITH_TOO_FEW)
     seconds = traffic.read_at - traffic.too_few_since
-    have = f"{traffic.consumers:,} of {least:,.0f} consumer{'' if least == 1 else 's'} for "
+    have = (
+        f"{traffic.consumers:,} of {least:,.0f} consumers for " if least > 1 else "no consumer for "
+    )
     facts = [titled(lasted(have, seconds))]
     if traffic.left:
         client, left_at = traffic.left

@@ -9,6 +9,7 @@ from amq_exporter.symptoms.facts import counted, lasted, rate, titled
 _NO_PROGRESS = Progress(0)
 # Arrivals and departures are read at different moments, so a smaller difference is no drain.
 _SMALLEST_DRAIN = 0.02
+_SHORTEST_BACKLOG_SECONDS = 10
 
 
 def explained(
@@ -18,9 +19,10 @@ def explained(
     consumers: Sequence[Consumer],
 ) -> list[Fact]:
     """A symptom's own facts, with those of its queue."""
-    title = [] if any(fact.in_title for fact in facts) else [titled(_headline(queue))]
+    title = [fact for fact in facts if fact.in_title] or [titled(_headline(queue))]
     depth = [titled(Fact("", queue.messages, after=" waiting"))] if queue.messages else []
-    return [*title, *depth, *facts, *_pace(queue), *about_cause(queue, stuck, consumers)]
+    rest = [fact for fact in facts if not fact.in_title]
+    return [*title, *depth, *rest, *_pace(queue), *about_cause(queue, stuck, consumers)]
 
 
 def _headline(queue: Queue) -> Fact:
@@ -52,8 +54,11 @@ def _pace(queue: Queue) -> list[Fact]:
         rate("in: ", coming) if coming else Fact("in: none"),
         rate("out: ", going) if going else Fact("out: none"),
     ]
+    # The pace is no guide where others flow past the stuck messages, or there is no backlog.
     is_passed_over = queue.cause in (Cause.ONE_STUCK, Cause.RETRYING, Cause.UNWANTED)
-    if going - coming <= _SMALLEST_DRAIN * going or is_passed_over:
+    if (going and is_passed_over) or queue.messages <= going * _SHORTEST_BACKLOG_SECONDS:
+        return facts
+    if going - coming <= _SMALLEST_DRAIN * going:
         return [*facts, Fact("at this pace it will never drain")]
     return [*facts, lasted("at this pace it drains in ", queue.messages / (going - coming))]
 

@@ -101,12 +101,14 @@ def dead_letter_share(case: Case[Queue]) -> Measure | None:
         moved = scene.error_queues.moved(queue.name, seconds)
         return unwanted_dead_letters(scene, queue, span) + moved
 
-    after = (
-        f" of its messages fail and go to {target}"
-        if target
-        else " of its messages are dead-lettered"
-    )
-    return _failing_share(case, events, failures, after)
+    is_moved = scene.error_queues.moved(queue.name, _SHARE_WINDOWS[-1])
+    after = f"fail and go to {target}" if is_moved else "are dead-lettered"
+    measure = _failing_share(case, events, failures, f" of its messages {after}")
+    if measure and target:
+        # Once another source of its error queue is at work too, it cannot be cleared either.
+        most = scene.error_queues.most_moved(queue.name, _SHARE_WINDOWS[1])
+        measure.unsure |= most > measure.limit * case.change(_SHARE_WINDOWS[1]).departed
+    return measure
 
 
 def _holds_failures(destination: Queue | Topic) -> bool:

@@ -52,6 +52,7 @@ class Judge:
 
     def __init__(self) -> None:
         self.history, self._expected = History(), Expected()
+        self._error_queues = ErrorQueues(self.history)
         self._unresolved: dict[Key, Verdict] = {}
         # Until every destination has been judged once, one that cannot be told may be broken.
         self._has_told = False
@@ -80,8 +81,10 @@ class Judge:
         for consumer in snapshot.stuck_consumers:
             stuck[consumer.queue].append(consumer)
         blind = history.blind_collectors(snapshot)
-        error_queues = ErrorQueues(snapshot.queues, history, settings.matcher, sources)
-        scene = Scene(snapshot, history, settings, blind, sources, error_queues)
+        self._error_queues.update(
+            {q.name for q in snapshot.queues if q.dlq}, settings.matcher, sources
+        )
+        scene = Scene(snapshot, history, settings, blind, sources, self._error_queues)
         give_causes(scene, stuck)
         snapshot.watched_seconds = history.now - history.began
         verdicts: dict[Key, Verdict] = {}
@@ -110,7 +113,7 @@ class Judge:
                 continue
             for measure in found if isinstance(found, list) else (found,):
                 verdict = self._verdict(symptom, measure, case)
-                if verdict.broken or verdict.suspected:
+                if verdict.suspected or symptom.is_past(verdict.value, verdict.limit):
                     _explain(verdict, measure, case, stuck)
                 if verdict.unresolved or verdict.value is not None:
                     yield verdict
@@ -130,7 +133,7 @@ class Judge:
             None,
             False,
             False,
-            labels=matched.labels,
+            labels=matched.labels | measure.labels if measure.labels else matched.labels,
             policy=measure.policy,
         )
         if isinstance(subject, DurableSubscription):
@@ -143,6 +146,9 @@ class Judge:
             verdict.broken = verdict.unresolved = True
         elif before and (measure.unsure or _cannot_look(symptom, scene, case.watched)):
             verdict.broken, verdict.unresolved = before.broken, True
+            # The present figures would not tell why it is still held to be broken.
+            verdict.facts, verdict.step = before.facts, before.step
+            verdict.labels = before.labels if measure.labels is not None else verdict.labels
         else:
             verdict.unresolved = (measure.unsure or measure.suspected) and not self._has_told
         verdict.suspected = measure.suspected and verdict.unresolved and not verdict.broken

@@ -5,7 +5,7 @@ from grafana_foundation_sdk.models import units
 
 from grafana.generator import links
 from grafana.generator.frame import Sections, frame
-from grafana.generator.panels import ANY_IS_SUSPECT, number
+from grafana.generator.panels import ANY_IS_SUSPECT, Panel, number
 from grafana.generator.promql import DESTINATION, queue, rate, select
 from grafana.generator.shared import AGE, AGE_SHARE, COMPLETED, NEAR_LIMIT, OWNER
 from grafana.generator.tables import Column, listing
@@ -37,7 +37,7 @@ def build() -> Dashboard:
         ranking=_CHOSEN,
         rows=MOST_QUEUES,
     )
-    counts = [
+    counts: list[Panel] = [
         number(
             "Queues chosen", "On the chosen brokers, of the chosen owners.", f"count({_CHOSEN})"
         ),

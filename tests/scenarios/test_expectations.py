@@ -15,7 +15,7 @@ SETTINGS = [
     {"match": ".*", "owner": "shop", "exempt": ["ActiveMQMessagesTooOld"]},
     {"match": r"bad\.silent", "critical": True, "runbook_url": RUNBOOK, "labels": {"tier": TIER}},
     {"match": r".*\.(silent|news|gone)", "thresholds": {"max_silence_seconds": "3m"}},
-    {"match": r".*\.slow", "thresholds": {"min_enqueued_per_second": 0.2}},
+    {"match": r".*\.slow", "thresholds": {"min_enqueued_per_second": 0.35}},
     {"match": r".*\.(pair|feed)", "thresholds": {"min_consumers": 2}},
 ]
 
@@ -39,7 +39,10 @@ def test_too_little_traffic_and_too_few_consumers(lab, broker):
     }
     consumers = {
         f"{twin}-{name}-{number}": broker.consumer(
-            f"{twin}.{name}", kind, client_id=f"{twin}-{name}-{number}"
+            f"{twin}.{name}",
+            kind,
+            client_id=f"{twin}-{name}-{number}",
+            durable="feed" if (kind, number) == ("topic", 1) else None,
         )
         for twin in ("bad", "good")
         for name, kind in (("pair", "queue"), ("feed", "topic"))

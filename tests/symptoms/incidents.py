@@ -464,6 +464,13 @@ def a_few_messages_a_minute_come_at_random(q, fault):
     q.work(5)
 
 
+@incident(thresholds={"min_enqueued_per_second": 0.1}, minutes=600, kinds=("classic",))
+def random_traffic_is_twice_its_limit(q, fault):
+    chance = random.Random(q.now)
+    q.send(sum(chance.random() < 0.1 for _ in range(10)))
+    q.work(50)
+
+
 @incident(thresholds={"min_consumers": 1}, minutes=2)
 def the_only_consumer_is_restarted(q, fault):
     fault or q.work(0)

@@ -1,11 +1,13 @@
 """A queue that a script drives, and the exporter's history and judge watching it."""
 
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from amq_exporter.brokers.alert_settings import alert_settings, mark_error_queues
 from amq_exporter.brokers.failures import failure
 from amq_exporter.brokers.precedence import settle
+from amq_exporter.brokers.selection import Selection, wanted
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (
     LOSS_REASONS,
@@ -222,7 +224,9 @@ class Exporter:
                 [kind(**fields) for each, fields in simulated.others if each is kind],
             )
         mark_error_queues(self.settings, snapshot)
-        self._judge.history.record(snapshot, now, self._attempts, simulated.restarts, bool, None)
+        wants = partial(wanted, self.settings)
+        self._judge.history.record(snapshot, now, self._attempts, simulated.restarts, wants, None)
+        Selection(self.settings).choose(snapshot)
         settle(snapshot)
         self._judge.judge(snapshot, self.settings)
         snapshot.alerts = alert_settings(self.settings, snapshot)

@@ -8,7 +8,7 @@ import pytest
 from amq_exporter.brokers.selection import Selection
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Snapshot
-from tests.symptoms.incidents import FAULT, INCIDENTS, MINUTE, PAGE, Incident
+from tests.symptoms.incidents import FAULT, INCIDENTS, MINUTE, PAGE, Incident, flow
 from tests.symptoms.simulation import STEP, Alert, Pager
 
 # From a scrape to the notification: the rules' intervals, and Alertmanager's wait.
@@ -211,6 +211,21 @@ def test_a_page_for_left_behind_messages_ends_on_a_queue_that_is_never_empty():
     [(_, end)] = raised(play(Incident(level_at_first), "artemis", lambda: 30))[PAGE]
 
     assert end is not None
+
+
+def test_and_after_a_restart_of_the_exporter_although_ordinary_retries_go_on():
+    def poison(q, fault):
+        flow(q, leaving=2 + bool(fault))
+        q.hang()
+        q.redeliver(q.every(20) * (q.now > FAULT))
+
+    incident = Incident(poison, minutes=60)
+    upsets = {FAULT + 20 * MINUTE: lambda exporter: exporter.restart()}
+    longer = replace(incident, script=lambda q, f: poison(q, f * (f < 60 * MINUTE)), minutes=200)
+
+    [(_, end)] = raised(play(longer, "artemis", lambda: 30, upsets))[PAGE]
+
+    assert incident.cure <= end <= incident.cure + 3 * MINUTE
 
 
 def test_a_slow_queue_with_some_expiry_is_not_said_to_have_stopped():

@@ -39,7 +39,7 @@ class Consumers:
             )
         if snapshot.topics:
             are_named = any(is_counted(topic.name) for topic in snapshot.topics)
-            attributes = (*_ATTRIBUTES, "DiscardedCount", *["ClientId"] * are_named)
+            attributes = (*_ATTRIBUTES, "DiscardedCount", *["ClientId", "Active"] * are_named)
             requests["topic"] = ReadAll(self._context.consumers("Topic"), attributes)
         found = dict(zip(requests, await reads.bulk(*requests.values()), strict=True))
 
@@ -60,7 +60,9 @@ class Consumers:
             self._fill_topics(snapshot, by_topic, not reads.problem)
         if snapshot.queues_read and not reads.problem:
             snapshot.counted_consumers = {
-                name: [_consumer(*pair) for pair in beans.items()]
+                name: [
+                    _consumer(key, bean) for key, bean in beans.items() if bean.get("Active", True)
+                ]
                 for name, beans in (by_topic | by_queue).items()
                 if is_counted(name)
             }

@@ -735,15 +735,16 @@ spec:
         # The hold: a symptom that has been seen stays until it is known to be well. It stays while
         # the exporter calls it unresolved, is down or cannot judge, and for 15 minutes in which no
         # exporter judges its broker. `member` names a broker whichever exporter reads it, so the
-        # symptom of a pod that has been replaced stands for its successor's and pages only once.
+        # symptom of a pod that has been replaced stands for its successor's and pages only once. One
+        # that the same exporter shows with other labels of the user's own gives way to that.
         - record: activemq:symptom
           expr: |
             {__name__=~"activemq:seen:.+"}
               unless on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
               (activemq:symptom unless on (job, instance) activemq_broker_judged)
             or activemq:symptom
-              and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription)
-              activemq_symptom_unresolved
+              and on (cluster, namespace, job, broker, member, destination, alert, owner, policy, client_id, subscription) activemq_symptom_unresolved
+              unless on (cluster, job, instance, broker, destination, alert, owner, policy, client_id, subscription) {__name__=~"activemq:seen:.+"}
             or activemq:symptom and on (job, instance) up == 0
             or activemq:symptom and on (job, instance, broker) activemq_broker_judged == 0
             or activemq:symptom
