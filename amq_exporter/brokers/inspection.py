@@ -1,16 +1,20 @@
-"""Reads that are too costly for a scrape and fine once: DLQ samples and Artemis's policies."""
+"""Reads that are too costly for a scrape: DLQ samples, Artemis's policies, and who is connected."""
 
 import contextlib
 import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from amq_exporter.brokers.artemis import clients as artemis_clients
+from amq_exporter.brokers.classic import clients as classic_clients
+from amq_exporter.brokers.classic.context import Context as ClassicContext
+from amq_exporter.brokers.clients import Clients
 from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.brokers.discovery import BrokerBean
 from amq_exporter.brokers.sampling import Refusal, sample_dead_letters
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Exec
-from amq_exporter.snapshot import Sample, Snapshot
+from amq_exporter.snapshot import Destination, Sample, Snapshot
 
 MOST_ADDRESSES = 500
 
@@ -41,6 +45,12 @@ async def inspect(
                 inspection.refusals[name] = result
             else:
                 inspection.samples[name] = result
+
+
+async def read_clients(context: BrokerContext, reads: PacedReads, of: Destination) -> Clients:
+    if isinstance(context, ClassicContext):
+        return await classic_clients.read(context, reads, of)
+    return await artemis_clients.read(context, reads, of)
 
 
 async def _read_address_settings(

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from amq_exporter.cli.options import PREFIX
 from amq_exporter.settings.section import unknown
+from amq_exporter.settings.values import parse_duration
 
 # Each is a module here with run(arguments), imported only when it is used.
-SUBCOMMANDS = ("check", "audit", "assets")
+SUBCOMMANDS = ("check", "audit", "assets", "top")
 
 
 def new_parser(command: str, description: str) -> argparse.ArgumentParser:
@@ -30,6 +31,16 @@ def parse(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> argparse
     if extra:
         parser.error(_complaint(extra[0].partition("=")[0], parser))
     return flags
+
+
+def interval_seconds(text: str) -> float:
+    try:
+        seconds = parse_duration(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    if not isinstance(seconds, int | float) or not 1 <= seconds <= 3600:
+        raise argparse.ArgumentTypeError("must be between 1s and 1h")
+    return seconds
 
 
 def _complaint(flag: str, parser: argparse.ArgumentParser) -> str:

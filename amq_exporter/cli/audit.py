@@ -24,6 +24,7 @@ from amq_exporter.logs import configure_logs, printable
 from amq_exporter.scrape.endpoint import Endpoint
 from amq_exporter.settings import Settings
 from amq_exporter.snapshot import Directory, Finding, Snapshot
+from amq_exporter.status.model import COULD_NOT_LOOK, exit_status
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -48,7 +49,7 @@ def run(arguments: Sequence[str]) -> int:
     except ConfigError as error:
         problems.append(str(error))
 
-    status = report.COULD_NOT_LOOK if problems else report.exit_status(findings)
+    status = COULD_NOT_LOOK if problems else exit_status(findings)
     if flags.format == "json":
         report.print_json(
             {"status": status, "file": str(flags.file), "errors": problems, "findings": findings}

@@ -6,24 +6,22 @@ import math
 import sys
 import time
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
 from amq_exporter import clock
 from amq_exporter.cli import report
-from amq_exporter.cli.arguments import new_parser, parse
+from amq_exporter.cli.arguments import interval_seconds, new_parser, parse
 from amq_exporter.cli.check_triage import CheckedBroker, triage, triage_lines
-from amq_exporter.cli.load import load_settings
+from amq_exporter.cli.load import broker_settings
 from amq_exporter.cli.options import add_flags
-from amq_exporter.file_threads import read_in_thread
-from amq_exporter.findings.audit.configuration import Loaded, declared_in, load
+from amq_exporter.cli.remote import add_exporter_flags, chosen_exporter
 from amq_exporter.findings.steps import walk
-from amq_exporter.logs import configure_logs, printable
+from amq_exporter.findings.wording import listed
+from amq_exporter.logs import printable
 from amq_exporter.scrape.fleet import request_slots
 from amq_exporter.scrape.inspected_endpoint import InspectedEndpoint
 from amq_exporter.settings import BrokerSettings, Settings
-from amq_exporter.settings.values import parse_duration
-from amq_exporter.snapshot import Snapshot
+from amq_exporter.status.brokers import is_serving
+from amq_exporter.status.model import COULD_NOT_LOOK, BrokerStatus, Query, worst_status
 
 # In a long look, the broker is read as often as Prometheus would have it read.
 _SAMPLE_SPACING = 30
@@ -43,8 +41,7 @@ def run(arguments: Sequence[str]) -> int:
     report.add_report_flags(parser)
     parser.add_argument(
         "--interval",
-        type=_interval,
-        default=10.0,
+        type=interval_seconds,
         metavar="DURATION",
         help="how long to watch; longer than a message takes to process (default: 10s)",
     )
@@ -53,36 +50,33 @@ def run(arguments: Sequence[str]) -> int:
         action="store_true",
         help="also sample dead letters for their sources and causes, at some risk to the broker",
     )
+    add_exporter_flags(parser)
     add_flags(parser)
     flags = parse(parser, arguments)
-    settings = load_settings(flags)
-    if not settings.brokers:
-        parser.error("no broker is configured; give --broker.url")
-    # The report says all that the log would.
-    configure_logs("debug" if settings.log.level == "debug" else "critical", settings.log.format)
-    if flags.browse:
-        _progress(_BROWSE_WARNING)
-
-    checked = asyncio.run(_check_all(settings, flags.interval, flags.browse))
-    everyone = [broker.now for broker in checked]
-    results = [triage(b, everyone, flags.ignore) for b in checked]
-    status = max(result.status for result in results)
+    if exporter := chosen_exporter(parser, flags, "interval", "browse"):
+        results = asyncio.run(exporter.ask(Query(limit=0))).brokers
+    else:
+        results = _check_brokers(broker_settings(parser, flags), flags)
+    for result in results:
+        result.set_findings(report.kept(result.findings, flags.ignore))
+    status = worst_status(results)
     if flags.format == "json":
         report.print_json({"status": status, "brokers": results})
     else:
         lines = [line for result in results for line in triage_lines(result)]
-        report.print_lines([*lines, report.summary([f for r in results for f in r.findings])])
+        lines.append(report.summary([found for result in results for found in result.findings]))
+        if blind := [result.name for result in results if result.status == COULD_NOT_LOOK]:
+            lines.append(f"No full verdict on {listed(blind)}.")
+        report.print_lines(lines)
     return status
 
 
-def _interval(text: str) -> float:
-    try:
-        seconds = parse_duration(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-    if not isinstance(seconds, int | float) or not 1 <= seconds <= 3600:
-        raise argparse.ArgumentTypeError("must be between 1s and 1h")
-    return seconds
+def _check_brokers(settings: Settings, flags: argparse.Namespace) -> list[BrokerStatus]:
+    if flags.browse:
+        _progress(_BROWSE_WARNING)
+    checked = asyncio.run(_check_all(settings, flags.interval or 10.0, flags.browse))
+    everyone = [broker.now for broker in checked]
+    return [triage(broker, everyone) for broker in checked]
 
 
 def _progress(text: str) -> None:
@@ -106,12 +100,11 @@ async def _check(
 ) -> list[CheckedBroker]:
     source = InspectedEndpoint(broker, overall)
     try:
-        loaded = await _load(broker.broker_config_file) if broker.broker_config_file else ()
-        source.declared = declared_in(loaded)
+        loaded = await source.load_config_file()
         _progress(f"{broker.label}: taking the first sample")
         snapshots = await source.read(seconds)
         # Otherwise there is nothing to compare, and another wrong login could lock the account.
-        if any(map(_serving, snapshots)):
+        if any(map(is_serving, snapshots)):
             _progress(f"{broker.label}: watching for {interval:g} s")
             samples = math.ceil(interval * clock.RATE / _SAMPLE_SPACING)
             began = time.monotonic()
@@ -130,14 +123,3 @@ async def _check(
         ]
     finally:
         await source.close()
-
-
-async def _load(file: Path) -> Loaded:
-    try:
-        return await read_in_thread(file, "audit", partial(load, file)).result()
-    except OSError as error:
-        return f"cannot read {file}: {error.strerror}"
-
-
-def _serving(snapshot: Snapshot) -> bool:
-    return snapshot.up and bool(snapshot.broker and snapshot.broker.active)

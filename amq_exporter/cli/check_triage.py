@@ -8,16 +8,16 @@ from amq_exporter.brokers.inspection import Inspection
 from amq_exporter.brokers.sampling import Refusal
 from amq_exporter.cli import report
 from amq_exporter.findings.audit.artemis.running import judge_running
-from amq_exporter.findings.audit.configuration import Loaded, judge_loaded, load
+from amq_exporter.findings.audit.configuration import Loaded, judge_loaded
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.live.availability import active_peers, judge_availability
-from amq_exporter.findings.live.incidents import judge_incidents
 from amq_exporter.findings.live.signals import missing_signals
-from amq_exporter.findings.patterns import unmatched_patterns
 from amq_exporter.findings.steps import Step
-from amq_exporter.findings.wording import listed, share, usages
+from amq_exporter.findings.wording import listed, share
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import Finding, Flavor, Snapshot, Usage
+from amq_exporter.snapshot import Finding, Snapshot
+from amq_exporter.status.brokers import broker_status
+from amq_exporter.status.columns import about
+from amq_exporter.status.model import BrokerStatus
 
 _MOST_PLACES = 10
 _SKIP_FIXES = {
@@ -29,16 +29,6 @@ _ELSEWHERE = "A browse could harm the broker, so look for the causes in the cons
 _RESULTS = {"ok": "ok", "failed": "FAILED", "unknown": "-"}
 
 
-class Triage(Struct):
-    name: str
-    status: int
-    flavor: Flavor | None
-    version: str | None
-    steps: list[Step]
-    usage: dict[str, Usage]
-    findings: list[Finding]
-
-
 class CheckedBroker(Struct):
     """All that was read from one broker."""
 
@@ -46,38 +36,24 @@ class CheckedBroker(Struct):
     steps: list[Step]
     now: Snapshot
     inspection: Inspection
-    # Its configuration file, if that has been read already.
-    loaded: Loaded | None = None
+    # Its configuration file.
+    loaded: Loaded
 
 
-def triage(visit: CheckedBroker, everyone: Sequence[Snapshot], ignored: Sequence[str]) -> Triage:
-    now, broker = visit.now, visit.now.broker
-    peers = active_peers(now, everyone)
-    availability = judge_availability(now, peers)
-    findings = [availability] if availability else []
-    if broker and not now.failure:
-        findings += judge_incidents(now, visit.inspection.samples)
-        findings += _configuration(visit) + unmatched_patterns(now, everyone)
-        findings += [*missing_signals(now, visit.settings), *_gaps(visit.inspection)]
-    findings = report.kept(findings, ignored)
-    covered = peers and availability and availability.id == "standby"
-    blind = any(step.result == "failed" for step in visit.steps) and not covered
-    return Triage(
-        now.label,
-        report.COULD_NOT_LOOK if blind else report.exit_status(findings),
-        broker.flavor if broker else None,
-        broker.version if broker else None,
-        visit.steps,
-        usages(now),
-        findings,
-    )
+def triage(visit: CheckedBroker, everyone: Sequence[Snapshot]) -> BrokerStatus:
+    now, others = visit.now, []
+    if now.broker and not now.failure:
+        others = _configuration(visit)
+        others += [*missing_signals(now, visit.settings), *_gaps(visit.inspection)]
+    status = broker_status(now, everyone, others, visit.inspection.samples)
+    status.steps = visit.steps
+    return status
 
 
 def _configuration(visit: CheckedBroker) -> list[Finding]:
-    file = visit.settings.broker_config_file
     running = judge_running(visit.now, visit.inspection.address_settings)
     better_known = {found.id for found in running}
-    others = judge_loaded(visit.now, visit.loaded or (load(file) if file else ()))
+    others = judge_loaded(visit.now, visit.loaded)
     return running + [found for found in others if found.id not in better_known]
 
 
@@ -97,10 +73,13 @@ def _gaps(inspection: Inspection) -> Iterator[Finding]:
         yield finding("signal_missing", "policies", evidence, fix="Give --broker.config-file.")
 
 
-def triage_lines(result: Triage) -> Iterator[str]:
+def triage_lines(result: BrokerStatus) -> Iterator[str]:
     yield f"Broker {result.name}"
     for step in result.steps:
         yield f"  {_RESULTS[step.result]:<8}{step.name:<12}{step.detail or 'not reached'}"
+    if not result.steps:
+        yield f"  {result.state}: {', '.join(about(result))}".removesuffix(": ")
+        yield from [f"  {result.doubt}"] if result.doubt else ()
     if result.usage:
         yield ""
         yield "Usage     " + ", ".join(f"{name} {share(u)}" for name, u in result.usage.items())

@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from amq_exporter.brokers.classic import jmx_exporter
 from amq_exporter.brokers.registry import HELP
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS, PREFIX, Option
+from amq_exporter.logs import configure_logs
 from amq_exporter.metrics.catalogue import CATALOGUE
 from amq_exporter.settings.custom_metrics import CustomMetric, family
 from amq_exporter.settings.errors import Key, Place, SettingsError, explain
@@ -69,6 +70,15 @@ def load_settings(flags: argparse.Namespace) -> Settings:
     except ValidationError as error:
         raise explain(error, place_of) from None
     _refuse_conflicts(settings, place_of)
+    return settings
+
+
+def broker_settings(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> Settings:
+    """For a command that reads the brokers itself, and whose output says all that a log would."""
+    settings = load_settings(flags)
+    if not settings.brokers:
+        parser.error("no broker is configured; give --broker.url")
+    configure_logs("debug" if settings.log.level == "debug" else "critical", settings.log.format)
     return settings
 
 

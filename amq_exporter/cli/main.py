@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from amq_exporter.cli.arguments import SUBCOMMANDS
 from amq_exporter.logs import printable
 from amq_exporter.settings import SettingsError
+from amq_exporter.status import NoStatusError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -14,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "serve"
     try:
         status: int = importlib.import_module(f"amq_exporter.cli.{command}").run(arguments)
-    except SettingsError as error:
+    except (SettingsError, NoStatusError) as error:
         for line in str(error).split("\n"):
             print(f"amq-exporter: {printable(line)}", file=sys.stderr)
         return 2

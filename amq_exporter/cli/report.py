@@ -15,7 +15,6 @@ from amq_exporter.logs import printable
 from amq_exporter.settings.section import unknown
 from amq_exporter.snapshot import Finding
 
-CLEAN, FINDINGS, COULD_NOT_LOOK = 0, 1, 2
 _WIDEST = 100
 _INDENT = " " * 10
 
@@ -46,18 +45,18 @@ def kept(findings: Iterable[Finding], ignored: Sequence[str]) -> list[Finding]:
     return [found for group in grouped(findings) for found in group if found.id not in ignored]
 
 
-def exit_status(findings: Iterable[Finding]) -> int:
-    return FINDINGS if any(found.severity != "info" for found in findings) else CLEAN
-
-
 def print_json(document: object) -> None:
     print(json.dumps(msgspec.to_builtins(document), indent=2))
 
 
-def print_lines(lines: Iterable[str]) -> None:
-    # A destination's name must not crash a terminal that lacks its letters.
+def escape_missing_letters() -> None:
+    """A destination's name must not crash a terminal that lacks its letters."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    escape_missing_letters()
     print("\n".join(map(printable, lines)))
 
 

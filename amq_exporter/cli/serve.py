@@ -21,6 +21,7 @@ def run(arguments: Sequence[str]) -> int:
     parser = new_parser(
         "amq-exporter",
         "Prometheus exporter for Apache ActiveMQ. Subcommands: check (diagnose a broker), "
+        "top (a live table of backlogs), "
         "audit (review an activemq.xml or broker.xml), assets (write the alert rules, runbooks "
         "and dashboards).",
     )

@@ -14,6 +14,7 @@ from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.memory import Memory
 from amq_exporter.brokers.registry import ENTRANCES
+from amq_exporter.history.broker import History
 from amq_exporter.jolokia.batching import Batching
 from amq_exporter.jolokia.client import Client, Limits, Traffic
 from amq_exporter.jolokia.login import Login
@@ -102,6 +103,9 @@ class Endpoint:
         # The rules must not fall back to their default thresholds while the broker is down.
         snapshot.alerts = alert_settings(self.settings, snapshot)
         return snapshot
+
+    def history(self, snapshot: Snapshot) -> History:
+        return self._judge(snapshot).history
 
     def _judge(self, snapshot: Snapshot) -> Judge:
         name = snapshot.label.removeprefix(self.settings.label).removeprefix("/")

@@ -72,6 +72,9 @@ class Gate:
         self._wait_until = 0.0
         self._adopt(_read_files(file), starting=True)
 
+    def identifies_clients(self) -> bool:
+        return self._config.identifies_clients
+
     def listening_context(self) -> ssl.SSLContext | None:
         if not self._context:
             return None

@@ -1,11 +1,12 @@
 """The routes."""
 
 import asyncio
-import json
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import starmap
 
+import msgspec
 from aiohttp import hdrs, web
 from msgspec import structs
 from prometheus_client import CollectorRegistry
@@ -14,9 +15,11 @@ from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.scrape.fleet import Fleet, Guest
 from amq_exporter.scrape.probe_labels import ProbeLabels
 from amq_exporter.scrape.target import Target
+from amq_exporter.status.model import Query, Status
+from amq_exporter.status.survey import Source, survey
 from amq_exporter.web.exposition import respond
+from amq_exporter.web.pages import HEADERS, render_page
 from amq_exporter.web.sender import Sender
-from amq_exporter.web.status import HEADERS, Entry, render_page
 from amq_exporter.web.status_findings import Findings
 
 TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
@@ -27,15 +30,19 @@ _LONGEST_PARAMETER = 320
 
 
 class Routes:
-    def __init__(self, fleet: Fleet, own: OwnMetrics) -> None:
+    def __init__(
+        self, fleet: Fleet, own: OwnMetrics, has_login: Callable[[], bool] = lambda: False
+    ) -> None:
         self._fleet = fleet
         self._own = own
+        self._has_login = has_login
         self._findings = Findings()
         self._sender = Sender()
 
     def table(self) -> list[web.RouteDef]:
         return [
-            web.get("/", self.status),
+            web.get("/", self.status_page),
+            web.get("/api/status", self.status_json),
             web.get("/metrics", self.metrics),
             web.get("/probe", self.probe),
             web.get("/sd", self.service_discovery),
@@ -44,20 +51,27 @@ class Routes:
             web.get("/-/ready", self.ok),
         ]
 
-    async def status(self, request: web.Request) -> web.StreamResponse:
-        entries = [Entry(name, target.latest) for name, target in self._fleet.targets.items()]
-        # A pod that comes back at another address takes the place of its old self.
-        latest = {entry.name: entry for entry in starmap(self._entry, self._fleet.discovered())}
-        entries += (latest[name] for name in sorted(latest))
-        return await self._send(request, lambda: render_page(entries), "text/html", HEADERS)
+    async def status_page(self, request: web.Request) -> web.StreamResponse:
+        query, answer = self._survey(request)
+        return await self._send(request, lambda: render_page(answer(), query), "text/html", HEADERS)
 
-    def _entry(self, guest: Guest, labels: ProbeLabels, target: Target) -> Entry:
-        query = {"target": str(guest.url), "login": guest.login, **labels._asdict()}
-        return Entry(
-            labels.label(target, target.settings.label),
-            labels.applied(target, target.latest),
-            {key: value for key, value in query.items() if value},
+    async def status_json(self, request: web.Request) -> web.StreamResponse:
+        _, answer = self._survey(request)
+        return await self._send(
+            request, lambda: msgspec.json.encode(answer()), "application/json", HEADERS
         )
+
+    def _survey(self, request: web.Request) -> tuple[Query, Callable[[], Status]]:
+        """The fleet is looked at now. The work is left for the thread that writes the reply."""
+        try:
+            query = msgspec.convert(dict(request.query), Query, strict=False)
+        except msgspec.ValidationError as error:
+            raise web.HTTPBadRequest(text=f"A parameter is wrong: {error}\n") from None
+        sources = [_source(target) for target in self._fleet.targets.values()]
+        # A pod that comes back at another address takes the place of its old self.
+        latest = {each.name: each for each in starmap(_discovered, self._fleet.discovered())}
+        sources += (latest[name] for name in sorted(latest))
+        return query, partial(survey, sources, query, self._has_login())
 
     async def metrics(self, request: web.Request) -> web.StreamResponse:
         seconds, targets = self._seconds(request), list(self._fleet.targets.values())
@@ -104,16 +118,18 @@ class Routes:
             }
             for name, target in self._fleet.targets.items()
         ]
-        return await self._send(request, lambda: json.dumps(groups), "application/json", {})
+        return await self._send(
+            request, lambda: msgspec.json.encode(groups), "application/json", {}
+        )
 
     async def ok(self, _request: web.Request) -> web.Response:
         return web.Response(text="OK\n")
 
     async def _send(
-        self, request: web.Request, write: Callable[[], str], kind: str, headers: dict[str, str]
+        self, request: web.Request, write: Callable[[], bytes], kind: str, headers: dict[str, str]
     ) -> web.StreamResponse:
         def chunks() -> Iterator[bytes]:
-            yield write().encode()
+            yield write()
 
         headers = {**headers, hdrs.CONTENT_TYPE: f"{kind}; charset=utf-8"}
         return await self._sender.send(request, web.StreamResponse(headers=headers), chunks())
@@ -126,6 +142,20 @@ class Routes:
         if not 0 < timeout < math.inf:
             timeout = self._fleet.settings.scrape.timeout
         return max(timeout - _RESERVE, timeout / 2)
+
+
+def _source(target: Target) -> Source:
+    histories = [target.source.history(snapshot) for snapshot in target.latest]
+    return Source(target.settings.label, target.settings, target.latest, histories)
+
+
+def _discovered(guest: Guest, labels: ProbeLabels, target: Target) -> Source:
+    query = {"target": str(guest.url), "login": guest.login, **labels._asdict()}
+    return _source(target)._replace(
+        name=labels.label(target, target.settings.label),
+        snapshots=labels.applied(target, target.latest),
+        discovered={key: value for key, value in query.items() if value},
+    )
 
 
 def _parameter(request: web.Request, name: str) -> str:

@@ -63,7 +63,7 @@ class Server:
 
         app = web.Application(middlewares=[track, _log_errors, self._gate.guard])
         app.on_response_prepare.append(self._gate.finish_headers)
-        app.add_routes(Routes(self._fleet, self._own).table())
+        app.add_routes(Routes(self._fleet, self._own, self._gate.identifies_clients).table())
         runner = web.AppRunner(app, shutdown_timeout=_SHUTDOWN_SECONDS)
         await runner.setup()
         reloading = asyncio.create_task(self._reload_when(reload))

@@ -1,9 +1,10 @@
-"""check and audit as users run them."""
+"""check, audit and top as users run them."""
 
 import contextlib
 import io
 import json
 import os
+import re
 import subprocess
 
 from amq_exporter.cli.main import main
@@ -42,7 +43,8 @@ class Findings(list):
 
 class Check:
     def __init__(self, *flags, env=LOGIN):
-        done = run("check", "--format=json", "--interval=2", *flags, env=env)
+        interval = [] if any("--exporter" in flag for flag in map(str, flags)) else ["--interval=2"]
+        done = run("check", "--format=json", *interval, *flags, env=env)
         assert "Traceback" not in done.stderr, done.stderr
         self.status, self.output = done.returncode, done.stdout + done.stderr
         document = json.loads(done.stdout)
@@ -61,3 +63,19 @@ class Audit:
             self.status = main(["audit", str(file), "--format=json", *flags])
         document = json.loads(output.getvalue())
         self.errors, self.findings = document["errors"], Findings(document["findings"])
+
+
+class Top:
+    """What it prints into a pipe."""
+
+    def __init__(self, *arguments, env=LOGIN):
+        done = run("top", *arguments, env=env)
+        assert "Traceback" not in done.stderr, done.stderr
+        self.status, self.output = done.returncode, done.stdout + done.stderr
+        self.rows, self.clients = self._table("STATE"), self._table("ROLE")
+        self.states = {row["BACKLOG"]: row["STATE"] for row in self.rows}
+
+    def _table(self, first_heading):
+        text = re.search(rf"^{first_heading} .*?(?=\n\n|\Z)", self.output, re.MULTILINE | re.DOTALL)
+        headings, *lines = (re.split("  +", line) for line in (text[0] if text else "").split("\n"))
+        return [dict(zip(headings, cells, strict=False)) for cells in lines if len(cells) > 1]

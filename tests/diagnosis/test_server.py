@@ -1,21 +1,14 @@
 """The findings metric and the status page."""
 
 import shutil
-import subprocess
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from amq_exporter.findings.audit.configuration import load
 from amq_exporter.history.whole_broker import WholeBroker
 from amq_exporter.snapshot import Broker, Snapshot
 from amq_exporter.web import status_findings
 from tests.lab.exporter import http_get
-from tests.lab.processes import ROOT, free_port
-
-HOSTILE = (
-    "<img src=x onerror=document.title=1></b><script>document.title=2</script>&amp;" + "w" * 99
-)
 
 
 @pytest.mark.brokers("classic")
@@ -47,9 +40,9 @@ def test_findings_are_exported_with_and_without_the_file(lab):
 
     # A page that asked the broker would now show it as down.
     broker.kill()
-    assert http_get(exporter.url).count(">up</span>") == 2
+    assert [each["state"] for each in exporter.status()["brokers"]] == ["up", "up"]
     exporter.scrape()
-    assert http_get(exporter.url).count(">down</span>") == 2
+    assert [each["state"] for each in exporter.status()["brokers"]] == ["down", "down"]
 
 
 async def test_the_file_is_parsed_only_when_it_changes(tmp_path, monkeypatch):
@@ -74,51 +67,3 @@ def test_a_rise_is_over_a_minute_however_close_the_scrapes():
         return snapshot.rises and snapshot.rises.seconds
 
     assert [compared_over(at) for at in (5, 6, 64, 65, 66, 125)] == [None, 1, 59, 60, 61, 60]
-
-
-@pytest.fixture
-def page():
-    subprocess.run([ROOT / "scripts/apt-install", "chromium=chromium"], check=True)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page()
-        browser.close()
-
-
-@pytest.mark.heavy
-@pytest.mark.brokers("classic-6.3")
-def test_the_page_in_a_browser(lab, page):
-    broker = lab.broker()
-    broker.send(HOSTILE, 400, size=100_000, persistent=False)
-    name = 'a&b "<i>"'
-    brokers = [
-        {"name": name, "url": broker.address},
-        {"name": "gone", "url": f"127.0.0.1:{free_port()}"},
-    ]
-    exporter = lab.exporter(config={"brokers": brokers})
-    exporter.wait_for("activemq_queue_spilling", HOSTILE, value=1)
-    requested, complaints = [], []
-    page.on("request", lambda request: requested.append(request.url))
-    page.on("console", lambda message: complaints.append(message.text))
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.goto(exporter.url)
-
-    assert (requested, complaints) == ([f"{exporter.url}/"], [])
-    assert page.title() == "amq-exporter"
-    assert page.locator("img, script, i").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.locator("h2").all_inner_texts() == ["gone", name]
-    assert page.locator(".state").all_inner_texts() == ["down", "up"]
-    gone, spilling = page.locator("section").all()
-    assert "Fix: Check that the broker runs" in gone.inner_text()
-    assert spilling.locator("article", has_text="overflow").locator("b").inner_text() == HOSTILE
-    assert "flush_discards" not in spilling.inner_text()
-    spilling.locator("summary").click()
-    assert "flush_discards" in spilling.inner_text()
-
-    spilling.get_by_role("link", name="Probe").click()
-    assert 'broker="gone"' not in page.inner_text("body")
-    assert "activemq_queue_spilling" in page.inner_text("body")
-    page.go_back()
-    page.get_by_role("link", name="Metrics").click()
-    assert 'activemq_up{broker="gone"} 0' in page.inner_text("body")

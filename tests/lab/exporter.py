@@ -1,9 +1,11 @@
 """The exporter as users run it, and its output as Prometheus reads it."""
 
+import json
 import os
 import sys
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
 
 import yaml
@@ -91,6 +93,9 @@ class Exporter:
     def scrape(self, path="/metrics", timeout=None):
         headers = {"X-Prometheus-Scrape-Timeout-Seconds": str(timeout or 30)}
         return Metrics(http_get(self.url + path, headers))
+
+    def status(self, **query):
+        return json.loads(http_get(f"{self.url}/api/status?{urllib.parse.urlencode(query)}"))
 
     def wait_for(self, name, destination=None, /, *, value, timeout=60, **labels):
         """The first scrape in which a series has a value, or satisfies it if it is a function."""

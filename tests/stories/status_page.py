@@ -1,4 +1,4 @@
-"""Reads findings off the status page."""
+"""Reads findings and states off the status page."""
 
 import html
 import re
@@ -13,3 +13,11 @@ def findings_on(page):
             said = found.setdefault(html.unescape(subject), {})
             said[severity] = said.get(severity, "") + html.unescape(evidence)
     return found
+
+
+def states_on(page):
+    """For each name in the table of backlogs, its state."""
+    rows = re.findall(
+        r'class=by-state><span class="badge (\w+)">.*?<a .*?>(.*?)</a>', page, re.DOTALL
+    )
+    return {html.unescape(name): state for state, name in rows}

@@ -1,4 +1,4 @@
-"""Every story at once, on a faster clock. The rules, check and the status page must agree."""
+"""Every story at once, on a faster clock. The rules and all that shows a verdict must agree."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ from amq_exporter.findings.catalogue import KINDS
 from tests.diagnosis.commands import Check
 from tests.lab.exporter import faster, http_get
 from tests.lab.watch import INTERVAL, Alert
+from tests.status.views import Views
 from tests.stories.catalogue import CURE, END, PAGE, RESTART
 from tests.stories.flaky import FlakyProxy
 from tests.stories.stage import OWN_DLQ, Stage
@@ -52,6 +53,7 @@ class Play:
         sources = exporter, lab.exporter(lab.own(FlakyProxy(broker)), **options), restarted
         self.steady, self.flaky, self.lean = (lab.watch(each, history=1) for each in sources)
         flags = f"--broker.url={broker.address}", f"--config.file={exporter.config_file}"
+        self.views = Views(exporter)
         stage.begin()
         began = time.monotonic()
         with ThreadPoolExecutor() as pool:
@@ -60,6 +62,7 @@ class Play:
             for step in range(2 * END):
                 stage.tick()
                 self.steady.minutes(0.5)
+                self.views.note_scrape()
                 self.flaky.miss() if step % 11 == 7 else self.flaky.minutes(0.5)
                 if step == 2 * RESTART:
                     restarted.kill()
@@ -70,6 +73,7 @@ class Play:
                 time.sleep(max(began + (step + 1) * INTERVAL / SPEED - time.monotonic(), 0))
         self.findings = check.result().findings
         broker.kill()  # The replays need the processor.
+        self.views.run_commands()
 
     def check(self):
         self.alerts = {watch: notified(watch) for watch in (self.steady, self.flaky, self.lean)}
@@ -85,6 +89,7 @@ class Play:
         ]
         assert not wrong, "\n".join(map(str, wrong))
         self._check_the_whole_broker()
+        self.views.check_against(self.steady, 2 * LOOK)
 
     def _demands(self, story):
         queue, flavor, page = story.queue, self.stage.flavor, Alert(PAGE, story.queue)

@@ -18,7 +18,15 @@ from tests.lab.prometheus import Prometheus
 from tests.web.requests import ask, basic, connect, get
 
 RELOAD_OK = "amq_exporter_config_last_reload_successful"
-PROTECTED = ("/metrics", "/probe?target=x", "/sd", "/", "/-/ready/../../metrics", "/unknown")
+PROTECTED = (
+    "/metrics",
+    "/probe?target=x",
+    "/sd",
+    "/",
+    "/api/status",
+    "/-/ready/../../metrics",
+    "/unknown",
+)
 
 
 def hashed(password):

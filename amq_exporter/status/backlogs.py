@@ -1,0 +1,146 @@
+"""One row for each backlog of a snapshot, with the verdicts that are about it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from amq_exporter.findings.catalogue import KINDS, SEVERITIES, Kind
+from amq_exporter.findings.live.verdicts import FINDINGS
+from amq_exporter.settings import BrokerSettings
+from amq_exporter.snapshot import (
+    Address,
+    Cause,
+    DurableSubscription,
+    Queue,
+    Snapshot,
+    Topic,
+    Verdict,
+)
+from amq_exporter.status.model import Backlog
+from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE, PAGE, SYMPTOMS
+from amq_exporter.symptoms.waiting import waiting
+
+SYMPTOM_NAMED = {symptom.name: symptom for symptom in SYMPTOMS}
+_KINDS: dict[type, str] = {
+    Queue: "queue",
+    Topic: "topic",
+    DurableSubscription: "subscription",
+    Address: "address",
+}
+
+Subject = Queue | Topic | DurableSubscription
+# The destination, client and subscription, as in an alert's labels.
+Key = tuple[str, str | None, str | None]
+
+
+class Row(NamedTuple):
+    backlog: Backlog
+    # None where the snapshot has only verdicts, as while the broker is down.
+    subject: Subject | None
+    verdicts: Sequence[Verdict]
+
+
+def rows(snapshot: Snapshot, settings: BrokerSettings, is_current: bool) -> Iterator[Row]:
+    is_judged = snapshot.judged and is_current
+    for (name, client_id, subscription), subject, verdicts in _with_verdicts(snapshot):
+        options = settings.matcher[name].options
+        kind = _kind(subject, verdicts)
+        backlog = Backlog(snapshot.label, kind, name, client_id, subscription, owner=options.owner)
+        if _give_figures(backlog, subject) and is_judged:
+            backlog.state = "exempt" if "all" in (options.exempt or ()) else "ok"
+        if verdicts:
+            _give_verdicts(backlog, verdicts, subject)
+        yield Row(backlog, subject, verdicts)
+
+
+def _with_verdicts(snapshot: Snapshot) -> Iterator[tuple[Key, Subject | None, Sequence[Verdict]]]:
+    by_key: dict[Key, list[Verdict]] = defaultdict(list)
+    for verdict in snapshot.verdicts:
+        by_key[verdict.destination, verdict.client_id, verdict.subscription].append(verdict)
+    is_artemis = snapshot.broker and snapshot.broker.flavor == "artemis"
+    measured: dict[Key, list[Subject]] = {key: [] for key in by_key}
+    subjects: list[Subject] = [*snapshot.queues, *snapshot.topics, *snapshot.durable_subscriptions]
+    for subject in subjects:
+        if (key := _key(subject)) in measured:
+            measured[key].append(subject)
+        # On Artemis each subscription is also one of the queues.
+        elif not (is_artemis and isinstance(subject, DurableSubscription)):
+            yield key, subject, ()
+    for key, namesakes in measured.items():
+        for subject, verdicts in zip(namesakes, _shared_out(by_key[key], namesakes), strict=True):
+            yield key, subject, verdicts
+        if not namesakes:
+            yield key, None, by_key[key]
+
+
+def _key(subject: Subject) -> Key:
+    if isinstance(subject, DurableSubscription):
+        return subject.topic, subject.client_id, subject.name
+    return subject.name, None, None
+
+
+def _shared_out(verdicts: list[Verdict], namesakes: list[Subject]) -> list[list[Verdict]]:
+    """A verdict has only a name, which a queue, a topic and an address may share."""
+    shares: list[list[Verdict]] = [[] for _ in namesakes]
+    for verdict in sorted(verdicts, key=lambda verdict: verdict.symptom == PAGE.name):
+        kinds = SYMPTOM_NAMED[verdict.symptom].subjects
+        fitting = [own for own, each in zip(shares, namesakes, strict=True) if type(each) in kinds]
+        troubled = [own for own in shares if any(other.unresolved for other in own)]
+        for own in fitting or troubled or shares:
+            own.append(verdict)
+    return shares
+
+
+def _kind(subject: Subject | None, verdicts: Sequence[Verdict]) -> str | None:
+    if subject:
+        return _KINDS[type(subject)]
+    kinds = {kind for verdict in verdicts for kind in SYMPTOM_NAMED[verdict.symptom].subjects}
+    return _KINDS.get(kinds.pop()) if len(kinds) == 1 else None
+
+
+def _give_figures(backlog: Backlog, subject: Subject | None) -> bool:
+    """Whether enough was read of it to be judged."""
+    if isinstance(subject, Queue):
+        backlog.depth, backlog.consumers = subject.messages, subject.consumers
+        backlog.enqueued_per_second = subject.enqueued_per_second
+        backlog.dequeued_per_second = subject.dequeued_per_second
+        backlog.wait_seconds = subject.oldest_message_age_seconds if subject.messages else None
+        return subject.messages is not None and subject.enqueued is not None
+    if isinstance(subject, Topic):
+        backlog.depth, backlog.consumers = subject.pending, subject.consumers
+        return subject.enqueued is not None or subject.pending is not None
+    if subject:
+        backlog.depth = subject.pending
+        backlog.consumers = None if subject.active is None else int(subject.active)
+    return backlog.depth is not None
+
+
+def _give_verdicts(backlog: Backlog, verdicts: Sequence[Verdict], subject: Subject | None) -> None:
+    for verdict in verdicts:
+        # The measure leaves out a wait that is by design or is being caught up with. The limit
+        # does not apply to such a wait, so that is shown without one.
+        if verdict.symptom == waiting.name and verdict.value is not None:
+            is_whole_wait = verdict.value >= (backlog.wait_seconds or 0) - 1
+            if verdict.broken or is_whole_wait:
+                backlog.wait_seconds, backlog.wait_limit_seconds = verdict.value, verdict.limit
+    told = [v for v in verdicts if v.broken] or [v for v in verdicts if v.suspected]
+    firing = [v for v in told if v.broken and v.symptom not in ONLY_FOR_THE_PAGE]
+    backlog.alerts = tuple(sorted({verdict.alert for verdict in firing}))
+    severity = min((finding_kind(v).severity for v in firing), key=SEVERITIES.index, default=None)
+    if severity:
+        backlog.state = severity
+    elif told:
+        backlog.state = "suspect"
+    elif any(verdict.unresolved for verdict in verdicts):
+        backlog.state = "unknown"
+    # The page says only that something else is wrong.
+    if symptoms := [verdict for verdict in told if verdict.symptom != PAGE.name]:
+        gravest = min(map(finding_kind, symptoms), key=lambda kind: SEVERITIES.index(kind.severity))
+        backlog.problem = gravest.title
+    explained = any(SYMPTOM_NAMED[verdict.symptom].names_cause for verdict in symptoms)
+    if explained and isinstance(subject, Queue) and subject.cause is not Cause.UNKNOWN:
+        backlog.cause = subject.cause and subject.cause.value
+
+
+def finding_kind(verdict: Verdict) -> Kind:
+    return KINDS[FINDINGS[verdict.alert]]

@@ -1,0 +1,1 @@
+"""The status model, and the page, JSON and commands that show it."""

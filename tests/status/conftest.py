@@ -1,0 +1,1 @@
+from tests.faults.fixtures import own, start  # noqa: F401
