@@ -1,6 +1,7 @@
 """The entry point."""
 
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -15,10 +16,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command = arguments.pop(0) if arguments and arguments[0] in SUBCOMMANDS else "serve"
     try:
         status: int = importlib.import_module(f"amq_exporter.cli.{command}").run(arguments)
+        sys.stdout.flush()
     except (SettingsError, NoStatusError) as error:
         for line in str(error).split("\n"):
             print(f"amq-exporter: {printable(line)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     return status

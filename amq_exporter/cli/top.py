@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import contextlib
 import os
+import signal
 import sys
 import termios
 import time
@@ -85,9 +86,11 @@ async def _show(ask: Ask, query: Query, flags: argparse.Namespace) -> int:
     if flags.once:
         return _print(await ask(query), query)
     following = asyncio.create_task(_follow(ask, query, flags.interval))
-    with _on_q(following.cancel):
-        await asyncio.wait([following])
-    return CLEAN if following.cancelled() else following.result()
+    # However it ends, the terminal must be put back as it was.
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, following.cancel)
+    with _on_q(following.cancel), contextlib.suppress(asyncio.CancelledError):
+        await following
+    return CLEAN
 
 
 def _print(status: Status, query: Query) -> int:
@@ -100,7 +103,7 @@ def _print(status: Status, query: Query) -> int:
     return COULD_NOT_LOOK if is_blind or (query.name is not None and not status.backlogs) else CLEAN
 
 
-async def _follow(ask: Ask, query: Query, interval: float) -> int:
+async def _follow(ask: Ask, query: Query, interval: float) -> None:
     with Live("Reading...", screen=True, refresh_per_second=1) as live:
         while True:
             began = time.monotonic()

@@ -64,8 +64,6 @@ def setting_value(setting: Setting) -> str:
             return amount(setting.value, setting.key)
         case list():
             return ", ".join(map(str, setting.value)) or "none"
-        case dict():
-            return ", ".join(f"{key}={value}" for key, value in setting.value.items()) or "none"
     return "none" if setting.value is None else str(setting.value)
 
 

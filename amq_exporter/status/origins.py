@@ -1,8 +1,9 @@
 """Which entry of the settings gave each of a destination's limits and options."""
 
+from collections.abc import Iterator
+
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.destinations import (
-    DestinationOptions,
     DestinationSettings,
     DestinationThresholds,
     Exemption,
@@ -25,13 +26,28 @@ def settings_of(name: str, settings: BrokerSettings) -> list[Setting]:
     for key in DestinationThresholds.model_fields:
         if entry := next((e for e in entries if getattr(e.thresholds, key) is not None), None):
             found.append(given(key, getattr(entry.thresholds, key), entry))
-        elif (value := getattr(settings.thresholds, key)) is not None:
+        elif (value := getattr(settings.thresholds, key, None)) is not None:
             found.append(Setting(key, value, "thresholds"))
         elif key in DEFAULTS:
             found.append(Setting(key, DEFAULTS[key], "default"))
-    for key in DestinationOptions.model_fields:
-        setting = [e for e in entries if key in e.model_fields_set and key != "thresholds"]
-        # The first entry wins, except that those of the key `exempt` add up.
-        for entry in setting if setting and isinstance(setting[0], Exemption) else setting[:1]:
-            found.append(given(key, entry.model_dump(mode="json", include={key})[key], entry))
+    for key, value, entry in _options(entries):
+        found.append(given(key, value, entry))
     return sorted(found, key=lambda setting: setting.source == "default")
+
+
+def _options(
+    entries: list[DestinationSettings],
+) -> Iterator[tuple[str, object, DestinationSettings]]:
+    """The first entry that sets a key wins, and so it is for each key of a mapping."""
+    taken: set[str] = set()
+    for entry in entries:
+        stated = entry.model_fields_set - {"match", "thresholds"}
+        for key, value in entry.model_dump(mode="json", include=stated).items():
+            parts = (
+                {f"{key}.{k}": v for k, v in value.items()}
+                if isinstance(value, dict)
+                else {key: value}
+            )
+            yield from ((name, part, entry) for name, part in parts.items() if name not in taken)
+            # The entries of the key `exempt` add up.
+            taken.update(() if isinstance(entry, Exemption) else parts)

@@ -7,7 +7,6 @@ from importlib.resources import files
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 from msgspec.structs import replace
 
 from amq_exporter.findings.catalogue import grouped
@@ -69,4 +68,4 @@ _JINJA = Environment(
 _JINJA.filters.update(
     shown=_shown, joined=_joined, share=share, counted=counted, duration=duration, grouped=grouped
 )
-_JINJA.globals.update(columns=columns, plots=plots, link_to=_link_to, script=Markup(_SCRIPT))
+_JINJA.globals.update(columns=columns, plots=plots, link_to=_link_to, script=_SCRIPT)

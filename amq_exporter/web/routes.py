@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import starmap
 
@@ -21,6 +21,7 @@ from amq_exporter.web.exposition import respond
 from amq_exporter.web.pages import HEADERS, render_page
 from amq_exporter.web.sender import Sender
 from amq_exporter.web.status_findings import Findings
+from amq_exporter.web.status_json import json_pieces
 
 TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
 # Left of the scraper's timeout for rendering and sending.
@@ -53,13 +54,13 @@ class Routes:
 
     async def status_page(self, request: web.Request) -> web.StreamResponse:
         query, answer = self._survey(request)
-        return await self._send(request, lambda: render_page(answer(), query), "text/html", HEADERS)
+        return await self._send(
+            request, lambda: [render_page(answer(), query)], "text/html", HEADERS
+        )
 
     async def status_json(self, request: web.Request) -> web.StreamResponse:
         _, answer = self._survey(request)
-        return await self._send(
-            request, lambda: msgspec.json.encode(answer()), "application/json", HEADERS
-        )
+        return await self._send(request, lambda: json_pieces(answer()), "application/json", HEADERS)
 
     def _survey(self, request: web.Request) -> tuple[Query, Callable[[], Status]]:
         """The fleet is looked at now. The work is left for the thread that writes the reply."""
@@ -118,18 +119,20 @@ class Routes:
             }
             for name, target in self._fleet.targets.items()
         ]
-        return await self._send(
-            request, lambda: msgspec.json.encode(groups), "application/json", {}
-        )
+        return await self._send(request, lambda: json_pieces(groups), "application/json", {})
 
     async def ok(self, _request: web.Request) -> web.Response:
         return web.Response(text="OK\n")
 
     async def _send(
-        self, request: web.Request, write: Callable[[], bytes], kind: str, headers: dict[str, str]
+        self,
+        request: web.Request,
+        write: Callable[[], Iterable[bytes]],
+        kind: str,
+        headers: dict[str, str],
     ) -> web.StreamResponse:
         def chunks() -> Iterator[bytes]:
-            yield write()
+            yield from write()
 
         headers = {**headers, hdrs.CONTENT_TYPE: f"{kind}; charset=utf-8"}
         return await self._sender.send(request, web.StreamResponse(headers=headers), chunks())

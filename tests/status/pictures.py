@@ -30,12 +30,12 @@ def draw_terminal(page, screen, file):
 def main(into):
     with tempfile.TemporaryDirectory() as folder, Lab(Path(folder)) as lab, chromium() as browser:
         _, exporter = stage(lab, odd_names=False)
-        page = browser.new_page(viewport={"width": 1100, "height": 760})
+        page = browser.new_page(viewport={"width": 1100, "height": 720})
         page.goto(exporter.url)
         page.screenshot(path=into / "status-page.png")
         page.get_by_role("link", name="orders.paid").click()
         page.screenshot(path=into / "status-backlog.png", full_page=True)
-        terminal = lab.own(Terminal(f"--exporter={exporter.url}", columns=124, lines=18))
+        terminal = lab.own(Terminal(f"--exporter={exporter.url}", columns=140, lines=18))
         page.goto("about:blank")
         draw_terminal(page, terminal.wait_for("q ends it"), into / "top.png")
 

@@ -45,6 +45,9 @@ class Terminal:
 
     def quit(self):
         os.write(self._keys, b"q")
+        return self.wait()
+
+    def wait(self):
         wait_until(lambda: self.read() and self.child.poll() is not None, "top to end")
         return self.child.returncode
 

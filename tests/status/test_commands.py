@@ -1,6 +1,9 @@
 """`/api/status`, `check --exporter` and `top`, on an exporter that reads a fake broker."""
 
+import signal
+import subprocess
 import termios
+from subprocess import PIPE
 
 import pytest
 
@@ -10,7 +13,7 @@ from tests.fake.brokers import FakeClassic
 from tests.fake.server import FakeServer
 from tests.faults.certificates import Authority
 from tests.lab.broker import PASSWORD
-from tests.lab.exporter import STEPPED, http_get
+from tests.lab.exporter import COMMAND, STEPPED, http_get
 from tests.lab.processes import free_port
 from tests.status.terminal import Terminal
 from tests.web.requests import basic, get
@@ -177,6 +180,11 @@ def test_top_in_a_pipe_is_plain_and_whole(fake, server):
     assert len(top.rows) == 201
     assert set(top.states.values()) == {"unknown"}
 
+    unread = subprocess.Popen([*COMMAND, "top", *flags], stdout=PIPE, stderr=PIPE)
+    unread.stdout.close()
+    with unread:
+        assert (unread.stderr.read(), unread.wait()) == (b"", 141)
+
     missing = Top("ordres", *flags)
     assert (missing.status, "is called ordres" in missing.output) == (2, True)
 
@@ -212,3 +220,15 @@ def test_top_follows_an_exporter_in_a_terminal_and_leaves_it_as_it_was(fake, ser
     assert terminal.quit() == 0
     assert termios.tcgetattr(terminal.device)[3] & termios.ECHO
     assert "\x1b[2J\u202e" not in terminal.read()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_top_on_a_broker_gives_the_terminal_back_at_a_signal(fake, server, own, ending):
+    fake.queue("orders", 77)
+    terminal = own(Terminal(f"--broker.url={server.address}"))
+    terminal.wait_for(" 77 ")
+    terminal.child.send_signal(ending)
+
+    assert terminal.wait() == 0
+    assert "\x1b[?1049l" in terminal.read()
+    assert termios.tcgetattr(terminal.device)[3] & termios.ECHO

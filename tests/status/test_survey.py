@@ -1,11 +1,14 @@
 """The model, from made-up snapshots."""
 
+import re
+
 import msgspec
 import pytest
 
 from amq_exporter.findings.catalogue import KINDS
 from amq_exporter.findings.live.verdicts import FINDINGS
 from amq_exporter.settings.destinations import DestinationThresholds
+from amq_exporter.settings.model import Thresholds
 from amq_exporter.snapshot import (
     Broker,
     Cause,
@@ -18,9 +21,11 @@ from amq_exporter.snapshot import (
     StuckConsumer,
     Topic,
 )
+from amq_exporter.status import model
 from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE, PAGE, SYMPTOMS
 from amq_exporter.symptoms.losses import address_full, discarded
 from amq_exporter.symptoms.waiting import abandoned, stalled, waiting
+from tests.settings.pages import page
 from tests.status.snapshots import queue, snapshot, surveyed, verdict
 
 REFUSED = Failure("connection_refused", "nothing listens", "Start it.")
@@ -184,12 +189,13 @@ def sources(name, **settings):
 def test_each_limit_names_the_entry_that_won(key):
     entries = [
         {"match": "o.*", "owner": "shop"},
-        {"match": ["other", "ord.*"], "thresholds": {key: 0}},
+        {"match": ["other", "ord.*"], "thresholds": {key: 1}},
         {"match": "orders", "thresholds": {key: 1}},
     ]
-    settings = {"destinations": entries, "thresholds": {key: 1}}
-    assert (key, 0, "destinations", "ord.*") in sources("orders", **settings)
-    assert (key, 1, "thresholds", None) in sources("bills", **settings)
+    for_broker = {key: 1} if key in Thresholds.model_fields else {}
+    settings = {"destinations": entries, "thresholds": for_broker}
+    assert (key, 1, "destinations", "ord.*") in sources("orders", **settings)
+    assert ((key, 1, "thresholds", None) in sources("bills", **settings)) == bool(for_broker)
     assert {source for _, _, source, _ in sources("bills")} == {"default"}
 
 
@@ -230,3 +236,10 @@ def test_a_client_that_metrics_do_not_name_yet_takes_a_login(has_login, query):
     assert "lasting" in text
     assert "cause: retrying" in text
     assert ("briefly" in text, "suspected" in text) == (has_login, has_login)
+
+
+def test_the_manual_names_every_key_parameter_and_state():
+    named = set(re.findall(r"`(\w+)[`=]", page("status.md") + page("diagnosis.md")))
+    structs = [each for each in vars(model).values() if isinstance(each, msgspec.StructMeta)]
+    assert {key for each in structs for key in each.__struct_fields__} - named == set()
+    assert {*model.STATES, *model.SORTS} - named == set()

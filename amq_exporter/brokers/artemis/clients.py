@@ -26,6 +26,7 @@ class _Row(Struct, rename="camel"):
     user: str = ""
     validated_user: str = ""
     protocol: str = ""
+    queue_type: str = ""
     remote_address: str = ""
     messages_in_transit: int | None = None
     messages_acknowledged: int | None = None
@@ -48,7 +49,7 @@ async def read(context: BrokerContext, reads: PacedReads, destination: Destinati
         Exec(context.bean.mbean, "listProducers", sending, retries=_RETRIES),
     )
     clients = Clients()
-    _add(clients, "consumer", consumers)
+    _add(clients, "consumer", consumers, is_topic=not isinstance(destination, Queue))
     _add(clients, "producer", producers)
     clients.notes.append("A producer that names the address in each send may not be listed.")
     return clients
@@ -58,7 +59,9 @@ def _first_page(column: str, value: str) -> list[object]:
     return [json.dumps({"field": column, "operation": "EQUALS", "value": value}), 1, _MOST_LISTED]
 
 
-def _add(clients: Clients, role: Literal["consumer", "producer"], answer: object) -> None:
+def _add(
+    clients: Clients, role: Literal["consumer", "producer"], answer: object, is_topic: bool = False
+) -> None:
     try:
         # Some releases write numbers as text.
         page = msgspec.json.decode(str(answer), type=_Page, strict=False)
@@ -68,6 +71,9 @@ def _add(clients: Clients, role: Literal["consumer", "producer"], answer: object
     if page.count > _MOST_LISTED:
         clients.notes.append(f"Only {_MOST_LISTED} of its {page.count:,} {role}s are listed.")
     for row in page.data:
+        # An address can have both a topic's subscriptions and plain queues.
+        if is_topic and row.queue_type == "anycast":
+            continue
         held, done = row.messages_in_transit, row.messages_acknowledged
         uncommitted = row.messages_acknowledged_awaiting_commit
         clients.listed[f"{role}/{row.session}/{row.id}"] = Client(
