@@ -35,6 +35,7 @@ def broker_status(
         scraped_seconds_ago=round(max(time.time() - snapshot.taken_at, 0), 1),
         scrape_seconds=snapshot.duration_seconds,
         usage=usages(snapshot),
+        omitted={reason: number for reason, number in snapshot.omitted.items() if number},
     )
     availability = judge_availability(snapshot, peers)
     if availability and availability.id == "standby":

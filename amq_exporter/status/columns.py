@@ -1,5 +1,6 @@
 """The table's columns: how each reads and how it sorts, on the page and in a terminal."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -85,7 +86,10 @@ def more_brokers(brokers: Sequence[BrokerStatus]) -> str:
 
 def tally(status: Status) -> str:
     states = ", ".join(f"{count:,} {state}" for state, count in status.states.items())
-    return f"{counted(status.matching, 'backlog')}: {states}." if states else "No backlog to show."
+    text = f"{counted(status.matching, 'backlog')}: {states}." if states else "No backlog to show."
+    omitted = sum((Counter(broker.omitted) for broker in status.brokers), Counter[str]())
+    reasons = ", ".join(f"{count:,} ({reason})" for reason, count in omitted.items())
+    return f"{text} Destinations left out: {reasons}." if omitted else text
 
 
 class Column(NamedTuple):

@@ -128,6 +128,8 @@ class BrokerStatus(Struct):
     # Only `check` on the broker itself has these, because they name the login.
     steps: list[Step] = []
     usage: dict[str, Usage] = {}
+    # By reason, how many destinations have no row: "filter", "cap", "deadline" or "hidden".
+    omitted: dict[str, int] = {}
     # The titles of the findings above info that no backlog's row shows.
     problems: list[str] = []
     findings: list[Finding] = []

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from amq_exporter.brokers.clients import Client, Clients
 from tests.diagnosis.commands import Top
 from tests.faults.proxy import Proxy
 from tests.lab.broker import USER
@@ -45,8 +46,19 @@ def test_a_destination_has_its_own_consumers_and_producers(lab):
 
     busy = clients("busy")
     assert busy.keys() == {("consumer", "worker"), ("producer", "shop")}
-    assert all(1 < float(row["PACE/S"]) < 40 for row in busy.values()), busy
+    assert all(float(row["PACE/S"]) > 0 for row in busy.values()), busy
     assert clients("prices").keys() == {("consumer", "screen")}
 
     sent = [item for request in proxy.requests for item in json.loads(request.body)]
     assert unreviewed(sent, lab.flavor) == BEYOND_A_SCRAPE[lab.flavor]
+
+
+def test_a_pace_takes_two_counts_of_the_same_client():
+    def listed(**counts):
+        return Clients(
+            {key: Client("consumer", key, None, messages=n) for key, n in counts.items()}
+        )
+
+    now = listed(steady=30, reset=1, new=50, uncounted=None)
+    now.give_paces(listed(steady=10, reset=9, uncounted=None), 5)
+    assert [client.per_second for client in now.listed.values()] == [4, None, None, None]

@@ -86,6 +86,13 @@ def test_paging_and_sorting_keep_the_search():
     assert page.links("sort=depth") == [kept | {"sort": "depth"}]
 
 
+def test_destinations_without_a_row_are_counted():
+    page = Page(
+        snapshot("a", omitted={"cap": 1000, "filter": 0}), snapshot("b", omitted={"cap": 5})
+    )
+    assert "Destinations left out: 1,005 (cap)." in "".join(page.texts)
+
+
 def test_known_usages_are_meters():
     page = Page(snapshot(broker=Broker("classic", "mq", memory=Usage(0.5, 1 << 20))))
     assert [meter["value"] for meter in page.attributes("meter")] == ["0.5"]
