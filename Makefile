@@ -38,8 +38,9 @@ soak: setup
 trial: setup  ## every story in real time, with a scorecard; about half an hour
 	$(PYTHON) -m tests.stories.trial $(TRIAL_ARGS)
 
-screenshots: setup  ## draw the dashboards on real incidents, into docs/images/dashboards
+screenshots: setup  ## draw the dashboards, the status page and top on real incidents, into docs/images
 	$(PYTHON) -m tests.dashboards.screenshots
+	$(PYTHON) -m tests.status.pictures
 
 generate: .venv/ready  ## rewrite the files that are derived from others
 	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md

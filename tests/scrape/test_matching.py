@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 from amq_exporter.settings.pattern import Pattern
-from amq_exporter.web.status import Entry, render_page
 from tests.diagnosis.commands import run
 from tests.fake.fixtures import both_flavors
+from tests.status.snapshots import surveyed
 
 TEAMS = [{"match": rf"team{n}\..*", "owner": f"team{n}", "critical": n == 7} for n in range(50)]
 
@@ -79,8 +79,9 @@ async def test_the_status_page_names_a_pattern_that_matches_on_no_broker(classic
     classic.queue("bills")
     await there.scrape()
 
-    page = render_page([Entry("mq", [each.snapshot], {}) for each in (here, there)])
-    assert ("ordres" in page, "bills" in page) == (True, False)
+    brokers = surveyed(here.snapshot, there.snapshot).brokers
+    found = [each for broker in brokers for each in broker.findings]
+    assert {each.subject for each in found if each.id == "setting_matches_nothing"} == {"ordres"}
 
 
 async def test_check_names_a_pattern_that_matches_nothing(classic, server):
