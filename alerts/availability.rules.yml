@@ -16,6 +16,23 @@ groups:
             Reason: {{ .Labels.reason }}.{{ end }}
           runbook_url: docs/runbooks/ActiveMQBrokerDown.md
 
+      # Reads that wait for a deadlocked thread may fail, so the last reason stands for a while.
+      - alert: ActiveMQBrokerNotServing
+        expr: |
+          activemq_broker_not_serving
+          or last_over_time(activemq_broker_not_serving[15m]) unless ignoring (reason) activemq_up == 1
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: The broker answers, but clients cannot use it.
+          description: >-
+            {{ $labels.broker }} answers, but clients cannot use it: {{ $labels.reason }}.
+            {{- range printf "activemq_connector_stopped{broker=%q,instance=%q} == 1" $labels.broker $labels.instance | query }}
+            {{ .Labels.connector }} takes no connections.{{ end }}
+            Next: read its log and take a thread dump. Then fix the store, or restart the broker.
+          runbook_url: docs/runbooks/ActiveMQBrokerNotServing.md
+
       - alert: ActiveMQBrokerNotActive
         expr: |
           last_over_time(activemq_broker_active[3m]) == 0

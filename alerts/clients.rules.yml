@@ -24,6 +24,22 @@ groups:
             {{- with $labels.connector }} on the connector {{ . }}{{ end }}.
           runbook_url: docs/runbooks/ActiveMQClientsRefused.md
 
+      - alert: ActiveMQConnectionsGrowing
+        expr: last_over_time(activemq_broker_growing_seconds[3m]) > 1500
+        labels:
+          severity: warning
+        annotations:
+          summary: Connections or temporary destinations only ever rise.
+          description: >-
+            The {{ $labels.what }} of {{ $labels.broker }} have only risen for
+            {{ $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
+            {{- range printf "activemq_broker_connections{broker=%q,instance=%q}" $labels.broker $labels.instance | query }}
+            It has {{ printf "%.0f" .Value }} connections.{{ end }}
+            {{- range printf "activemq_broker_busiest_client_connections{broker=%q,instance=%q}" $labels.broker $labels.instance | query }}
+            The host with most is {{ .Labels.client_address }}, with about {{ printf "%.0f" .Value }}.{{ end }}
+            Next: find the client that never closes them, and restart it.
+          runbook_url: docs/runbooks/ActiveMQConnectionsGrowing.md
+
       - alert: ActiveMQTransactionsInDoubt
         expr: |
           last_over_time(activemq_xa_transaction_age_seconds[3m]) > activemq:threshold:stall_seconds

@@ -37,11 +37,15 @@ groups:
   - name: activemq-recent
     interval: 1m
     rules:
-      # The join leaves it the labels of the queue's other series.
+      # A subscriber's measure stands under its topic, so its queue's name is put back. The join
+      # leaves it the labels of the queue's other series.
       - record: activemq:queue_waiting:seconds
         expr: |
-          max by (cluster, namespace, job, instance, broker, destination) (activemq_queue_waiting_seconds > 0)
-          + on (cluster, namespace, job, instance, broker, destination) group_right () 0 * activemq_queue_messages
+          max by (cluster, namespace, job, instance, broker, destination) (
+            activemq_queue_waiting_seconds{subscription=""} > 0
+            or label_replace(activemq_queue_waiting_seconds{queue!=""} > 0, "destination", "$1", "queue", "(.+)")
+          )
+          + on (cluster, namespace, job, instance, broker, destination) group_right () 0 * (activemq_queue_messages > 0 or activemq_queue_retry_age_seconds)
 
       - record: activemq:queue_dlq_growth:rate10m
         expr: activemq_queue_recent_dead_letters / 600

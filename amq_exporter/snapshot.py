@@ -10,6 +10,8 @@ Flavor = Literal["classic", "artemis"]
 Severity = Literal["critical", "warning", "info"]
 # Of messages that are gone with no error to their sender and no dead letter.
 LOSS_REASONS = ("refused", "temp_full", "failed")
+# Briefer waits would only make series come and go.
+_BEHIND_SECONDS = 30
 
 
 class Failure(Struct, frozen=True):
@@ -79,6 +81,8 @@ class Cause(StrEnum):
     TOO_SLOW = "too slow"
     PAUSED = "paused"
     IN_DOUBT = "an in-doubt transaction"
+    LINK = "a link that does not forward"
+    STRANDED = "stranded away from its consumers"
     UNKNOWN = "unknown"
 
 
@@ -120,6 +124,8 @@ class Consumer(Struct, gc=False):
     # The broker sends it messages unasked, and it has none.
     is_idle: bool = False
     has_browser_prefetch: bool = False
+    # It takes messages for another broker.
+    is_link: bool = False
 
     @property
     def client(self) -> str:
@@ -134,6 +140,21 @@ class StuckConsumer(Struct, gc=False):
     remote_address: str | None = None
     # False if it hangs.
     retrying: bool | None = None
+    # False for one of the snapshot's `other_backlogs`.
+    is_of_queue: bool = True
+
+
+class Subscriber(Struct, gc=False):
+    """Whose backlog a queue is, if it holds a topic's messages for one subscription."""
+
+    # It may be a wildcard, or several.
+    topic: str
+    client_id: str | None
+    name: str
+    # If not, its name is one that the broker or the client library has made up.
+    is_named: bool = True
+    # For a wildcard, the topic among those that it covers whose settings apply.
+    covered: str | None = None
 
 
 # Nothing in these refers back, so the garbage collector need not walk tens of thousands of these.
@@ -181,6 +202,11 @@ class Destination(Struct, gc=False):
 class Queue(Destination, gc=False):
     messages: int | None = None
     dlq: bool = False
+    subscriber: Subscriber | None = None
+    # The name of the link that takes its messages to another broker.
+    link: str | None = None
+    # False for one of the snapshot's `other_backlogs`.
+    is_queue: bool = True
     paused: bool | None = None
     cache_enabled: bool | None = None
     cursor_full: bool | None = None
@@ -242,6 +268,12 @@ class Queue(Destination, gc=False):
         return max(seconds or 0 for seconds in clocks)
 
     @property
+    def is_behind(self) -> bool:
+        """Whether its messages do more than pass through."""
+        wait = max(self.oldest_message_age_seconds or 0, self.held_back_seconds)
+        return wait >= _BEHIND_SECONDS
+
+    @property
     def measured_largest_bytes(self) -> int | None:
         return self.largest_message_bytes or None
 
@@ -265,6 +297,28 @@ class Address(Struct, gc=False):
     unrouted: int | None = None
     # "drop", "fail" or "block", while the address is full.
     full_policy: str | None = None
+    # An operator has stopped its producers.
+    blocked: bool | None = None
+    # How many it takes, of anycast and multicast.
+    routing_types: int = 0
+    has_queues: bool = False
+    # Whether it takes messages of a routing type for which it has no queue.
+    has_spare_type: bool = False
+    # An estimate of the messages that were routed to it and reached none of its queues.
+    unqueued: int | None = None
+    # Whether more of those keep coming.
+    is_losing: bool = False
+    # What explains them: "filters", "diverts", "other brokers" or "nothing". None if not known.
+    unqueued_by: str | None = None
+    # Up to how many messages an unused queue of it may hold and still be deleted.
+    deletes_up_to: float = 0
+
+
+class DeletedQueue(Struct, gc=False):
+    """One that the broker has lately deleted by itself, with the messages that it last held."""
+
+    name: str
+    messages: int
 
 
 class DurableSubscription(Struct, gc=False):
@@ -299,6 +353,8 @@ class Connector(Struct):
     connections: int | None
     limit: int | None = None
     refused: int | None = None
+    # Whether it has stopped taking clients, if it is meant to take them.
+    stopped: bool | None = None
 
 
 class Link(Struct):
@@ -461,6 +517,34 @@ class Verdict(Struct, gc=False):
     policy: str | None = None
     client_id: str | None = None
     subscription: str | None = None
+    # The `name` of a subscriber's or a link's backlog, and the same if that is one of the queues.
+    backlog: str | None = None
+    queue: str | None = None
+    # Whether its destination is critical, and not exempt from the page.
+    may_page: bool = False
+
+
+class Growth(Struct):
+    """Of the number of connections, or of temporary destinations."""
+
+    what: str
+    # For how long it has only risen, to more than it has been all day. Otherwise 0.
+    seconds: float
+    start: int
+    latest: int
+
+
+class OtherTopics(Struct):
+    """The sums over the topics that have no series of their own."""
+
+    names: set[str]
+    enqueued: int
+    pending: int | None
+    consumers: int | None
+
+    @property
+    def count(self) -> int:
+        return len(self.names)
 
 
 class Rises(Struct):
@@ -491,6 +575,10 @@ class Snapshot(Struct):
     broker: Broker | None = None
     queues: list[Queue] = []
     topics: list[Topic] = []
+    # Those of subscribers and links that the broker does not show as lasting queues.
+    other_backlogs: list[Queue] = []
+    other_topics: OtherTopics | None = None
+    deleted_queues: list[DeletedQueue] = []
     addresses: list[Address] = []
     durable_subscriptions: list[DurableSubscription] = []
     temporary: list[TemporaryDestinations] = []
@@ -535,6 +623,27 @@ class Snapshot(Struct):
     watched_seconds: float = 0
     verdicts: list[Verdict] = []
     rises: Rises | None = None
+    growth: list[Growth] = []
+    # The host with most connections, and about how many. Known only where there are many.
+    busiest_client: tuple[str, int] | None = None
+    deadlocked_threads: int | None = None
+
+    @property
+    def backlogs(self) -> list[Queue]:
+        return self.queues + self.other_backlogs
+
+    @property
+    def not_serving(self) -> dict[str, str]:
+        """Why clients cannot use a broker that answers, with the evidence."""
+        reasons = {}
+        if stopped := [connector.name for connector in self.connectors if connector.stopped]:
+            reasons["connectors stopped"] = f"no client can connect to {', '.join(stopped)}"
+        if self.deadlocked_threads:
+            reasons["threads deadlocked"] = f"{self.deadlocked_threads} threads wait for each other"
+        stores = (each for each in self.directories if each.store in ("kahadb", "journal"))
+        if any(not each.filesystem_free_bytes for each in stores):
+            reasons["disk full"] = "the disk under its store has no room left"
+        return reasons if self.broker and self.broker.active else {}
 
     @property
     def named_metrics(self) -> list[NamedMetric]:

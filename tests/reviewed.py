@@ -9,6 +9,7 @@ docs/broker-calls.md what it costs.
 OPERATIONS = {
     *("connectionCount", "cursorSize", "getAddressSettingsAsJSON", "listConsumers"),
     *("listConnections", "listNetworkTopology", "listPreparedTransactions"),
+    *("findDeadlockedThreads", "listRemoteAddresses()"),
 }
 
 _JVM = """
@@ -33,7 +34,7 @@ _CLASSIC = """
 
     Size Data Statistics RemoteBrokerName DequeueCounter ReceivedCounter LocalExceptionCount
     RemoteExceptionCount MaxConnectionExceededCount Transactions NextScheduleTime
-    ScheduledMessageCount
+    ScheduledMessageCount Started AutoStart
 
     Topics TemporaryQueues TemporaryTopics DurableTopicSubscribers InactiveDurableTopicSubscribers
     QueueProducers TopicProducers TemporaryQueueProducers TemporaryTopicProducers
@@ -51,7 +52,8 @@ _ARTEMIS = """
 
     RoutingTypes AddressSize AddressLimitPercent Paging NumberOfPages NumberOfBytesPerPage
     RoutedMessageCount UnRoutedMessageCount Connected QueueName ReplicaSync Nodes Parameters
-    PreparedTransactionMessageCount
+    PreparedTransactionMessageCount BlockedViaManagement BindingNames QueueNames RemoteQueueNames
+    Filter
 """
 # Only with --compat.jmx-exporter. Read in the source of Classic 6.3.
 COMPAT = """

@@ -42,7 +42,7 @@ route:
 # broker cannot be read. Anything wider would leave a failing queue in no notification.
 inhibit_rules:
   - source_matchers: [alertname = ActiveMQBrokerDown]
-    target_matchers: [alertname =~ "ActiveMQ.*", alertname != ActiveMQBrokerDown]
+    target_matchers: [alertname =~ "ActiveMQ.*", alertname !~ "ActiveMQBroker(Down|NotServing)"]
     equal: &broker [cluster, namespace, pod, instance, broker, owner]
   - source_matchers: [alertname = ActiveMQNoActiveBroker]
     target_matchers: [alertname = ActiveMQStandbyUnreadable]
@@ -68,7 +68,7 @@ inhibit_rules:
 
   - source_matchers: [alertname =~ "ActiveMQ(CriticalQueueFailing|AddressFull|ProducersBlocked)"]
     target_matchers: [alertname =~ "ActiveMQ.*", severity != critical]
-    equal: &destination [cluster, namespace, pod, instance, broker, owner, destination]
+    equal: &destination [cluster, namespace, pod, instance, broker, owner, destination, client_id, subscription]
   - source_matchers: [alertname = ActiveMQRedeliveryDivergence]
     target_matchers: [alertname =~ "ActiveMQ(ConsumersStalled|DeadLetterRatioHigh|MessagesTooOld)"]
     equal: *destination

@@ -18,6 +18,20 @@ tests:
         eval_time: 13m
         exp_samples: [{labels: '{limit="connections",connector="full"}', value: 1}, {labels: '{limit="connections",connector="bursts"}', value: 1}, {labels: '{limit="uncommitted messages"}', value: 1}, {labels: '{limit="file descriptors"}', value: 1}]
 
+  - name: connections that have risen three times in a row
+    interval: 1m
+    input_series:
+      - {series: 'activemq_broker_growing_seconds{broker="b",what="connections"}', values: 0x4 1200x9 1800x15}
+      - {series: 'activemq_broker_connections{broker="b"}', values: 20+10x30}
+      - {series: 'activemq_broker_busiest_client_connections{broker="b",client_address="192.0.2.7"}', values: 10+10x30}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQConnectionsGrowing",alertstate="firing"}[14m])
+        eval_time: 14m
+        exp_samples: []
+      - expr: count(ALERTS{alertname="ActiveMQConnectionsGrowing",alertstate="firing"})
+        eval_time: 16m
+        exp_samples: [{labels: '{}', value: 1}]
+
   - name: a transaction is abandoned
     interval: 1m
     input_series:

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from amq_exporter.brokers.subscribers import note_topics
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import AlertSettings, Snapshot
 
@@ -9,11 +10,14 @@ from amq_exporter.snapshot import AlertSettings, Snapshot
 async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> None:
     """Matches the names that are new in a thread, so that later lookups cannot hold others up."""
     matcher, names = settings.matcher, _names(snapshot)
-    mark_error_queues(settings, snapshot)
+    names.update(each.name for each in snapshot.durable_subscriptions)
+    names.update(each.name for each in snapshot.other_backlogs if each.link)
     if matcher.keys() >= names:
         counts = matcher.count(names)
     else:
         counts = await asyncio.to_thread(matcher.count, names)
+    mark_error_queues(settings, snapshot)
+    note_topics(snapshot, matcher)
     failed = any(snapshot.collectors.get(name) for name in ("topics", "addresses"))
     all_hidden = snapshot.omitted.get("hidden") and not snapshot.queues
     if snapshot.has_every_queue and not failed and not all_hidden:

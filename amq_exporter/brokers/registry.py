@@ -3,9 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
-from amq_exporter.brokers import custom, filesystem, jvm
+from amq_exporter.brokers import custom, deadlocks, filesystem, jvm
 from amq_exporter.brokers.artemis import (
     addresses,
+    bindings,
     paused,
     policies,
     replacements,
@@ -71,12 +72,14 @@ COLLECTORS = (
     policies.COLLECTOR,
     subscriptions.COLLECTOR,
     paused.COLLECTOR,
+    bindings.COLLECTOR,
     artemis_connections.COLLECTOR,
     artemis_network.COLLECTOR,
     replica.COLLECTOR,
     artemis_xa.COLLECTOR,
     switch("age", "age of the oldest message, from counters"),
     switch("progress", "stuck consumers and messages that are left behind, from counters"),
+    deadlocks.COLLECTOR,
     jvm.COLLECTOR,
     filesystem.COLLECTOR,
     custom.COLLECTOR,

@@ -43,6 +43,12 @@ class Selection:
             snapshot.durable_subscriptions = [
                 s for s in snapshot.durable_subscriptions if wanted(settings, s.topic)
             ]
+            snapshot.other_backlogs = [
+                each
+                for each in snapshot.other_backlogs
+                if not each.subscriber
+                or wanted(settings, each.subscriber.covered or each.subscriber.topic)
+            ]
 
     def _capped(self, destinations: list[Destination], snapshot: Snapshot) -> list[Destination]:
         """Among equals, those kept last time stay, so series do not come and go."""
@@ -62,7 +68,8 @@ class Selection:
         queue = destination if isinstance(destination, Queue) else None
         if queue and queue.dlq:
             return 0
-        if self._settings.is_critical(destination.name):
+        topic = queue.subscriber.topic if queue and queue.subscriber else destination.name
+        if self._settings.is_critical(destination.name) or self._settings.is_critical(topic):
             return 1
         address = (queue and queue.address) or destination.name
         is_full = destination.spilling or destination.blocked_producers or address in full_addresses
@@ -92,7 +99,7 @@ def _keep_only(kept: list[Destination], snapshot: Snapshot) -> None:
     before = _addresses(snapshot)
     snapshot.queues = [d for d in kept if isinstance(d, Queue)]
     snapshot.topics = [d for d in kept if isinstance(d, Topic)]
-    names = {queue.name for queue in snapshot.queues}
+    names = {queue.name for queue in snapshot.backlogs}
     snapshot.stuck_consumers = [c for c in snapshot.stuck_consumers if c.queue in names]
     gone = before - _addresses(snapshot)
     snapshot.addresses = [address for address in snapshot.addresses if address.name not in gone]

@@ -55,6 +55,7 @@ OPTIONS = (
     Option("collector.exclude", "exclude", "leave out destinations that match", "REGEX", repeatable=True),
     Option("collector.dlq-pattern", "dlq_patterns", "names of dead-letter queues", "REGEX", repeatable=True),
     Option("collector.max-destinations", "max_destinations", "destinations exported for each broker (default: 0, all)", "N"),
+    Option("collector.max-topics", "max_topics", "topics with no trouble or settings that get series of their own (default: 200; 0 for all)", "N"),
     Option("collector.lean", "lean", "export at most 8 series for an idle queue", switch=True),
     Option("collector.settings-max-age", "settings_max_age", "how old an idle queue's settings may be (default: 30m)", "DURATION"),
     Option("collector.inspect-queues", "inspect_queues", "queues that each costly collector inspects in a scrape (default: 10)", "N"),

@@ -182,6 +182,16 @@ STATE = {
         "A failover group has more than one active broker",
         "Stop all but one, then check the store's lock or the quorum.",
     ),
+    "not_serving": Kind(
+        "critical",
+        "The broker answers, but clients cannot use it",
+        "Read its log and take a thread dump. Then fix the store, or restart the broker.",
+    ),
+    "connections_growing": Kind(
+        "warning",
+        "Connections or temporary destinations only ever rise",
+        "Find the client that opens them and never closes them, and restart it.",
+    ),
     "temp_full": Kind(
         "critical",
         "The temp store is full",

@@ -17,14 +17,24 @@ from amq_exporter.history.past import (
     Past,
 )
 from amq_exporter.history.progress import Watch
+from amq_exporter.history.unqueued import Deletions, Unqueued
 from amq_exporter.history.whole_broker import WholeBroker
-from amq_exporter.snapshot import LOSS_REASONS, Consumer, Destination, Queue, Snapshot, Topic
+from amq_exporter.snapshot import (
+    LOSS_REASONS,
+    Consumer,
+    Destination,
+    Period,
+    Queue,
+    Snapshot,
+    Topic,
+)
 
 # A destination that is not read may or may not be gone, and is kept this long.
 _UNREAD_KEPT_SECONDS = 3600
 # Some counts of failures outlive their destination, and must not pass for new when it returns.
 _FAILED_KEPT_SECONDS, _MOST_FAILED_KEPT = 86400, 10_000
 _DLQ_WINDOW, _REDISPATCH_WINDOW, _RATE_WINDOW = 600, 300, 90
+_FIND_OTHER_BACKLOGS = "consumers", "topics", "durable", "network"
 
 Wants = Callable[[str], bool]
 
@@ -57,6 +67,8 @@ class Pasts(dict[str, Past]):
 class History:
     def __init__(self) -> None:
         self.queues, self.topics, self.addresses = Pasts(), Pasts(), Pasts()
+        # Of a snapshot's `other_backlogs`.
+        self.others = Pasts()
         self.idleness = Idleness()
         self.began = self.now = 0.0
         self._step = 0.0
@@ -71,7 +83,11 @@ class History:
         self.first_worked_at: dict[str, float] = {}
         self.broker_retries: dict[str, BrokerRetries] = {}
         self._ages, self._browsers, self._keeping = AgeHistory(), Browsers(), NonDestructive()
+        self.unqueued, self._deletions, self._other_ages = Unqueued(), Deletions(), AgeHistory()
         self._away: dict[tuple[str, str, str], tuple[float, int]] = {}
+
+    def of(self, queue: Queue) -> Past:
+        return (self.queues if queue.is_queue else self.others)[queue.name]
 
     def blind_collectors(self, snapshot: Snapshot) -> set[str]:
         """Those that fail now, and have not failed for so long that they are taken to be off."""
@@ -112,10 +128,14 @@ class History:
             queues = [queue for queue in snapshot.queues if wants(queue.name)]
             if snapshot.collectors.get("queues"):
                 queues = self._read_in_full(queues)
-            self._record_queues(snapshot, queues, no_room)
+            self._record_queues(snapshot, self.queues, queues, no_room)
             self.queues.finish(now, whole)
+            self._record_others(snapshot, read, attempt, whole)
+            self._note_broker_retries(snapshot, queues)
+            self.unqueued.mark(snapshot, now)
+            self._deletions.mark(snapshot, now, whole and not snapshot.collectors.get("policies"))
         else:
-            self.queues.whole_at = None
+            self.queues.whole_at = self.others.whole_at = None
         for topic in snapshot.topics:
             if wants(topic.name):
                 self._record(self.topics, topic, 0, _counts_of_topic(topic), no_room)
@@ -129,7 +149,7 @@ class History:
         uptime = snapshot.broker.uptime_seconds if snapshot.broker else None
         # Otherwise it is another broker, or its clock has jumped, and its counters are anywhere.
         from_zero = uptime is not None and uptime <= now - self.now
-        for pasts in (self.queues, self.topics, self.addresses):
+        for pasts in (self.queues, self.topics, self.addresses, self.others):
             pasts.whole_at = None
             for past in pasts.values():
                 past.restart(AFTER_A_RESTART if from_zero else UNKNOWN, now)
@@ -144,30 +164,47 @@ class History:
             ).seen_at = self.now
         return [queue for queue in queues if queue.enqueued is not None]
 
-    def _record_queues(self, snapshot: Snapshot, queues: list[Queue], no_room: bool) -> None:
-        known, retried = snapshot.known_consumers, {}
+    def _record_others(self, snapshot: Snapshot, read: Period, attempt: int, whole: bool) -> None:
+        backlogs = [each for each in snapshot.other_backlogs if each.enqueued is not None]
+        whole &= len(backlogs) == len(snapshot.other_backlogs)
+        whole &= not any(map(snapshot.collectors.get, _FIND_OTHER_BACKLOGS))
+        if "age" in snapshot.collectors:
+            self._other_ages.record(backlogs, read, attempt, bool, whole)
+        self._record_queues(snapshot, self.others, backlogs, no_room=False)
+        self.others.finish(self.now, whole)
+
+    def _note_broker_retries(self, snapshot: Snapshot, queues: list[Queue]) -> None:
+        retried = {}
+        for queue in queues:
+            if reported := queue.retry_age_seconds:
+                retries = self.broker_retries.get(queue.name) or BrokerRetries(reported, self.now)
+                retried[queue.name] = retries
+                queue.failing_seconds = retries.seconds(reported, self.now)
+        is_whole = snapshot.plugin and not snapshot.collectors.get("queues")
+        self.broker_retries = retried if is_whole else self.broker_retries | retried
+
+    def _record_queues(
+        self, snapshot: Snapshot, pasts: Pasts, queues: list[Queue], no_room: bool
+    ) -> None:
+        known = snapshot.known_consumers
         dlq_has_received = False
         for queue in sorted(queues, key=lambda queue: not queue.dlq):
             consumers = None if known is None else known.get(queue.name, ())
             counts = _counts_of_queue(queue, consumers)
-            past = self.queues.get(queue.name)
+            past = pasts.get(queue.name)
             if past and past.broker_id not in (None, queue.broker_id) and queue.broker_id:
                 past.counts, past.watch = ZERO, None
             if not past and queue.dead_lettered and not dlq_has_received:
                 # Classic's count of dead letters outlives a queue that is deleted and made again.
-                past = self.queues.meet(queue.name, self.began, self.now)
+                past = pasts.meet(queue.name, self.began, self.now)
                 past.counts = past.counts._replace(dead_lettered=None)
             depth = max((queue.messages or 0) - (queue.scheduled or 0), 0)
-            past = self._record(self.queues, queue, depth, counts, no_room)
+            past = self._record(pasts, queue, depth, counts, no_room)
             past.broker_id = queue.broker_id or past.broker_id
             if queue.dlq_bound and past.counts.dropped is not None:
                 past.forget("dropped")
             _give_recent_figures(queue, past, self.now)
             dlq_has_received = dlq_has_received or "received" in past.runs
-            if reported := queue.retry_age_seconds:
-                retries = self.broker_retries.get(queue.name) or BrokerRetries(reported, self.now)
-                retried[queue.name] = retries
-                queue.failing_seconds = retries.seconds(reported, self.now)
             if queue.messages == 0 or queue.dlq or queue.keeps_messages:
                 past.watch = None
             elif past.readings and queue.dequeued is not None and "progress" in snapshot.collectors:
@@ -175,8 +212,6 @@ class History:
                 latest, previous = past.readings.latest, past.readings.previous
                 step = latest.since(previous)
                 snapshot.stuck_consumers += past.watch.mark(queue, consumers, latest, step)
-        is_whole = snapshot.plugin and not snapshot.collectors.get("queues")
-        self.broker_retries = retried if is_whole else self.broker_retries | retried
 
     def _record(
         self, pasts: Pasts, destination: Destination, depth: int, counts: Counts, no_room: bool
@@ -202,6 +237,8 @@ class History:
                 pasts, name = self.addresses, address.name
                 past = pasts.get(name) or pasts.meet(name, self.began, self.now)
                 past.record(self.now, 0, Counts(unrouted=address.unrouted), False)
+                if not address.has_queues and name not in self.topics:
+                    address.is_losing = "unrouted" in past.runs and past.runs["unrouted"].is_on
         self.addresses.finish(self.now, _has_worked(snapshot, "addresses"))
 
     def _count_only_connected_subscribers(self, snapshot: Snapshot) -> None:

@@ -63,7 +63,7 @@ class Past:
         # At the last read, also for a destination that the cap leaves out of the snapshot.
         self.consumers: int | None = None
         self.inflight = 0
-        # Since its traffic was last asked for.
+        # Between the last two reads.
         self.new_arrivals = 0
         self.broker_id: int | None = None
         self.readings: Readings | None = None
@@ -95,6 +95,7 @@ class Past:
 
     def record(self, now: float, depth: int, counts: Counts, notable: bool) -> None:
         """`notable` says that there is something to judge, even if no counter moves."""
+        self.new_arrivals = 0
         if not self.counted_at and self.counts == UNKNOWN:
             self.began = self.seen_at = now
         if self.readings or notable or counts != self.counts:
@@ -154,7 +155,7 @@ class Past:
                 if run.unread_seconds > BLIND_SECONDS:
                     del self.runs[name]
         if arrived:
-            self.pressed_since, self.new_arrivals = None, self.new_arrivals + arrived
+            self.pressed_since, self.new_arrivals = None, arrived
         if departed > expired:
             self.flow = self.flow or Flow()
             pause = self.seen_at - self.watch.moved_at if self.watch else 0

@@ -111,8 +111,8 @@ class Watch:
             # The broker hands the message to one consumer after another.
             named = [(cycling, c) for c in sorted(consumers or (), key=lambda c: -c.held)]
         return [
-            StuckConsumer(queue.name, consumer.key, consumer.client_id, seconds, consumer.address)
-            for seconds, consumer in named[:_MOST_NAMED]
+            StuckConsumer(queue.name, c.key, c.client_id, seconds, c.address, None, queue.is_queue)
+            for seconds, c in named[:_MOST_NAMED]
         ]
 
     def _stuck(self, consumers: Sequence[Consumer], now: Reading) -> list[tuple[float, Consumer]]:

@@ -166,8 +166,7 @@ class Expected(dict[str, Traffic]):
             self[name] = traffic
         is_queue, is_topic = (_was_read(pasts, name, now) for pasts in kinds)
         traffic.kinds = (is_queue, is_topic) if read or not before else before.kinds
-        for past in read:
-            traffic.present_at, past.new_arrivals = now, 0
+        traffic.present_at = now if read else traffic.present_at
         traffic.note_arrivals(now, arrivals, limits)
         return traffic
 

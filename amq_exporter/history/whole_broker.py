@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from amq_exporter.history.growth import Levels
 from amq_exporter.snapshot import Rises, Snapshot
 
 _WINDOW = 60
@@ -21,6 +22,7 @@ class WholeBroker:
     def __init__(self) -> None:
         # Two, so that one of them is always old enough to compare with.
         self._figures: list[_Figures] = []
+        self._connections, self._temporary = Levels("connections"), Levels("temporary destinations")
         self._traffic: int | None = None
         self._quiet_since, self._writes_when_quiet = 0.0, 0
         # Whether the store keeps being written though no message comes or goes.
@@ -45,6 +47,9 @@ class WholeBroker:
                 {k: _rise(n, earlier.refused.get(k)) for k, n in figures.refused.items()},
                 {k: _rise(n, earlier.link_errors.get(k)) for k, n in figures.link_errors.items()},
             )
+        temporary = sum(each.count for each in snapshot.temporary) if snapshot.temporary else None
+        numbers = (self._connections, snapshot.broker.connections), (self._temporary, temporary)
+        snapshot.growth = [levels.growth(now, n) for levels, n in numbers if n is not None]
         if snapshot.store and snapshot.store.writes is not None and snapshot.has_every_queue:
             destinations = (*snapshot.queues, *snapshot.topics)
             traffic = sum((each.enqueued or 0) + (each.dequeued or 0) for each in destinations)

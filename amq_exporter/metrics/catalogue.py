@@ -5,7 +5,7 @@ from typing import Literal
 
 from amq_exporter.metrics import scopes
 from amq_exporter.metrics.scopes import Scope
-from amq_exporter.snapshot import Address, DurableSubscription, Flavor
+from amq_exporter.snapshot import Address, DurableSubscription, Flavor, Queue
 from amq_exporter.symptoms.case import Symptom
 from amq_exporter.symptoms.catalogue import SYMPTOMS
 
@@ -41,8 +41,9 @@ def _of_symptom(symptom: Symptom) -> list[Metric]:
     more: dict[type, list[str]] = {
         Address: ["policy"],
         DurableSubscription: ["client_id", "subscription"],
+        Queue: ["client_id", "subscription", "queue"],
     }
-    labels = [label for kind in symptom.subjects for label in more.get(kind, ())]
+    labels = [label for kind in symptom.subjects or [Queue] for label in more.get(kind, ())]
     return _metrics(
         f"{symptom.name}_",
         scopes.measures(symptom.name, *labels),
@@ -85,7 +86,12 @@ _BROKERS = [
         ("temp_limit_bytes", "temp.limit_bytes", "Limit on the temp store.", "classic"),
         ("scheduler_usage_ratio", "scheduler.ratio", "Scheduler store in use, against its limit; absent without a limit.", "classic"),
         ("scheduler_limit_bytes", "scheduler.limit_bytes", "Limit on the scheduler store.", "classic")),
+    *_metrics("broker_", scopes.NOT_SERVING, ("not_serving", PRESENT, "1 for each reason why clients cannot use an active broker that answers.")),
+    *_metrics("", scopes.SCRAPE, ("jvm_deadlocked_threads", "deadlocked_threads", "Threads that wait for each other, asked every 90 s. Absent where Jolokia's policy refuses the question.")),
+    *_metrics("broker_", scopes.GROWTH, ("growing_seconds", "seconds", "For how long the number of connections or of temporary destinations has only risen, by at least 50 and a fifth, to more than it has been all day. Otherwise 0.")),
+    *_metrics("broker_", scopes.BUSIEST_CLIENT, ("busiest_client_connections", "value", "About how many connections the host with most has. Absent below 50 connections in all.")),
     *_metrics("connector_", scopes.CONNECTOR,
+        ("stopped", "stopped", "1 when a connector or acceptor that should take clients does not."),
         ("connections", "connections", "Open connections on a transport connector. Artemis: only on an acceptor that has a limit."),
         ("connection_limit", "limit", "maximumConnections or connectionsAllowed; absent without one."),
         ("refused_total", "refused", "Clients refused at maximumConnections; absent on releases that do not count them.", "classic")),
@@ -182,6 +188,14 @@ _TOPICS = [
         ("memory_bytes", "memory_bytes", "Memory that the topic's messages use."),
         ("stored_bytes", "stored_bytes", "Bytes in the persistent store.", "classic")),
     *_metrics("topic_", scopes.TOPIC_LOSS, _LOST),
+    *_metrics("other_topics", scopes.OTHER_TOPICS,
+        ("", "count", "Topics beyond `max_topics`, which have no series of their own; absent at none."),
+        ("_enqueued_total", "enqueued", "Messages that they have accepted, counted by the exporter."),
+        ("_pending_messages", "pending", "Messages that wait for their subscribers, where that is known."),
+        ("_consumers", "consumers", "Their consumers.")),
+    *_metrics("backlog_", scopes.BEHIND,
+        ("messages", "messages", "Messages that wait for a subscriber or on a link, once one of them has waited for 30 s."),
+        ("age_seconds", "seconds", "How long one of them has waited, at least.")),
     *_metrics("durable_subscription_", scopes.DURABLE,
         ("pending_messages", "pending", "Messages that the subscriber has yet to acknowledge; exact, also while it is offline, unless Classic has keepDurableSubsActive off."),
         ("active", "active", "1 while the subscriber is connected.")),
@@ -193,7 +207,8 @@ _ADDRESSES = [
         ("limit_ratio", "limit_ratio", "Memory in use against max-size-bytes, or else global-max-size.", "artemis"),
         ("pages", "pages", "Page files.", "artemis"),
         ("routed_total", "routed", "Messages routed, those that a full address dropped included.", "artemis"),
-        ("unrouted_total", "unrouted", "Messages that found no queue.", "artemis")),
+        ("unrouted_total", "unrouted", "Messages that found no queue.", "artemis"),
+        ("unqueued_total", "unqueued", "A lower bound on routed messages that none of its queues got: dropped, of the wrong routing type, filtered, diverted, sent to another broker or rolled back. Absent before the first.", "artemis")),
     *_metrics("address_", scopes.FULL_ADDRESS, ("full", PRESENT, "1 while a full address drops, rejects (fail) or blocks sends. An estimate for page limits.", "artemis")),
 ]
 

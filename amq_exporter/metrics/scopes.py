@@ -106,7 +106,7 @@ STUCK_CONSUMER = Scope(
         {
             (c.queue, c.client_id, c.remote_address or ""): c
             for c in s.stuck_consumers
-            if c.seconds >= _NAMED_AFTER_SECONDS
+            if c.seconds >= _NAMED_AFTER_SECONDS and c.is_of_queue
         }.values()
     ),
     {"destination": "queue", "client_id": "client_id", "remote_address": "remote_address"},
@@ -135,6 +135,34 @@ FULL_ADDRESS = Scope(
 DURABLE = _part(
     "durable_subscriptions", destination="topic", client_id="client_id", subscription="name"
 )
+OTHER_TOPICS = _part("other_topics")
+
+
+class _Behind(Struct, gc=False):
+    destination: str
+    client_id: str | None
+    subscription: str | None
+    link: str | None
+    messages: int | None
+    seconds: float
+
+
+def _behind(snapshot: Snapshot) -> list[_Behind]:
+    rows = {}
+    for queue in snapshot.backlogs:
+        if (queue.subscriber or queue.link) and queue.is_behind:
+            each = queue.subscriber
+            place: tuple[str, str | None, str | None] = queue.name, None, None
+            place = (each.topic, each.client_id, each.name) if each else place
+            seconds = max(queue.oldest_message_age_seconds or 0, queue.held_back_seconds)
+            rows[place] = _Behind(*place, queue.link, queue.messages, seconds)
+    return list(rows.values())
+
+
+BEHIND = Scope(_behind, {name: name for name in _Behind.__struct_fields__[:4]})
+NOT_SERVING = _entries(lambda s: ((reason,) for reason in s.not_serving), reason="key")
+GROWTH = _part("growth", what="what")
+BUSIEST_CLIENT = _entries(lambda s: filter(None, [s.busiest_client]), client_address="key")
 TEMPORARY = _part("temporary", kind="kind")
 STORE = _part("store")
 CONNECTOR = _part("connectors", connector="name")

@@ -164,7 +164,7 @@ def _needs(collectors: Sequence[Collector], first_scrape: bool) -> dict[Collecto
     first = [each for each in collectors if each.essential and first_scrape]
     return {
         collector: [each for each in collector.needs if each in collectors]
-        + ([] if collector.essential else first)
+        + (first if collector.shares_requests and not collector.essential else [])
         for collector in collectors
     }
 

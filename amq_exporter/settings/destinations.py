@@ -44,7 +44,8 @@ EXEMPTIBLE = (
 _TAKEN_LABELS = {
     *("alert", "alertname", "alertstate", "broker", "client_id", "cluster", "collector"),
     *("container", "destination", "endpoint", "ha_group", "instance", "job", "link", "member"),
-    *("namespace", "owner", "pattern", "pod", "policy", "runbook_url", "severity", "subscription"),
+    *("namespace", "owner", "pattern", "pod", "policy", "queue", "runbook_url", "severity"),
+    "subscription",
 }
 _KEY_FOR_LABEL = {"owner": "owner", "runbook_url": "runbook_url", "severity": "critical"}
 _MOST_LABELS = 20

@@ -18,6 +18,7 @@ from amq_exporter.settings.values import Patterns
 
 # Names of deleted destinations that may stay, beyond one for each that exists.
 _SPARE_NAMES = 1000
+_CRITICAL = DestinationSettings.model_construct(match=(), critical=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,8 @@ class Matched:
     labels: dict[str, str]
     # Whether a threshold says how much traffic or how many consumers it must have.
     has_expectations: bool
+    # Those that apply, the one that wins first.
+    entries: Sequence[DestinationSettings]
 
 
 class Matcher(dict[str, Matched]):
@@ -60,6 +63,7 @@ class Matcher(dict[str, Matched]):
         self._patterns = {*self._entries_with, *include, *exclude, *dlq}
         self._by_text = _by_required_text(self._patterns)
         self._shared: dict[frozenset[Pattern], Matched] = {}
+        self._inherited: dict[tuple[Matched, ...], Matched] = {}
         self._present: set[str] = set()
 
     def __missing__(self, name: str) -> Matched:
@@ -69,7 +73,7 @@ class Matcher(dict[str, Matched]):
             lower = name.lower()
             candidates = {p for text in self._by_text if text in lower for p in self._by_text[text]}
         patterns = frozenset(pattern for pattern in candidates if pattern.match(name))
-        matched = self._shared.get(patterns) or self._combined(patterns)
+        matched = self._shared.get(patterns) or self._combined(patterns, self._entries(patterns))
         self[name] = self._shared[patterns] = matched
         return matched
 
@@ -97,11 +101,33 @@ class Matcher(dict[str, Matched]):
         if present and len(self) > 2 * len(present) + _SPARE_NAMES:
             for name in set(self) - present:
                 del self[name]
-            self._shared = {}
+            self._shared, self._inherited = {}, {}
 
-    def _combined(self, patterns: frozenset[Pattern]) -> Matched:
+    def of_subscriber(self, topic: str, *own_names: str) -> Matched:
+        """Its topic's settings, after those of the entries that match only the subscriber."""
+        key = self[topic], *map(self.__getitem__, own_names)
+        if key not in self._inherited:
+            of_topic, patterns = key[0].entries, frozenset().union(*(m.patterns for m in key))
+            own = [e for e in self._entries(patterns) if not any(e is each for each in of_topic)]
+            self._inherited[key] = self._combined(patterns, [*own, *of_topic])
+        return self._inherited[key]
+
+    def of_link(self, name: str) -> Matched:
+        """A link may carry any destination's messages, so it is critical if any is."""
+        key = (self[name],)
+        if key not in self._inherited:
+            entries = [*key[0].entries, *[_CRITICAL] * any(e.critical for e in self.entries)]
+            self._inherited[key] = self._combined(key[0].patterns, entries)
+        return self._inherited[key]
+
+    def _entries(self, patterns: frozenset[Pattern]) -> list[DestinationSettings]:
         indexes = {index for pattern in patterns for index in self._entries_with.get(pattern, ())}
-        options = _first_wins([self.entries[index] for index in sorted(indexes)])
+        return [self.entries[index] for index in sorted(indexes)]
+
+    def _combined(
+        self, patterns: frozenset[Pattern], entries: list[DestinationSettings]
+    ) -> Matched:
+        options = _first_wins(entries)
         included = not self._include or not patterns.isdisjoint(self._include)
         thresholds = options.thresholds.model_dump(exclude_none=True)
         link = {"runbook_url": options.runbook_url} if options.runbook_url else {}
@@ -113,6 +139,7 @@ class Matcher(dict[str, Matched]):
             thresholds=thresholds,
             labels=options.labels | link,
             has_expectations=any(map(thresholds.get, EXPECTATIONS)),
+            entries=entries,
         )
 
 

@@ -135,6 +135,7 @@ class BrokerOptions(Section):
     exclude: NamePatterns = ()
     dlq_patterns: NamePatterns = DEFAULT_DLQ_PATTERNS
     max_destinations: NonNegativeInt = 0
+    max_topics: NonNegativeInt = 200
     lean: bool = False
     settings_max_age: Duration = 1800
     inspect_queues: NonNegativeInt = 10

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from amq_exporter.findings.catalogue import KINDS, SEVERITIES, Kind
 from amq_exporter.findings.live.verdicts import FINDINGS
 from amq_exporter.settings import BrokerSettings
+from amq_exporter.settings.matcher import Matched
 from amq_exporter.snapshot import (
     Address,
     Cause,
@@ -17,6 +18,7 @@ from amq_exporter.snapshot import (
     Verdict,
 )
 from amq_exporter.status.model import Backlog
+from amq_exporter.symptoms.case import settings_of
 from amq_exporter.symptoms.catalogue import ONLY_FOR_THE_PAGE, PAGE, SYMPTOMS
 from amq_exporter.symptoms.waiting import waiting
 
@@ -43,7 +45,7 @@ class Row(NamedTuple):
 def rows(snapshot: Snapshot, settings: BrokerSettings, is_current: bool) -> Iterator[Row]:
     is_judged = snapshot.judged and is_current
     for (name, client_id, subscription), subject, verdicts in _with_verdicts(snapshot):
-        options = settings.matcher[name].options
+        options = matched(name, subject, settings).options
         kind = _kind(subject, verdicts)
         backlog = Backlog(snapshot.label, kind, name, client_id, subscription, owner=options.owner)
         if _give_figures(backlog, subject) and is_judged:
@@ -53,18 +55,27 @@ def rows(snapshot: Snapshot, settings: BrokerSettings, is_current: bool) -> Iter
         yield Row(backlog, subject, verdicts)
 
 
+def matched(name: str, subject: Subject | None, settings: BrokerSettings) -> Matched:
+    if isinstance(subject, Queue):
+        return settings_of(subject, settings.matcher)
+    if isinstance(subject, DurableSubscription):
+        return settings.matcher.of_subscriber(name, subject.name)
+    return settings.matcher[name]
+
+
 def _with_verdicts(snapshot: Snapshot) -> Iterator[tuple[Key, Subject | None, Sequence[Verdict]]]:
     by_key: dict[Key, list[Verdict]] = defaultdict(list)
     for verdict in snapshot.verdicts:
         by_key[verdict.destination, verdict.client_id, verdict.subscription].append(verdict)
-    is_artemis = snapshot.broker and snapshot.broker.flavor == "artemis"
     measured: dict[Key, list[Subject]] = {key: [] for key in by_key}
-    subjects: list[Subject] = [*snapshot.queues, *snapshot.topics, *snapshot.durable_subscriptions]
+    subjects: list[Subject] = [*snapshot.backlogs, *snapshot.topics]
+    # A durable subscription that has lately held messages is among the backlogs already.
+    known = {_key(queue) for queue in snapshot.backlogs if queue.subscriber}
+    subjects += (each for each in snapshot.durable_subscriptions if _key(each) not in known)
     for subject in subjects:
         if (key := _key(subject)) in measured:
             measured[key].append(subject)
-        # On Artemis each subscription is also one of the queues.
-        elif not (is_artemis and isinstance(subject, DurableSubscription)):
+        else:
             yield key, subject, ()
     for key, namesakes in measured.items():
         for subject, verdicts in zip(namesakes, _shared_out(by_key[key], namesakes), strict=True):
@@ -75,7 +86,9 @@ def _with_verdicts(snapshot: Snapshot) -> Iterator[tuple[Key, Subject | None, Se
 
 def _key(subject: Subject) -> Key:
     if isinstance(subject, DurableSubscription):
-        return subject.topic, subject.client_id, subject.name
+        return subject.topic, subject.client_id or None, subject.name
+    if isinstance(subject, Queue) and (each := subject.subscriber):
+        return each.topic, each.client_id, each.name
     return subject.name, None, None
 
 
@@ -92,8 +105,12 @@ def _shared_out(verdicts: list[Verdict], namesakes: list[Subject]) -> list[list[
 
 
 def _kind(subject: Subject | None, verdicts: Sequence[Verdict]) -> str | None:
+    if isinstance(subject, Queue) and (subject.subscriber or not subject.is_queue):
+        return "subscription" if subject.subscriber else "link"
     if subject:
         return _KINDS[type(subject)]
+    if any(verdict.subscription for verdict in verdicts):
+        return "subscription"
     kinds = {kind for verdict in verdicts for kind in SYMPTOM_NAMED[verdict.symptom].subjects}
     return _KINDS.get(kinds.pop()) if len(kinds) == 1 else None
 

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Sequence
 
 from amq_exporter.findings.catalogue import grouped
 from amq_exporter.findings.live.availability import active_peers, judge_availability
-from amq_exporter.findings.live.incidents import judge_incidents
+from amq_exporter.findings.live.incidents import judge_incidents, not_serving
 from amq_exporter.findings.live.verdicts import worded
 from amq_exporter.findings.patterns import unmatched_patterns
 from amq_exporter.findings.wording import duration, listed, usages
 from amq_exporter.snapshot import Finding, Sample, Snapshot
 from amq_exporter.status.backlogs import finding_kind
 from amq_exporter.status.model import BrokerStatus
+from amq_exporter.symptoms.case import DEFAULTS, SHORTEST_LOOK
+
+_LONGEST_DOUBT = DEFAULTS["max_age_seconds"] + SHORTEST_LOOK
 
 
 def is_serving(snapshot: Snapshot) -> bool:
@@ -47,6 +50,7 @@ def broker_status(
         *([availability] if availability else []),
         # An alert keeps firing while its broker cannot be read, and so its finding stays.
         *(judge_incidents(snapshot, samples) if is_serving(snapshot) else worded(snapshot, {})),
+        *([] if is_serving(snapshot) else not_serving(snapshot)),
         *others,
         *unmatched_patterns(snapshot, everyone),
     ]
@@ -74,6 +78,9 @@ def _untold(snapshot: Snapshot) -> str | None:
         why = "part of it cannot be read"
     if not snapshot.judged:
         return f"Not every fault would show yet: {why}."
+    # By then the default limits are passed. A queue with a longer one may be healthy for hours.
+    if snapshot.watched_seconds > _LONGEST_DOUBT:
+        return None
     grave = [v for v in snapshot.verdicts if v.unresolved and finding_kind(v).severity != "info"]
     names = {v.destination for v in grave} - {v.destination for v in grave if v.broken}
     return f"There is no verdict yet on {listed(sorted(names))}: {why}." if names else None

@@ -12,7 +12,7 @@ from amq_exporter.findings.live.verdicts import worded
 from amq_exporter.history.broker import History
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Snapshot, Topic
-from amq_exporter.status.backlogs import SYMPTOM_NAMED, Row
+from amq_exporter.status.backlogs import SYMPTOM_NAMED, Row, matched
 from amq_exporter.status.model import Detail, Measure, Point
 from amq_exporter.status.origins import settings_of
 
@@ -29,7 +29,7 @@ def detail(row: Row, snapshot: Snapshot, settings: BrokerSettings, history: Hist
     return Detail(
         [found for group in grouped(findings) for found in group],
         sorted(_measures(row), key=lambda measure: not measure.broken),
-        settings_of(row.backlog.name, settings),
+        settings_of(matched(row.backlog.name, row.subject, settings), settings),
         _points(row, history),
         busiest_first(clients),
         notes,
@@ -69,8 +69,12 @@ def _clients(row: Row, snapshot: Snapshot) -> list[Client]:
 
 def _points(row: Row, history: History) -> list[Point]:
     is_topic = isinstance(row.subject, Topic)
-    past = (history.topics if is_topic else history.queues).get(row.backlog.name)
-    if not past or row.backlog.kind not in ("queue", "topic", None):
+    pasts, name = history.topics if is_topic else history.queues, row.backlog.name
+    if isinstance(row.subject, Queue):
+        pasts, name = history.queues if row.subject.is_queue else history.others, row.subject.name
+    elif row.backlog.kind not in ("topic", "queue", None):
+        return []
+    if not (past := pasts.get(name)):
         return []
     # A copy, because a scrape may be adding to it in another thread.
     readings = copy.deepcopy(past.readings)

@@ -89,7 +89,7 @@ class Detail(Struct):
 
 class Backlog(Struct, gc=False):
     broker: str
-    # "queue", "topic", "subscription" or "address". Unknown where only a verdict is left of it.
+    # "queue", "topic", "subscription", "link" or "address". Unknown if only a verdict is left.
     kind: str | None
     # A subscription has its topic's name, as in its alerts.
     name: str

@@ -8,19 +8,19 @@ from amq_exporter.settings.destinations import (
     DestinationThresholds,
     Exemption,
 )
+from amq_exporter.settings.matcher import Matched
 from amq_exporter.status.model import Setting
 from amq_exporter.symptoms.case import DEFAULTS
 
 
-def settings_of(name: str, settings: BrokerSettings) -> list[Setting]:
-    matched = settings.matcher[name]
-    entries = [e for e in settings.matcher.entries if not matched.patterns.isdisjoint(e.match)]
+def settings_of(matched: Matched, settings: BrokerSettings) -> list[Setting]:
+    entries = list(matched.entries)
 
     def given(key: str, value: object, entry: DestinationSettings) -> Setting:
         # The keys `critical` and `exempt` stand for entries too, and each sets only itself.
         source = "destinations" if any(entry is each for each in settings.destinations) else key
-        pattern = next(pattern for pattern in entry.match if pattern in matched.patterns)
-        return Setting(key, value, source, pattern.text)
+        pattern = next((each.text for each in entry.match if each in matched.patterns), None)
+        return Setting(key, value, source, pattern)
 
     found = []
     for key in DestinationThresholds.model_fields:

@@ -10,7 +10,7 @@ from amq_exporter.findings.catalogue import grouped
 from amq_exporter.findings.live.signals import withheld_signals
 from amq_exporter.history.broker import History
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import Snapshot
+from amq_exporter.snapshot import Queue, Snapshot
 from amq_exporter.status.backlogs import Row, rows
 from amq_exporter.status.brokers import broker_status, is_serving, note_doubts
 from amq_exporter.status.columns import COLUMNS, is_descending, title, urgency
@@ -112,7 +112,7 @@ def _searched(backlog: Backlog) -> str:
 def _is_named(row: Row, query: Query) -> bool:
     backlog = row.backlog
     return (
-        backlog.name == query.name
+        query.name in (backlog.name, isinstance(row.subject, Queue) and row.subject.name)
         # A link to a queue must still lead to its verdicts while the broker is down.
         and (backlog.kind is None or query.kind in (None, backlog.kind))
         and query.client_id in (None, backlog.client_id)

@@ -10,6 +10,7 @@ from amq_exporter.history.past import Past
 from amq_exporter.history.readings import Reading
 from amq_exporter.history.runs import LONGEST_PATIENCE
 from amq_exporter.settings import BrokerSettings
+from amq_exporter.settings.matcher import Matched, Matcher
 from amq_exporter.snapshot import Fact, Queue, Snapshot
 from amq_exporter.symptoms.error_queues import ErrorQueues
 
@@ -42,18 +43,29 @@ class Scene(NamedTuple):
     error_queues: ErrorQueues
 
 
+def settings_of(queue: Queue, matcher: Matcher) -> Matched:
+    if each := queue.subscriber:
+        own = {queue.name} if queue.is_queue else set()
+        own |= {each.name} if each.is_named else set()
+        return matcher.of_subscriber(each.covered or each.topic, *sorted(own))
+    return matcher[queue.name] if queue.is_queue else matcher.of_link(queue.name)
+
+
 class Case(Struct, Generic[Subject], gc=False):
     """One destination at one moment."""
 
     subject: Subject
     past: Past
     scene: Scene
-    critical: bool
+    matched: Matched
     # The thresholds that the user has set.
     chosen: Mapping[str, float]
-    exempt: Sequence[str]
     # For how long it has been watched since the exporter or its broker started, or a reset.
     watched: float
+
+    @property
+    def critical(self) -> bool:
+        return bool(self.matched.options.critical)
 
     def threshold(self, name: str) -> float:
         return self.chosen.get(name, DEFAULTS[name])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from amq_exporter.history.past import Past
-from amq_exporter.snapshot import Cause, Progress, Queue, Snapshot, StuckConsumer
+from amq_exporter.snapshot import Cause, Consumer, Progress, Queue, Snapshot, StuckConsumer
 from amq_exporter.symptoms.case import Scene
 
 # A state explains the wait once it has lasted for half of it, or for this long.
@@ -14,19 +14,23 @@ _STARVING_MEMORY = 0.7
 # A retry age lingers for minutes, so it does not overrule what is plain now.
 _CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
 _MAY_BE_RETRYING = (Cause.ONE_STUCK, Cause.HUNG_OR_RETRYING)
+_HUNG = (*_MAY_BE_RETRYING, Cause.ALL_HUNG)
 
 
 def give_causes(scene: Scene, stuck: dict[str, list[StuckConsumer]]) -> None:
     """While consumers or transactions cannot be read, a queue keeps its last cause, and its last
     clients are put into `stuck`."""
     snapshot, is_vague = scene.snapshot, scene.blind & {"consumers", "transactions"}
-    for queue in snapshot.queues:
+    forwarding = {a.name for a in snapshot.addresses if a.unqueued_by == "other brokers"}
+    for queue in snapshot.backlogs:
         if not queue.progress and not queue.retry_age_seconds:
             continue
         wait = max(queue.oldest_message_age_seconds or 0, queue.held_back_seconds)
         if queue.progress:
             queue.cause = _cause_of_wait(queue, wait, stuck.get(queue.name, ()), snapshot)
-        past = scene.history.queues[queue.name]
+            consumers = (snapshot.known_consumers or {}).get(queue.name, ())
+            queue.cause = _with_links(queue, consumers, stuck.get(queue.name, ()), forwarding)
+        past = scene.history.of(queue)
         if queue.cause in _MAY_BE_RETRYING and _is_redelivering(past, stuck.get(queue.name, ())):
             queue.cause = Cause.RETRYING
         retried = queue.retry_age_seconds
@@ -41,6 +45,27 @@ def give_causes(scene: Scene, stuck: dict[str, list[StuckConsumer]]) -> None:
     unclear = [queue for queue in snapshot.queues if queue.cause is Cause.HUNG_OR_RETRYING]
     if len(unclear) == 1 and scene.history.whole_broker.shows_rollbacks:
         unclear[0].cause = Cause.RETRYING
+
+
+def _with_links(
+    queue: Queue,
+    consumers: Sequence[Consumer],
+    stuck: Sequence[StuckConsumer],
+    forwarding: set[str],
+) -> Cause | None:
+    """`forwarding` has the addresses whose new messages go to consumers on other brokers."""
+    links = {each.key for each in consumers if each.is_link}
+    if queue.cause in _HUNG and (queue.link or (stuck and {c.key for c in stuck} <= links)):
+        return Cause.LINK
+    if queue.cause in (Cause.NO_CONSUMER, Cause.UNWANTED, Cause.UNKNOWN):
+        if queue.link:
+            return Cause.LINK
+        # Classic does not send a message back over the link by which it came.
+        if (links and len(links) == len(consumers)) or (
+            queue.address in forwarding and not consumers
+        ):
+            return Cause.STRANDED
+    return queue.cause
 
 
 def _is_redelivering(past: Past, stuck: Sequence[StuckConsumer]) -> bool:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from amq_exporter.history.readings import Readings
 from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.settings.matcher import Matched
 from amq_exporter.snapshot import Fact, Queue
-from amq_exporter.symptoms.case import Case, Measure, Scene, symptom
+from amq_exporter.symptoms.case import Case, Measure, Scene, settings_of, symptom
 from amq_exporter.symptoms.facts import counted, titled
 from amq_exporter.symptoms.failures import expires_to_the_dlq_by_design, unwanted_dead_letters
 
@@ -20,6 +21,7 @@ _SKEW_SECONDS = 120
 
 class _Source(NamedTuple):
     name: str
+    matched: Matched
     # How many of the DLQ's recent messages it accounts for, and for how many it is to blame.
     explains: float
     blame: float
@@ -47,6 +49,7 @@ def _sources(dlq: str, scene: Scene, is_growing: bool, is_young: bool) -> Iterat
             sends = is_growing and run and run.is_on and _is_to_blame(scene, source, readings)
             yield _Source(
                 source.name,
+                settings_of(source, scene.settings.matcher),
                 readings.change(LONGEST_PATIENCE + _SKEW_SECONDS).dead_lettered,
                 max(readings.change(LONGEST_PATIENCE).dead_lettered, 1) if sends else 0,
                 is_young and not run,
@@ -54,7 +57,9 @@ def _sources(dlq: str, scene: Scene, is_growing: bool, is_young: bool) -> Iterat
     for name in scene.error_queues.sources.get(dlq, ()):
         moved = scene.error_queues.moved(name, LONGEST_PATIENCE) if is_growing else 0
         may_have = scene.error_queues.most_moved(name, LONGEST_PATIENCE) if is_growing else is_young
-        yield _Source(name, moved, moved and max(moved, 1), bool(may_have))
+        yield _Source(
+            name, scene.settings.matcher[name], moved, moved and max(moved, 1), bool(may_have)
+        )
 
 
 def _is_unexplained(case: Case[Queue], received: float, explained: float) -> bool:
@@ -79,7 +84,7 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
     sharing, own = moving.sources.get(dlq.name, ()), matcher[dlq.name].options.owner
     blamed: dict[str | None, dict[str, float]] = defaultdict(dict)
     for source in sources:
-        options = matcher[source.name].options
+        options = source.matched.options
         if source.blame and {"all", "ActiveMQDLQGrowing"}.isdisjoint(options.exempt or ()):
             blamed[options.owner or own][source.name] = source.blame
         elif source.may_have_sent:

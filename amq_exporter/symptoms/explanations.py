@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from amq_exporter.snapshot import Cause, Consumer, Fact, Progress, Queue, StuckConsumer
+from amq_exporter.snapshot import Cause, Consumer, Fact, Progress, Queue, Snapshot, StuckConsumer
 from amq_exporter.symptoms.facts import counted, lasted, rate, titled
 
 _NO_PROGRESS = Progress(0)
@@ -17,12 +17,29 @@ def explained(
     facts: Sequence[Fact],
     stuck: Sequence[StuckConsumer],
     consumers: Sequence[Consumer],
+    snapshot: Snapshot,
 ) -> list[Fact]:
     """A symptom's own facts, with those of its queue."""
     title = [fact for fact in facts if fact.in_title] or [titled(_headline(queue))]
     depth = [titled(Fact("", queue.messages, after=" waiting"))] if queue.messages else []
     rest = [fact for fact in facts if not fact.in_title]
-    return [*title, *depth, *rest, *_pace(queue), *about_cause(queue, stuck, consumers)]
+    rest += [*_pace(queue), *about_cause(queue, stuck, consumers)]
+    is_linked = snapshot.link_traffic and not (queue.subscriber or queue.link)
+    if is_linked and queue.cause is Cause.NO_CONSUMER:
+        rest.append(Fact("if its consumers are on another broker, the messages are stranded here"))
+    return [*title, *depth, *rest]
+
+
+def about_whose(queue: Queue, facts: list[Fact]) -> list[Fact]:
+    """A subscriber's and a link's facts begin with which it is."""
+    if queue.link:
+        facts = [titled(Fact(f"link {queue.link}")), *facts]
+    if each := queue.subscriber:
+        whose = f" of {each.client_id}" if each.client_id else ""
+        who = f"subscription {each.name}{whose}" if each.is_named else f"a subscriber{whose}"
+        own = [Fact(f"its queue is {queue.name}")] * (queue.is_queue and queue.name != each.name)
+        facts = [titled(Fact(who)), *facts, *own]
+    return facts
 
 
 def _headline(queue: Queue) -> Fact:
@@ -41,6 +58,8 @@ def _headline(queue: Queue) -> Fact:
         Cause.TOO_SLOW: ("consumers too slow", None),
         Cause.PAUSED: ("paused", progress.still_seconds),
         Cause.IN_DOUBT: ("held by an in-doubt transaction", None),
+        Cause.LINK: ("not forwarded", queue.stuck_consumer_age_seconds or progress.still_seconds),
+        Cause.STRANDED: ("stranded", progress.unclaimed_seconds or progress.still_seconds),
         Cause.UNKNOWN: ("not moving", progress.still_seconds),
     }[queue.cause] if queue.cause else ("messages are late", None)  # fmt: skip
     return lasted(f"{words} for ", seconds) if seconds else Fact(words)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from amq_exporter.history.readings import Reading
 from amq_exporter.history.runs import LONGEST_PATIENCE
 from amq_exporter.snapshot import Queue, Topic
-from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, symptom
+from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, settings_of, symptom
 from amq_exporter.symptoms.facts import rate, share, titled
 
 # A share is taken over enough departures for this many failures at its limit, so that chance
@@ -65,7 +65,7 @@ def _failing_share(
 
 def expires_to_the_dlq_by_design(scene: Scene, queue: Queue) -> bool:
     """Classic sends expired messages to the DLQ too, which the user may have allowed for."""
-    matched = scene.settings.matcher[queue.name]
+    matched = settings_of(queue, scene.settings.matcher)
     is_exempt = "ActiveMQMessagesExpiring" in (matched.options.exempt or ())
     # Artemis, which alone counts kills, keeps the two apart.
     return queue.killed is None and (is_exempt or "expired_per_second" in matched.thresholds)

@@ -10,8 +10,10 @@ from amq_exporter.history.broker import History
 from amq_exporter.history.past import UNKNOWN, Past
 from amq_exporter.history.traffic import Expected, Traffic
 from amq_exporter.settings import BrokerSettings
+from amq_exporter.settings.matcher import Matched
 from amq_exporter.snapshot import (
     Address,
+    DeletedQueue,
     DurableSubscription,
     Fact,
     Queue,
@@ -20,18 +22,19 @@ from amq_exporter.snapshot import (
     Topic,
     Verdict,
 )
-from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, Symptom
+from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, Symptom, settings_of
 from amq_exporter.symptoms.catalogue import PAGE, SYMPTOMS
 from amq_exporter.symptoms.causes import give_causes
 from amq_exporter.symptoms.error_queues import ErrorQueues
-from amq_exporter.symptoms.explanations import explained
+from amq_exporter.symptoms.explanations import about_whose, explained
 from amq_exporter.symptoms.facts import titled
+from amq_exporter.symptoms.other_topics import TopicCap
 from amq_exporter.symptoms.steps import BY_ALERT, BY_CAUSE
 
 _BY_NAME = {symptom.name: symptom for symptom in SYMPTOMS}
 _BY_SUBJECT = {
     kind: [symptom for symptom in SYMPTOMS if kind in symptom.subjects]
-    for kind in (Queue, Topic, Address, DurableSubscription, Traffic)
+    for kind in (Queue, Topic, Address, DurableSubscription, Traffic, DeletedQueue)
 }
 _NEEDED = {"consumers", "topics", *(name for symptom in SYMPTOMS for name in symptom.needs)}
 # A member of a failover group that has not served for so long has handed its messages over.
@@ -52,7 +55,7 @@ class Judge:
 
     def __init__(self) -> None:
         self.history, self._expected = History(), Expected()
-        self._error_queues = ErrorQueues(self.history)
+        self._error_queues, self._topic_cap = ErrorQueues(self.history), TopicCap()
         self._unresolved: dict[Key, Verdict] = {}
         # Until every destination has been judged once, one that cannot be told may be broken.
         self._has_told = False
@@ -60,7 +63,8 @@ class Judge:
 
     @property
     def alerting(self) -> set[str]:
-        return {verdict.destination for verdict in self._unresolved.values() if verdict.broken}
+        broken = [verdict for verdict in self._unresolved.values() if verdict.broken]
+        return {name for each in broken for name in (each.destination, each.queue) if name}
 
     def hold(self, snapshot: Snapshot, now: float, may_be_standby: bool) -> None:
         """For a scrape in which no destination was read."""
@@ -98,47 +102,49 @@ class Judge:
         for key, verdict in self._unresolved.items():
             if key not in verdicts and verdict.symptom != PAGE.name and _was_unseen(verdict, scene):
                 verdicts[key] = _unmeasured(verdict)
-        verdicts |= {_key(page): page for page in _pages(list(verdicts.values()), scene)}
+        verdicts |= {_key(page): page for page in _pages(list(verdicts.values()))}
         snapshot.verdicts = list(verdicts.values())
         self._unresolved = {key: each for key, each in verdicts.items() if each.unresolved}
         has_seen_all = self._has_told or scene.blind.isdisjoint(_NEEDED)
         snapshot.judged = has_seen_all and snapshot.watched_seconds >= SHORTEST_LOOK
         self._has_told |= snapshot.judged
+        self._topic_cap.choose(snapshot, history, settings)
 
     def _verdicts(
         self, case: Case[Any], stuck: Mapping[str, Sequence[StuckConsumer]]
     ) -> Iterator[Verdict]:
-        for symptom in _BY_SUBJECT[type(case.subject)]:
+        subject = case.subject
+        # Subscribers come and go in their thousands, and one that keeps up needs no series.
+        is_shown = not isinstance(subject, Queue) or subject.is_queue or subject.is_behind
+        for symptom in _BY_SUBJECT[type(subject)]:
             if not (found := symptom.measure(case)):
                 continue
             for measure in found if isinstance(found, list) else (found,):
                 verdict = self._verdict(symptom, measure, case)
                 if verdict.suspected or symptom.is_past(verdict.value, verdict.limit):
                     _explain(verdict, measure, case, stuck)
-                if verdict.unresolved or verdict.value is not None:
+                if verdict.unresolved or (is_shown and verdict.value is not None):
                     yield verdict
 
     def _verdict(self, symptom: Symptom, measure: Measure, case: Case[Any]) -> Verdict:
-        subject, scene = case.subject, case.scene
-        name = _name(subject)
-        matched = scene.settings.matcher[name]
-        owner = measure.owner or matched.options.owner
+        subject, scene, matched = case.subject, case.scene, case.matched
+        exempt = matched.options.exempt or ()
         value = None if measure.value is None else round(measure.value, _DIGITS)
         verdict = Verdict(
             symptom.name,
             symptom.alert,
-            name,
-            owner,
+            subject.name,
+            measure.owner or matched.options.owner,
             value,
-            None,
-            False,
-            False,
+            limit=None,
+            broken=False,
+            unresolved=False,
             labels=matched.labels | measure.labels if measure.labels else matched.labels,
             policy=measure.policy,
+            may_page=case.critical and symptom.pages and PAGE.alert not in exempt,
         )
-        if isinstance(subject, DurableSubscription):
-            verdict.client_id, verdict.subscription = subject.client_id, subject.name
-        if "all" in case.exempt or symptom.alert in case.exempt:
+        _place(verdict, subject)
+        if "all" in exempt or symptom.alert in exempt:
             return verdict
         verdict.limit = round(measure.limit, _DIGITS)
         before = self._unresolved.get(_key(verdict))
@@ -155,34 +161,50 @@ class Judge:
         return verdict
 
 
-def _name(subject: Queue | Topic | Address | DurableSubscription | Traffic) -> str:
-    return subject.topic if isinstance(subject, DurableSubscription) else subject.name
+def _place(verdict: Verdict, subject: object) -> None:
+    """A subscriber's verdict stands under its topic."""
+    if isinstance(subject, DurableSubscription):
+        verdict.destination, verdict.client_id = subject.topic, subject.client_id or None
+        verdict.subscription = subject.name
+    elif isinstance(subject, Queue) and (subject.subscriber or not subject.is_queue):
+        verdict.backlog, verdict.queue = subject.name, subject.name if subject.is_queue else None
+        if each := subject.subscriber:
+            verdict.destination, verdict.client_id = each.topic, each.client_id
+            verdict.subscription = each.name
 
 
 def _cases(scene: Scene, expected: Expected) -> Iterator[Case[Any]]:
     """Leaves out those that are idle, for which no symptom has anything to measure."""
-    snapshot, history = scene.snapshot, scene.history
-    subjects: list[tuple[Any, Past]] = [
-        (each, past)
-        for pasts, read in ((history.queues, snapshot.queues), (history.topics, snapshot.topics))
-        for each in read
-        if (past := pasts[each.name]).counted_at == history.now and (past.readings or each.spilling)
-    ]
-    subjects += [
-        (each, history.addresses.get(each.name, _NO_PAST))
-        for each in snapshot.addresses
-        if each.full_policy or each.unrouted
-    ]
-    subjects += [(each, _NO_PAST) for each in snapshot.durable_subscriptions if each.pending]
-    subjects += [(each, Past(UNKNOWN, each.began, 0)) for each in expected.values()]
+    snapshot, history, matcher = scene.snapshot, scene.history, scene.settings.matcher
     for_broker = scene.settings.thresholds.model_dump(exclude_none=True)
-    for subject, past in subjects:
-        matched = scene.settings.matcher[_name(subject)]
-        options, watched = matched.options, history.now - max(past.began, history.began)
+
+    def case(subject: Any, past: Past, matched: Matched | None = None) -> Case[Any]:
+        matched = matched or matcher[subject.name]
         chosen = for_broker | matched.thresholds if matched.thresholds else for_broker
-        yield Case(
-            subject, past, scene, bool(options.critical), chosen, options.exempt or (), watched
-        )
+        watched = history.now - max(past.began, history.began)
+        return Case(subject, past, scene, matched, chosen, watched)
+
+    for pasts, read in (
+        (history.queues, snapshot.queues),
+        (history.others, snapshot.other_backlogs),
+        (history.topics, snapshot.topics),
+    ):
+        for each in read:
+            past = pasts.get(each.name)
+            if past and past.counted_at == history.now and (past.readings or each.spilling):
+                yield case(
+                    each, past, settings_of(each, matcher) if isinstance(each, Queue) else None
+                )
+    for address in snapshot.addresses:
+        if address.full_policy or address.unrouted or address.is_losing or address.blocked:
+            yield case(address, history.addresses.get(address.name, _NO_PAST))
+    for durable in snapshot.durable_subscriptions:
+        if durable.pending:
+            yield case(durable, _NO_PAST, matcher.of_subscriber(durable.topic, durable.name))
+    yield from (
+        case(each, _NO_PAST) for each in snapshot.deleted_queues if matcher[each.name].wanted
+    )
+    yield from (case(each, Past(UNKNOWN, each.began, 0)) for each in expected.values())
 
 
 def _explain(
@@ -195,12 +217,14 @@ def _explain(
     if _BY_NAME[verdict.symptom].names_cause:
         queue, consumers = case.subject, case.scene.snapshot.known_consumers or {}
         own = stuck.get(queue.name, ()), consumers.get(queue.name, ())
-        verdict.facts = explained(queue, measure.facts, *own)
+        verdict.facts = explained(queue, measure.facts, *own, case.scene.snapshot)
         # A symptom with a title of its own is about more than the wait that the cause explains.
         if not any(fact.in_title for fact in measure.facts):
             verdict.step = BY_CAUSE.get(queue.cause, verdict.step)
     elif verdict.facts:
         titled(verdict.facts[0])
+    if isinstance(case.subject, Queue):
+        verdict.facts = about_whose(case.subject, verdict.facts)
 
 
 def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
@@ -217,7 +241,8 @@ def _was_unseen(verdict: Verdict, scene: Scene) -> bool:
     exempt = scene.settings.matcher[name].options.exempt or ()
     if "all" in exempt or verdict.alert in exempt:
         return False
-    kinds = [pasts for pasts in (history.queues, history.topics) if name in pasts]
+    name = verdict.backlog or name
+    kinds = [pasts for pasts in (history.queues, history.topics, history.others) if name in pasts]
     began = max([history.began, *(pasts[name].began for pasts in kinds)])
     return _cannot_look(_BY_NAME[verdict.symptom], scene, history.now - began) or any(
         pasts[name].counted_at < history.now
@@ -230,31 +255,24 @@ def _unmeasured(verdict: Verdict) -> Verdict:
     return replace(verdict, value=None, limit=None, suspected=False)
 
 
-def _pages(verdicts: list[Verdict], scene: Scene) -> Iterator[Verdict]:
-    """A critical destination has one page, whichever of its symptoms come and go."""
+def _pages(verdicts: list[Verdict]) -> Iterator[Verdict]:
+    """A critical destination or subscriber has one page, whichever of its symptoms come and go."""
     paging = defaultdict(list)
     for verdict in verdicts:
-        if verdict.unresolved and _BY_NAME[verdict.symptom].pages:
-            paging[verdict.destination].append(verdict)
-    for name, own in paging.items():
-        options = scene.settings.matcher[name].options
-        if not options.critical or PAGE.alert in (options.exempt or ()):
-            continue
+        if verdict.unresolved and verdict.may_page:
+            paging[verdict.destination, verdict.client_id, verdict.subscription].append(verdict)
+    for own in paging.values():
         broken = [verdict for verdict in own if verdict.broken]
         told = broken or [verdict for verdict in own if verdict.suspected]
-        yield Verdict(
-            PAGE.name,
-            PAGE.alert,
-            name,
-            options.owner,
-            len(broken),
-            0,
-            bool(broken),
-            True,
+        yield replace(
+            (told or own)[0],
+            symptom=PAGE.name,
+            alert=PAGE.alert,
+            value=len(broken),
+            limit=0,
             suspected=bool(told) and not broken,
             facts=_merged(told),
-            step=told[0].step if told else None,
-            labels=scene.settings.matcher[name].labels,
+            policy=None,
         )
 
 

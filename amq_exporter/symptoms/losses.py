@@ -3,7 +3,7 @@
 from typing import Any
 
 from amq_exporter.history.runs import LONGEST_PATIENCE
-from amq_exporter.snapshot import Address, Fact, Queue, Topic
+from amq_exporter.snapshot import Address, DeletedQueue, Fact, Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, symptom
 from amq_exporter.symptoms.facts import counted, lasted, sized, titled
 
@@ -118,11 +118,16 @@ def silent_loss(case: Case[Queue]) -> Measure | None:
     "messages",
     Queue,
     Topic,
+    DeletedQueue,
     pages=True,
     needs=("plugin",),
 )
-def lost(case: Case[Destination]) -> Measure | None:
-    """Messages lost with no error to the sender and no dead letter, since the losses began."""
+def lost(case: Case[Destination | DeletedQueue]) -> Measure | None:
+    """Messages lost with no error to the sender and no dead letter, since the losses began. For a
+    queue that the broker has deleted by itself, it is the last depth that was read."""
+    if isinstance(case.subject, DeletedQueue):
+        depth = case.subject.messages
+        return Measure(depth, 0, [counted("auto-deleted with about ", depth, after=" in it")])
     return _events(case, "lost ", **_LOSSES) if case.subject.lost else None
 
 
@@ -186,10 +191,24 @@ def dropped(case: Case[Queue]) -> Measure | None:
     "ActiveMQAddressFull", "address_refusing", "bool", Address, needs=("addresses", "policies")
 )
 def address_full(case: Case[Address]) -> Measure | None:
-    """1 while an Artemis address is at its limit and does not page."""
-    if not (policy := case.subject.full_policy):
+    """1 while an Artemis address is at its limit and does not page, or an operator blocks it."""
+    address, policy = case.subject, case.subject.full_policy
+    if address.blocked:
+        return Measure(1, 0, [Fact("blocked by an operator, so sends wait")], policy="block")
+    if not policy:
         return None
-    return Measure(1, 0, [titled(Fact(f"full, and sends are {_WHEN_FULL[policy]}"))], policy=policy)
+    facts = [Fact(f"full, and sends are {_WHEN_FULL[policy]}")]
+    if policy == "drop" and (dropped := _unqueued(case)):
+        facts.append(counted("it has dropped at least ", dropped))
+    return Measure(1, 0, facts, policy=policy)
+
+
+def _unqueued(case: Case[Address]) -> float:
+    """Since they began to reach no queue, unless that is by design."""
+    if not case.subject.is_losing or case.subject.unqueued_by != "nothing":
+        return 0
+    seen = case.scene.history.unqueued.get(case.subject.name)
+    return seen.run.count if seen and seen.run else 0
 
 
 @symptom(
@@ -197,11 +216,24 @@ def address_full(case: Case[Address]) -> Measure | None:
     "address_undelivered",
     "messages",
     Address,
-    needs=("addresses", "topics"),
+    pages=True,
+    needs=("addresses", "topics", "bindings"),
 )
 def unrouted(case: Case[Address]) -> Measure | None:
-    """Messages sent to an Artemis address that found no queue, since that began."""
-    # It is normal for a topic to have no subscriber.
-    if case.subject.name in case.scene.history.topics:
+    """Messages sent to an Artemis address that found no queue, since that began. Where it has
+    queues of only the other routing type, this is a lower bound."""
+    address = case.subject
+    # Sends that are rolled back reach no queue either, so the counters alone prove nothing.
+    if (
+        address.has_queues
+        and address.has_spare_type
+        and not address.full_policy
+        and (missed := _unqueued(case))
+    ):
+        why = Fact("they were sent with a routing type for which the address has no queue")
+        return Measure(missed, 0, [counted("at least ", missed, after=" found no queue"), why])
+    # It is normal for a topic to have no subscriber, and for a filter to reject a message.
+    is_by_design = address.unqueued_by not in (None, "nothing")
+    if address.has_queues or is_by_design or address.name in case.scene.history.topics:
         return None
     return _events(case, "", unrouted=" found no queue")

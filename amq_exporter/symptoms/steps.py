@@ -12,6 +12,8 @@ BY_CAUSE = {
     Cause.TOO_SLOW: "Add consumers, or find what slows them down.",
     Cause.PAUSED: "Find out who paused the queue, and resume it.",
     Cause.IN_DOUBT: "Have the transaction manager recover, or end the transaction over JMX.",
+    Cause.LINK: "Look at the other broker's disk, memory and log, and whether the link is paused.",
+    Cause.STRANDED: "Its consumers are on another broker. Connect one here, or redistribute.",
 }
 # For an alert that names no cause.
 BY_ALERT = {

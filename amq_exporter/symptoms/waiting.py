@@ -28,7 +28,7 @@ def _is_backlog(case: Case[Queue]) -> bool:
 
 
 def _is_offline_subscription(queue: Queue) -> bool:
-    return queue.routing_type == "multicast" and queue.consumers == 0
+    return queue.routing_type == "multicast" and queue.consumers == 0 and not queue.link
 
 
 def _must_keep_flowing(case: Case[Queue]) -> bool:
@@ -80,7 +80,7 @@ def waiting(case: Case[Queue]) -> Measure | None:
     queue, progress = case.subject, case.subject.progress or _NO_PROGRESS
     if not (queue.messages or queue.retry_age_seconds) or not _is_backlog(case):
         return None
-    if _is_offline_subscription(queue) and not case.critical:
+    if _is_offline_subscription(queue) and not (case.critical or "max_age_seconds" in case.chosen):
         return None
     age, held_back = _age_since_due(case), queue.held_back_seconds
     wait = max(age, held_back)

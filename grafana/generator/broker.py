@@ -7,7 +7,18 @@ from grafana.generator import links
 from grafana.generator.alerts import SEVERITIES, firing_alerts, own_first
 from grafana.generator.frame import frame
 from grafana.generator.panels import PER_BROKER, USAGE, Panel, graph, number, up_to_full
-from grafana.generator.promql import BROKER, DESTINATION, ROWS, by, highest, of_broker, queue, rate
+from grafana.generator.promql import (
+    BROKER,
+    DESTINATION,
+    ROWS,
+    by,
+    highest,
+    leaders,
+    of_broker,
+    peak,
+    queue,
+    rate,
+)
 from grafana.generator.shared import (
     AGE,
     CAUSE,
@@ -16,6 +27,7 @@ from grafana.generator.shared import (
     ROLES,
     SPILLED,
     USAGE_HELP,
+    behind,
     queue_traffic,
     usage,
     usage_timeline,
@@ -34,7 +46,8 @@ def build() -> Dashboard:
         "How is this broker?",
         {
             "": [_headlines(), [firing_alerts(own_first()).height(7)], [_holding()]],
-            "What is the load?": [[usage_timeline(), queue_traffic(), _connections()]],
+            "Who else is behind?": [[behind()]],
+            "What is the load?": [[usage_timeline(), queue_traffic()], _connections()],
             "Is the JVM coping?": [_memory(), _process()],
             "What could its configuration cause?": [[_findings()]],
             "Is the store slow? (Classic)": [_store()],
@@ -81,14 +94,24 @@ def _holding() -> Panel:
     )
 
 
-def _connections() -> Panel:
-    return graph(
-        "Connections over time",
-        "Open client connections.",
-        units.Short,
-        PER_BROKER,
-        open=highest(CONNECTIONS),
-    ).decimals(0)
+def _connections() -> list[Panel]:
+    opened = of_broker("activemq_broker_connections_opened_total")
+    return [
+        graph(
+            "Connections over time",
+            "Open client connections. A line that only rises is a leak.",
+            units.Short,
+            PER_BROKER,
+            open=highest(CONNECTIONS),
+        ).decimals(0),
+        graph(
+            "Connections opened",
+            "Each second. A steady rate means that clients connect anew for each piece of work.",
+            units.OpsPerSecond,
+            PER_BROKER,
+            opened=leaders(rate(opened), peak(opened)),
+        ),
+    ]
 
 
 def _jvm(name: str) -> str:

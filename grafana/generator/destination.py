@@ -46,6 +46,7 @@ from grafana.generator.shared import (
     REDELIVERED_HELP,
     WAITING,
     address_memory,
+    behind,
     losses,
 )
 from grafana.generator.tables import Column, listing
@@ -71,7 +72,7 @@ def build() -> Dashboard:
             "Is it keeping up?": [_flow()],
             "Does it get what its team expects?": [_expectations()],
             "Who is connected, and what does it hold?": [_clients()],
-            "Which durable subscription is behind?": _subscriptions(),
+            "Which subscriber is behind?": [[behind()], *_subscriptions()],
         },
         "destination",
     )

@@ -22,7 +22,12 @@ def of_destination(metric: str) -> str:
 
 def measure(name: str) -> str:
     """One of the exporter's measures or limits, with the labels of the destination alone."""
-    own = by("max", DESTINATION, of_destination(f"activemq_{name}"))
+    metric = f"activemq_{name}"
+    # A subscriber's stands under its topic, with its queue's name in another label.
+    of_subscriber = of_broker(metric, 'queue!=""', 'queue=~"$destination"')
+    renamed = f'label_replace({of_subscriber}, "destination", "$1", "queue", "(.+)")'
+    direct = select(metric, DESTINATION, 'subscription=""')
+    own = by("max", DESTINATION, f"{direct} or {renamed}")
     plain = f"({queue('messages')} or {topic('enqueued_total')})"
     return f"({own} + on ({', '.join(DESTINATION)}) group_right () 0 * {plain})"
 

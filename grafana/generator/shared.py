@@ -15,6 +15,7 @@ from grafana.generator.promql import (
     BROKER,
     DESTINATION,
     LINES,
+    ROWS,
     both,
     by,
     highest,
@@ -26,7 +27,7 @@ from grafana.generator.promql import (
     queue,
     rate,
 )
-from grafana.generator.tables import Column
+from grafana.generator.tables import Column, listing
 
 COMPLETED = of_destination("activemq:queue_completion:rate5m")
 REDELIVERED = of_destination("activemq:queue_redelivery:rate5m")
@@ -58,6 +59,18 @@ ROLES: States = {-1: ("unreadable", "red"), 0: ("standby", "blue"), 1: ("active"
 CAUSE = Column("Cause", queue("cause_info"), shows=("cause",))
 OWNER = Column("Owner", of_destination("activemq_destination_owner"), shows=("owner",))
 SPILLED = Column("Spilled", queue("spilled_bytes"), units.BytesIEC, {1: "orange"})
+
+
+def behind() -> Panel:
+    seconds = of_destination("activemq_backlog_age_seconds")
+    return listing(
+        "Subscribers and links that are behind",
+        f"The {ROWS} for which a message has waited longest, from 30 s on. {AGE_HELP}",
+        (*DESTINATION, "subscription", "client_id", "link"),
+        Column("Messages", of_destination("activemq_backlog_messages")),
+        Column("Oldest", seconds, units.Seconds),
+        ranking=seconds,
+    ).height(6)
 
 
 def usage(kind: str) -> str:

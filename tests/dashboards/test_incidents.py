@@ -75,6 +75,11 @@ def test_last_weeks_traffic_stands_beside_todays(tmp_path):
     assert rates == pytest.approx([1, 3])
 
 
+def test_a_subscriber_that_is_behind_is_listed(history):
+    listed = history.latest("broker/Subscribers and links that are behind/messages", "subscription")
+    assert listed["archive"] == 12
+
+
 def test_the_fleet_tells_the_troubled_broker_from_its_namesake(incident, history):
     sidecars = {"broker": [SIDECAR_BROKER]}
     alerts = history.latest("fleet/Brokers/alerts", "instance", **sidecars)

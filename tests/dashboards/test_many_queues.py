@@ -16,7 +16,7 @@ STEPS = 3
 def busy_broker():
     """Made-up samples: each queue has every series in use, and the leaders change at each step."""
     text = " ".join(query.expression for query in QUERIES.values())
-    names = set(re.findall(r"activemq[_:](?:queue|durable|address)[\w:]+(?=\{)", text))
+    names = set(re.findall(r"activemq[_:](?:queue|durable|address|backlog)[\w:]+(?=\{)", text))
     alert = 'alertname="ActiveMQSpillOnset",alertstate="firing",severity="warning",'
     samples = {}
     for number in range(QUEUES):

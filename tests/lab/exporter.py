@@ -64,6 +64,8 @@ def answers(url):
 
 
 class Exporter:
+    scrape_seconds = 30
+
     def __init__(self, folder, *flags, config=None, env=LOGIN, command=COMMAND):
         self.address = f"127.0.0.1:{free_port()}"
         self.url = f"http://{self.address}"
@@ -91,7 +93,7 @@ class Exporter:
             file.write(f"{now} {self._ahead}\n")
 
     def scrape(self, path="/metrics", timeout=None):
-        headers = {"X-Prometheus-Scrape-Timeout-Seconds": str(timeout or 30)}
+        headers = {"X-Prometheus-Scrape-Timeout-Seconds": str(timeout or self.scrape_seconds)}
         return Metrics(http_get(self.url + path, headers))
 
     def status(self, **query):

@@ -9,7 +9,7 @@ from amq_exporter.brokers.two_passes import Cache, TwoPasses
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
-from amq_exporter.jolokia.values import count, number
+from amq_exporter.jolokia.values import count, flag, number
 from amq_exporter.snapshot import Address, Queue, Snapshot
 
 ATTRIBUTES = (
@@ -23,10 +23,11 @@ ATTRIBUTES = (
     "NumberOfPages",
     "NumberOfBytesPerPage",
     "Temporary",
+    "BlockedViaManagement",
 )
 _NARROW = ("RoutedMessageCount", "UnRoutedMessageCount")
-# An answer without this is still whole: older brokers lack it.
-_EXPECTED = set(ATTRIBUTES) - {"AddressLimitPercent"}
+# An answer without these is still whole: older brokers lack them.
+_EXPECTED = set(ATTRIBUTES) - {"AddressLimitPercent", "BlockedViaManagement"}
 
 
 class _Cache(Cache[Attributes]):
@@ -40,6 +41,7 @@ class _Passes(TwoPasses[Attributes]):
         full = ReadAll(context.addresses, ATTRIBUTES)
         super().__init__(context, context.memory.recall(_Cache), full, _NARROW)
         self._in_use = context.queues_by_address(snapshot)
+        self._is_critical = context.settings.is_critical
 
     def build(self, name: str, bean: Attributes) -> Attributes:
         return bean
@@ -47,7 +49,7 @@ class _Passes(TwoPasses[Attributes]):
     def is_at_rest(self, built: Attributes, bean: Attributes, before: Attributes | None) -> bool:
         empty = bean.keys() >= _EXPECTED and bean["AddressSize"] == bean["NumberOfPages"] == 0
         # While the whole broker is full, an empty address says that it is paging too.
-        return empty and bean["Paging"] is not True
+        return empty and True not in (bean["Paging"], bean.get("BlockedViaManagement"))
 
     def partly(self, built: Attributes, narrow: Attributes) -> None:
         """Without its size it would pass for an address that is no longer full."""
@@ -55,7 +57,8 @@ class _Passes(TwoPasses[Attributes]):
     def is_stirred(self, name: str, built: Attributes) -> bool:
         """A message can reach a queue without being routed, and a queue can add a routing type."""
         types = str(built.get("RoutingTypes")).lower()
-        return any(
+        # Nothing else shows that an operator has blocked it.
+        return self._is_critical(objectname.key(name, "address")) or any(
             queue.messages or str(queue.routing_type) not in types
             for queue in self._in_use.get(objectname.key(name, "address"), ())
         )
@@ -94,6 +97,8 @@ def _addresses(beans: Beans) -> list[tuple[Address, Attributes]]:
             pages=count(bean.get("NumberOfPages")),
             routed=count(bean.get("RoutedMessageCount")),
             unrouted=count(bean.get("UnRoutedMessageCount")),
+            routing_types=len(bean.get("RoutingTypes") or ()),
+            blocked=flag(bean.get("BlockedViaManagement")),
         )
         found.append((address, bean))
     return found

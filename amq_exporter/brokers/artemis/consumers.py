@@ -25,7 +25,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         return
     rows: list[Any] = []
     counted = _counted(context, snapshot)
-    if counted or any(queue.messages and queue.consumers for queue in snapshot.queues):
+    subscribers = [each for each in context.temporary_queues if each.routing_type == "multicast"]
+    if counted or any(q.messages and q.consumers for q in (*snapshot.queues, *subscribers)):
         size = max(reads.most_bytes // 4 // _ROW_BYTES, 1)
         for number in range(1, _MOST_PAGES + 1):
             listing = Exec(

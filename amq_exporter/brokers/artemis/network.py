@@ -10,15 +10,21 @@ from amq_exporter.brokers.reuse import NoLinks
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, Exec, Read, ReadAll, Search
-from amq_exporter.jolokia.values import count, flag, text
-from amq_exporter.snapshot import Link, LinkTraffic, Snapshot
+from amq_exporter.jolokia.values import count, flag, text, total
+from amq_exporter.snapshot import Link, LinkTraffic, Queue, Snapshot
 
 _FORWARDING = "$.artemis.internal.sf."
 _BRIDGE = ("Connected", "QueueName", "MessagesAcknowledged")
-_QUEUE = ("ConsumerCount", "MessageCount", "MessagesAcknowledged")
+_DEPARTURES = ("MessagesAcknowledged", "MessagesExpired", "MessagesKilled")
+_QUEUE = ("ConsumerCount", "MessageCount", "DeliveringCount", "MessagesAdded", *_DEPARTURES)
+# The queue from which another broker's address federation takes this one's messages.
+_FEDERATED = ("federated.", "federation.")
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    for queue in snapshot.queues:
+        if queue.routing_type == "multicast" and queue.name.startswith(_FEDERATED):
+            queue.link = queue.name.split(".")[1]
     no_links = context.memory.recall(NoLinks)
     if context.memory.is_large and not context.mirrors and no_links.take():
         return
@@ -77,6 +83,8 @@ def _add_amqp_connections(context: Context, snapshot: Snapshot, beans: Beans) ->
         for name, bean in beans.items()
     }
     for name, queue in context.mirrors.items():
+        queue.link, queue.is_queue = name, False
+        snapshot.other_backlogs.append(queue)
         snapshot.link_traffic.append(
             LinkTraffic("broker_connection", name, name, queue.acknowledged, pending=queue.messages)
         )
@@ -102,11 +110,28 @@ def _add_cluster(snapshot: Snapshot, name: str, peers: dict[str, Attributes]) ->
         )
         for peer, queue in peers.items()
     ]
+    snapshot.other_backlogs += [
+        Queue(
+            f"{_FORWARDING}{name}.{peer}",
+            messages=count(queue.get("MessageCount")),
+            inflight=count(queue.get("DeliveringCount")),
+            consumers=count(queue.get("ConsumerCount")),
+            enqueued=count(queue.get("MessagesAdded")),
+            dequeued=total(map(queue.get, _DEPARTURES)),
+            acknowledged=count(queue.get("MessagesAcknowledged")),
+            expired=count(queue.get("MessagesExpired")),
+            link=name,
+            is_queue=False,
+        )
+        for peer, queue in peers.items()
+    ]
 
 
 def _add_bridge(snapshot: Snapshot, name: str, bridge: Attributes) -> None:
     source = next((q for q in snapshot.queues if q.name == text(bridge.get("QueueName"))), None)
     up = flag(bridge.get("Connected"))
+    if source:
+        source.link = name
     if up is None and source and source.consumers is not None:
         # Before 2.41: a bridge consumes from its queue only while it is connected.
         up = source.consumers > 0

@@ -19,6 +19,7 @@ _MOST_PRESSED_LOOKUPS = 500
 _KEPT = (
     *("addressFullMessagePolicy", "maxSizeBytes", "maxSizeMessages"),
     *("pageFullMessagePolicy", "pageLimitBytes", "pageLimitMessages"),
+    *("autoDeleteQueues", "autoDeleteCreatedQueues", "autoDeleteQueuesMessageCount"),
 )
 
 
@@ -76,6 +77,15 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     with reads.optional("address limits"):
         await _look_up(context, reads, others[:_MOST_LOOKUPS])
         judge(others)
+    for address in holding:
+        address.deletes_up_to = _deletes_up_to(known.get(address.name, _UNKNOWN).settings)
+
+
+def _deletes_up_to(settings: dict[str, Any]) -> float:
+    # Recent releases leave out what has its default, which for the first is true.
+    deletes = settings.get("autoDeleteQueues", True) or settings.get("autoDeleteCreatedQueues")
+    most = settings.get("autoDeleteQueuesMessageCount") if deletes else 0
+    return math.inf if most == -1 else count(most) or 0
 
 
 def _blocks(address: Address, settings: dict[str, Any], queues: list[Queue]) -> bool:

@@ -3,14 +3,18 @@
 import time
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.classic.spill import MARGIN, OVERHEAD
+from amq_exporter.brokers.classic.subscribers import Subscribers
 from amq_exporter.brokers.collector import Collector
+from amq_exporter.brokers.wildcards import covers, is_wildcard
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
 from amq_exporter.jolokia.values import count, text, total
-from amq_exporter.snapshot import Consumer, Destination, Snapshot, Topic
+from amq_exporter.snapshot import Consumer, Destination, Queue, Snapshot, Topic
 
 _ATTRIBUTES = (
     "DestinationName",
@@ -18,8 +22,10 @@ _ATTRIBUTES = (
     "DispatchedQueueSize",
     "SlowConsumer",
     "PendingQueueSize",
+    "DequeueCounter",
 )
-_OF_QUEUES = ("Selector", "ClientId", "DequeueCounter")
+_OF_QUEUES = (*_ATTRIBUTES, "Selector", "ClientId", "Network")
+_OF_TOPICS = (*_ATTRIBUTES, "DiscardedCount", "Active")
 # The default for a QueueBrowser, and for no other kind of consumer.
 _BROWSER_PREFETCH = 500
 # A topic that is not in the snapshot may only have gone unread, so its count stays this long.
@@ -30,42 +36,44 @@ class Consumers:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._discards = context.memory.recall(Discards)
+        self._subscribers = context.memory.recall(Subscribers)
 
     async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
         requests, is_counted = {}, self._context.settings.matcher.counts_consumers
         if any(queue.consumers for queue in snapshot.queues):
-            requests["queue"] = ReadAll(
-                self._context.consumers("Queue"), (*_ATTRIBUTES, *_OF_QUEUES)
-            )
+            requests["queue"] = ReadAll(self._context.consumers("Queue"), _OF_QUEUES)
         if snapshot.topics:
-            are_named = any(is_counted(topic.name) for topic in snapshot.topics)
-            attributes = (*_ATTRIBUTES, "DiscardedCount", *["ClientId", "Active"] * are_named)
-            requests["topic"] = ReadAll(self._context.consumers("Topic"), attributes)
+            requests["topic"] = ReadAll(self._context.consumers("Topic"), _OF_TOPICS)
         found = dict(zip(requests, await reads.bulk(*requests.values()), strict=True))
-
-        by_queue = _by_destination(found.get("queue", {}))
+        by_queue, by_topic = (_by_destination(found.get(kind, {})) for kind in ("queue", "topic"))
         for queue in snapshot.queues:
             if queue.name in by_queue:
                 consumers = list(by_queue[queue.name].values())
                 _sum_up(queue, consumers)
                 queue.has_selector = any(text(c.get("Selector")) for c in consumers)
-        if snapshot.queues_read and not reads.problem:
-            snapshot.known_consumers = {
-                queue.name: [_consumer(*pair) for pair in by_queue[queue.name].items()]
-                for queue in snapshot.queues
-                if queue.messages and queue.name in by_queue
-            }
-        by_topic = _by_destination(found.get("topic", {}))
         if snapshot.topics:
             self._fill_topics(snapshot, by_topic, not reads.problem)
-        if snapshot.queues_read and not reads.problem:
-            snapshot.counted_consumers = {
-                name: [
-                    _consumer(key, bean) for key, bean in beans.items() if bean.get("Active", True)
-                ]
-                for name, beans in (by_topic | by_queue).items()
-                if is_counted(name)
-            }
+        if not snapshot.queues_read or reads.problem:
+            return
+        subscribers = {mbean: bean for beans in by_topic.values() for mbean, bean in beans.items()}
+        counted = set(filter(is_counted, by_topic))
+        backlogs = await self._subscribers.backlogs(reads, subscribers, counted)
+        snapshot.other_backlogs += backlogs
+        wildcards = {name: beans for name, beans in by_queue.items() if is_wildcard(name)}
+        snapshot.known_consumers = {
+            queue.name: _of_queue(queue, by_queue.get(queue.name, {}), wildcards)
+            for queue in snapshot.queues
+            if queue.messages and (queue.consumers or queue.name in by_queue)
+        } | {
+            each.name: [_consumer(each.name, subscribers[each.name])]
+            for each in backlogs
+            if each.messages and each.consumers
+        }
+        snapshot.counted_consumers = {
+            name: [_consumer(key, bean) for key, bean in beans.items() if bean.get("Active", True)]
+            for name, beans in (by_topic | by_queue).items()
+            if is_counted(name)
+        }
 
     def _fill_topics(self, snapshot: Snapshot, by_topic: dict[str, Beans], complete: bool) -> None:
         # A wildcard subscription belongs to no one topic, so it stands under its own pattern.
@@ -133,6 +141,17 @@ def _by_destination(beans: Beans) -> dict[str, Beans]:
     return dict(grouped)
 
 
+def _of_queue(queue: Queue, own: Beans, wildcards: dict[str, Beans]) -> list[Consumer]:
+    """What a wildcard's consumer holds is of all its queues, so it may hold none of this one's."""
+    consumers = [_consumer(*pair) for pair in own.items()]
+    if len(consumers) < (queue.consumers or 0):
+        unexplained = max((queue.inflight or 0) - sum(each.held for each in consumers), 0)
+        for beans in (beans for name, beans in wildcards.items() if covers(name)(queue.name)):
+            others = (_consumer(*pair) for pair in beans.items())
+            consumers += (replace(each, held=min(each.held, unexplained)) for each in others)
+    return consumers
+
+
 def _consumer(mbean: str, bean: Attributes) -> Consumer:
     held = count(bean.get("DispatchedQueueSize")) or 0
     return Consumer(
@@ -144,6 +163,7 @@ def _consumer(mbean: str, bean: Attributes) -> Consumer:
         has_room=held < max(count(bean.get("PrefetchSize")) or 0, 1),
         is_idle=not held and bool(count(bean.get("PrefetchSize"))),
         has_browser_prefetch=bean.get("PrefetchSize") == _BROWSER_PREFETCH,
+        is_link=bean.get("Network") is True,
     )
 
 
@@ -159,7 +179,7 @@ def _sum_up(destination: Destination, consumers: list[Attributes]) -> None:
 
 COLLECTOR = Collector(
     "consumers",
-    "consumers summed by destination, topic discards and topic spill",
+    "consumers summed by destination, subscribers' backlogs, topic discards and topic spill",
     lambda context, reads, snapshot: Consumers(context).collect(reads, snapshot),
     "classic",
     needs=(queues.COLLECTOR, topics.COLLECTOR),

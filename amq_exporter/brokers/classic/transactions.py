@@ -25,7 +25,7 @@ class _Verdicts(dict[str, tuple[bool, float]]):
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    queues = {queue.name: queue for queue in snapshot.queues}
+    queues = {queue.name: queue for queue in snapshot.backlogs}
     stuck = [c for c in snapshot.stuck_consumers if c.seconds or queues[c.queue].stalled]
     verdicts = context.memory.recall(_Verdicts)
     if snapshot.known_consumers is not None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from amq_exporter.findings.catalogue import finding
-from amq_exporter.findings.wording import counted, listed, share, usages
+from amq_exporter.findings.wording import counted, duration, listed, share, usages
+from amq_exporter.history.growth import LONGEST_GROWTH
 from amq_exporter.snapshot import Broker, Finding, Rises, Snapshot
 
 _MOST_DESCRIPTORS = 0.95
@@ -16,6 +17,12 @@ def judge_broker_limits(now: Snapshot) -> Iterator[Finding]:
     thresholds, rises = DEFAULTS | now.alerts.thresholds, now.rises or Rises(0, 0, 0, {}, {})
     yield from _usage(now, now.broker, thresholds)
     yield from _refusals(now, rises)
+    for each in now.growth:
+        if each.seconds > LONGEST_GROWTH:
+            evidence = f"from {each.start:,} to {each.latest:,} in {duration(each.seconds)}"
+            if now.busiest_client:
+                evidence += "; {} has most connections, about {:,}".format(*now.busiest_client)
+            yield finding("connections_growing", each.what, evidence)
     waiting, rise = now.broker.scheduled_messages or 0, rises.scheduled_messages
     retried = [queue.name for queue in now.queues if queue.retried_by_broker]
     # In so short a look, delayed messages come and go by a few in any case.

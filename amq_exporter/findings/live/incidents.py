@@ -11,11 +11,17 @@ from amq_exporter.findings.live.verdicts import worded
 from amq_exporter.snapshot import Finding, Sample, Snapshot
 
 
+def not_serving(now: Snapshot) -> list[Finding]:
+    """It may be known although other reads have failed, as they can in a deadlock."""
+    return [finding("not_serving", *pair) for pair in now.not_serving.items()]
+
+
 def judge_incidents(now: Snapshot, samples: Mapping[str, Sample] | None = None) -> list[Finding]:
     if not now.broker or not now.broker.active:
         return []
     symptoms = worded(now, samples or {})
     return [
+        *not_serving(now),
         *judge_broker_limits(now),
         *judge_transactions(now),
         *judge_redundancy(now),

@@ -43,13 +43,13 @@ _STALLS_BY_CAUSE = {Cause.RETRYING: "consumers_retrying", Cause.ALL_HUNG: "consu
 
 
 def worded(now: Snapshot, samples: Mapping[str, Sample]) -> list[Finding]:
-    queues, dead_letters = {queue.name: queue for queue in now.queues}, DeadLetters(now, samples)
+    queues, dead_letters = {queue.name: queue for queue in now.backlogs}, DeadLetters(now, samples)
     stuck = defaultdict(list)
     for consumer in now.stuck_consumers:
         stuck[consumer.queue].append(consumer)
     found: dict[tuple[str | None, ...], Finding] = {}
     for verdict in sorted(now.verdicts, key=lambda v: (not v.broken, -(v.value or 0))):
-        queue = queues.get(verdict.destination)
+        queue = queues.get(verdict.backlog or verdict.destination)
         if not verdict.unresolved or not (name := _id(verdict, queue, now.watched_seconds)):
             continue
         evidence = [str(fact) for fact in verdict.facts]

@@ -1,6 +1,9 @@
 import java.lang.instrument.Instrumentation;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import javax.management.ObjectName;
 
 /**
  * Starts brokers from their XML files, and a Jolokia agent. Reflection lets one class serve every
@@ -12,6 +15,8 @@ import java.util.concurrent.CountDownLatch;
 public final class Launcher {
   public static void main(String[] args) throws Exception {
     exitWithParent();
+    ManagementFactory.getPlatformMBeanServer()
+        .registerMBean(new Faults(), new ObjectName("org.apache.activemq:lab=Faults"));
     boolean early = args[1].equals("early");
     if (early) startAgent(args[2]);
     for (int i = 3; i < args.length; i++) {
@@ -28,6 +33,56 @@ public final class Launcher {
             .getMethod("createBroker", URI.class)
             .invoke(null, URI.create("xbean:file:" + file));
     broker.getClass().getMethod("start").invoke(broker);
+    classic = broker;
+  }
+
+  private static volatile Object classic;
+
+  public interface FaultsMBean {
+    void deadlock(String queue) throws Exception;
+
+    void stopConnectors() throws Exception;
+  }
+
+  /** What no client can make a broker do. */
+  public static final class Faults implements FaultsMBean {
+    /** With a Classic queue's name, one of the two locks is its cursor's, which sends take. */
+    public void deadlock(String queue) throws Exception {
+      Object first = queue.isEmpty() ? new Object() : cursorOf(queue), second = new Object();
+      CountDownLatch both = new CountDownLatch(2);
+      new Thread(() -> lock(first, second, both)).start();
+      new Thread(() -> lock(second, first, both)).start();
+      both.await();
+    }
+
+    private static Object cursorOf(String queue) throws Exception {
+      Map<?, ?> all = (Map<?, ?>) call(call(classic, "getRegionBroker"), "getDestinationMap");
+      for (var entry : all.entrySet())
+        if (entry.getKey().toString().equals("queue://" + queue))
+          return call(entry.getValue(), "getMessages");
+      throw new IllegalArgumentException(queue);
+    }
+
+    private static Object call(Object on, String method) throws Exception {
+      return on.getClass().getMethod(method).invoke(on);
+    }
+
+    private static void lock(Object one, Object other, CountDownLatch both) {
+      synchronized (one) {
+        both.countDown();
+        while (both.getCount() > 0) Thread.onSpinWait();
+        synchronized (other) {}
+      }
+    }
+
+    /** As Classic's handler of I/O exceptions does when the store fails. */
+    public void stopConnectors() throws Exception {
+      Class<?> stopper = Class.forName("org.apache.activemq.util.ServiceStopper");
+      classic
+          .getClass()
+          .getMethod("stopAllConnectors", stopper)
+          .invoke(classic, stopper.getConstructor().newInstance());
+    }
   }
 
   private static void startArtemis(String file) throws Exception {
