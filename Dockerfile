@@ -20,14 +20,14 @@ RUN /opt/amq-exporter/bin/pip install --no-cache-dir --no-deps . \
 FROM ${BASE} AS plugin
 RUN apt-get update && apt-get install --yes --no-install-recommends default-jdk-headless
 COPY plugin /source/plugin
-RUN python3 /source/plugin/build.py /amq-exporter-plugin.jar
+RUN python3 /source/plugin/build.py /jars
 
 FROM ${BASE}
 LABEL org.opencontainers.image.title="amq-exporter" \
       org.opencontainers.image.description="Prometheus exporter for Apache ActiveMQ" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /opt/amq-exporter /opt/amq-exporter
-COPY --from=plugin /amq-exporter-plugin.jar /opt/amq-exporter/amq-exporter-plugin.jar
+COPY --from=plugin /jars/ /opt/amq-exporter/
 ENV PATH=/opt/amq-exporter/bin:/usr/local/bin:/usr/bin:/bin \
     PYTHONUNBUFFERED=1
 # A number, so that Kubernetes can verify runAsNonRoot.

@@ -25,7 +25,7 @@ lint: .venv/ready
 	.venv/bin/mypy
 	.venv/bin/mypy --explicit-package-bases grafana/generator deploy/generate.py plugin/build.py
 
-plugin:  ## the optional Classic broker plugin, as dist/amq-exporter-plugin.jar
+plugin:  ## the optional broker plugins, as jars in dist/
 	@scripts/apt-install python3=python3 javac=default-jdk-headless
 	python3 plugin/build.py
 

@@ -61,7 +61,7 @@ final class QueueTable {
 
   private void addRow(QueueView queue) {
     text.append(",[");
-    addText(queue.getName());
+    Formats.addJsonText(text, queue.getName());
     for (long number : numbers(queue)) {
       text.append(',').append(number);
     }
@@ -88,18 +88,5 @@ final class QueueTable {
       queue.isProducerFlowControl(), queue.isDLQ(), queue.isPaused(), queue.isCacheEnabled(),
       queue.isCursorFull(), queue.isPrioritizedMessages(),
     };
-  }
-
-  private void addText(String value) {
-    text.append('"');
-    for (int i = 0; i < value.length(); i++) {
-      char each = value.charAt(i);
-      if (each < ' ' || each == '"' || each == '\\') {
-        text.append(String.format("\\u%04x", (int) each));
-      } else {
-        text.append(each);
-      }
-    }
-    text.append('"');
   }
 }

@@ -22,7 +22,9 @@ import org.apache.activemq.command.TransactionId;
  * It names no JMS class, since those differ between 5.x and 6.x.
  */
 final class CountingFilter extends BrokerFilter {
+  private final Guard guard = new Guard();
   private final Ledger ledger = new Ledger(this);
+  private final Sends sends = new Sends(ledger, guard);
   private final ThreadLocal<Disposal> disposals = new ThreadLocal<>();
   private ObjectName name;
 
@@ -47,14 +49,16 @@ final class CountingFilter extends BrokerFilter {
 
   CountingFilter(Broker next) {
     super(next);
+    guard.run(() -> sends.watchScheduler(next));
   }
 
   @Override
   public void start() throws Exception {
-    ledger.safely(() -> {
+    guard.run(() -> {
       if (getBrokerService().isUseJmx()) {
         name = new ObjectName(getBrokerService().getBrokerObjectName() + ",service=AmqExporter");
-        getBrokerService().getManagementContext().registerMBean(new Report(this, ledger), name);
+        Report report = new Report(this, ledger, guard);
+        getBrokerService().getManagementContext().registerMBean(report, name);
       }
     });
     super.start();
@@ -62,7 +66,7 @@ final class CountingFilter extends BrokerFilter {
 
   @Override
   public void stop() throws Exception {
-    ledger.safely(() -> {
+    guard.run(() -> {
       if (name != null) {
         getBrokerService().getManagementContext().unregisterMBean(name);
       }
@@ -73,18 +77,9 @@ final class CountingFilter extends BrokerFilter {
   @Override
   public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
     Disposal disposal = disposals.get();
-    // The broker changes a composite destination to its first part, whichever then refuses.
-    ActiveMQDestination destination = message.getDestination();
-    try {
-      super.send(exchange, message);
-    } catch (Exception refusal) {
-      if (disposal == null) {
-        ledger.safely(() -> refused(destination, message));
-      }
-      throw refusal;
-    }
+    sends.pass(next, exchange, message, false);
     if (disposal != null) {
-      ledger.safely(() -> {
+      guard.run(() -> {
         if (!message.isAdvisory()) {
           disposal.kept++;
           disposal.target = message.getDestination().getPhysicalName();
@@ -93,25 +88,29 @@ final class CountingFilter extends BrokerFilter {
     }
   }
 
-  private void refused(ActiveMQDestination destination, Message message) {
-    Counts counts = ledger.of(destination);
-    counts.refused.incrementAndGet();
-    // In a transaction, the commit fails instead.
-    boolean commitFails =
-        message.isInTransaction() && getBrokerService().isRollbackOnlyOnAsyncException();
-    if (!message.isResponseRequired() && !commitFails) {
-      counts.lostRefused.incrementAndGet();
-    }
+  @Override
+  public Destination addDestination(
+      ConnectionContext context, ActiveMQDestination destination, boolean createIfTemporary)
+      throws Exception {
+    Destination added = super.addDestination(context, destination, createIfTemporary);
+    guard.run(() -> sends.lookedUp(destination));
+    return added;
+  }
+
+  @Override
+  public void messageExpired(ConnectionContext context, MessageReference message, Subscription at) {
+    guard.run(() -> sends.expired(message));
+    super.messageExpired(context, message, at);
   }
 
   @Override
   public void preProcessDispatch(MessageDispatch dispatch) {
     super.preProcessDispatch(dispatch);
     if (ledger.hasWildcards && dispatch.getMessage() != null) {
-      ledger.safely(() -> ledger.dispatched(dispatch));
+      guard.run(() -> ledger.dispatched(dispatch));
     }
     if (dispatch.getRedeliveryCounter() > 0 && dispatch.getMessage() != null) {
-      ledger.safely(() -> ledger.dispatchedAgain(dispatch));
+      guard.run(() -> ledger.dispatchedAgain(dispatch));
     }
   }
 
@@ -122,20 +121,20 @@ final class CountingFilter extends BrokerFilter {
     } else {
       super.acknowledge(exchange, ack);
     }
-    ledger.safely(() -> ledger.acknowledged(exchange.getConnectionContext(), ack));
+    guard.run(() -> ledger.acknowledged(exchange.getConnectionContext(), ack));
   }
 
   private void poison(ConsumerBrokerExchange exchange, MessageAck ack) throws Exception {
     Disposal outer = disposals.get();
     Disposal disposal = new Disposal(ack.getPoisonCause());
-    ledger.safely(() -> disposal.dequeuedBefore = ledger.dequeued(ack.getConsumerId()));
+    guard.run(() -> disposal.dequeuedBefore = ledger.dequeued(ack.getConsumerId()));
     disposals.set(disposal);
     try {
       super.acknowledge(exchange, ack);
     } finally {
       disposals.set(outer);
     }
-    ledger.safely(() -> {
+    guard.run(() -> {
       // A client also poisons a second copy of a message that it has had.
       if (!disposal.says("uplicate delivery")) {
         // After a failover the broker can ignore an acknowledgement, and keep the message.
@@ -162,7 +161,7 @@ final class CountingFilter extends BrokerFilter {
     if (kept && outer != null && outer.cause == cause) {
       outer.kept++;
     }
-    ledger.safely(() -> {
+    guard.run(() -> {
       Destination source = (Destination) message.getRegionDestination();
       if (sent) {
         ledger.deadLettered(
@@ -179,7 +178,7 @@ final class CountingFilter extends BrokerFilter {
     try {
       return super.prepareTransaction(context, id);
     } catch (Exception failure) {
-      ledger.safely(() -> ledger.ended(id, false));
+      guard.run(() -> ledger.ended(id, false));
       throw failure;
     }
   }
@@ -190,43 +189,48 @@ final class CountingFilter extends BrokerFilter {
     try {
       super.commitTransaction(context, id, onePhase);
     } catch (Exception failure) {
-      ledger.safely(() -> ledger.ended(id, false));
+      guard.run(() -> ledger.ended(id, false));
       throw failure;
     }
-    ledger.safely(() -> ledger.ended(id, true));
+    guard.run(() -> ledger.ended(id, true));
   }
 
   @Override
   public void rollbackTransaction(ConnectionContext context, TransactionId id) throws Exception {
-    ledger.safely(() -> ledger.ended(id, false));
+    guard.run(() -> ledger.ended(id, false));
     super.rollbackTransaction(context, id);
   }
 
   @Override
   public void forgetTransaction(ConnectionContext context, TransactionId id) throws Exception {
-    ledger.safely(() -> ledger.ended(id, false));
+    guard.run(() -> ledger.ended(id, false));
     super.forgetTransaction(context, id);
   }
 
   @Override
   public Subscription addConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
-    Subscription subscription = super.addConsumer(context, info);
-    if (subscription != null) {
-      ledger.safely(() -> ledger.joined(info.getConsumerId(), subscription));
+    // The broker dispatches a backlog before the call returns.
+    guard.run(() -> ledger.joining(info));
+    Subscription subscription = null;
+    try {
+      subscription = super.addConsumer(context, info);
+      return subscription;
+    } finally {
+      Subscription added = subscription;
+      guard.run(() -> ledger.joined(info.getConsumerId(), added));
     }
-    return subscription;
   }
 
   @Override
   public void removeConsumer(ConnectionContext context, ConsumerInfo info) throws Exception {
-    ledger.safely(() -> ledger.left(context, info));
+    guard.run(() -> ledger.left(context, info));
     super.removeConsumer(context, info);
   }
 
   @Override
   public void removeConnection(ConnectionContext context, ConnectionInfo info, Throwable error)
       throws Exception {
-    ledger.safely(() -> ledger.disconnected(info.getConnectionId().getValue()));
+    guard.run(() -> ledger.disconnected(info.getConnectionId().getValue()));
     super.removeConnection(context, info, error);
   }
 
@@ -234,6 +238,6 @@ final class CountingFilter extends BrokerFilter {
   public void removeDestination(
       ConnectionContext context, ActiveMQDestination destination, long timeout) throws Exception {
     super.removeDestination(context, destination, timeout);
-    ledger.safely(() -> ledger.destinations.remove(destination));
+    guard.run(() -> ledger.destinations.remove(destination));
   }
 }

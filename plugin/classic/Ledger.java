@@ -1,9 +1,9 @@
 package amqexporter;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.apache.activemq.advisory.AdvisorySupport;
 import org.apache.activemq.broker.Broker;
@@ -27,7 +27,6 @@ final class Ledger {
 
   final Map<ActiveMQDestination, Counts> destinations = new ConcurrentHashMap<>();
   final Map<ConsumerId, Consumer> consumers = new ConcurrentHashMap<>();
-  final AtomicLong errors = new AtomicLong();
   volatile boolean hasWildcards;
   private final Map<TransactionId, Open> transactions = new ConcurrentHashMap<>();
   private final Redispatches redispatches = new Redispatches();
@@ -44,21 +43,8 @@ final class Ledger {
     }
   }
 
-  interface Step {
-    void run() throws Exception;
-  }
-
   Ledger(Broker broker) {
     this.broker = broker;
-  }
-
-  /** All the plugin's own work goes through here, so that none of its faults reach the broker. */
-  void safely(Step step) {
-    try {
-      step.run();
-    } catch (Exception | LinkageError fault) {
-      errors.incrementAndGet();
-    }
   }
 
   /** Figures that nobody will read, for a destination that is temporary, advisory or gone. */
@@ -80,7 +66,7 @@ final class Ledger {
 
   void dispatchedAgain(MessageDispatch dispatch) {
     Consumer consumer = consumers.get(dispatch.getConsumerId());
-    ConsumerInfo info = consumer == null ? null : consumer.subscription.getConsumerInfo();
+    ConsumerInfo info = consumer == null ? null : consumer.info;
     if (info != null && (info.isBrowser() || info.isNetworkSubscription())) {
       return;
     }
@@ -94,22 +80,32 @@ final class Ledger {
 
   void dispatched(MessageDispatch dispatch) {
     Consumer consumer = consumers.get(dispatch.getConsumerId());
-    if (consumer != null && consumer.spansQueues && !consumer.subscription.isBrowser()) {
+    if (consumer != null && consumer.spansQueues && !consumer.info.isBrowser()) {
       of(dispatch.getDestination()).completionsUnknown = true;
     }
   }
 
   void deadLettered(ActiveMQDestination source, MessageId message, String target) {
-    of(source).deadLetter(target);
+    of(source).deadLetter(target == null ? List.of() : List.of(target));
     redispatches.forget(Redispatches.key(source, message));
   }
 
-  void joined(ConsumerId id, Subscription subscription) {
-    Consumer consumer = new Consumer(subscription);
+  void joining(ConsumerInfo info) {
+    Consumer consumer = new Consumer(info);
     if (consumer.spansQueues) {
       hasWildcards = true;
     }
-    consumers.put(id, consumer);
+    consumers.putIfAbsent(info.getConsumerId(), consumer);
+  }
+
+  /** The subscription is null if the broker has refused the consumer. */
+  void joined(ConsumerId id, Subscription subscription) {
+    consumers.computeIfPresent(id, (unused, consumer) -> {
+      if (subscription != null) {
+        consumer.subscription = subscription;
+      }
+      return consumer.subscription == null ? null : consumer;
+    });
   }
 
   /**
@@ -135,7 +131,7 @@ final class Ledger {
 
   void acknowledged(ConnectionContext context, MessageAck ack) throws Exception {
     Consumer consumer = consumers.get(ack.getConsumerId());
-    if (consumer == null || consumer.subscription.isBrowser() || ack.isDeliveredAck()) {
+    if (consumer == null || consumer.info.isBrowser() || ack.isDeliveredAck()) {
       return;
     }
     Counts counts = of(ack.getDestination());

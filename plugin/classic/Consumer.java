@@ -2,6 +2,7 @@ package amqexporter;
 
 import org.apache.activemq.broker.region.Subscription;
 import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.ConsumerInfo;
 
 /**
  * Redeliveries inside one client's consumer, worked out from its acknowledgements.
@@ -11,16 +12,18 @@ import org.apache.activemq.command.ActiveMQDestination;
  * Each method returns the number of redeliveries that it has proved.
  */
 final class Consumer {
-  final Subscription subscription;
+  final ConsumerInfo info;
+  /** Null until the broker has added it. */
+  volatile Subscription subscription;
   final boolean spansQueues;
   private int owed;
   private int redispatched;
   private boolean rollsBack;
   volatile boolean hasCompleted;
 
-  Consumer(Subscription subscription) {
-    this.subscription = subscription;
-    ActiveMQDestination source = subscription.getActiveMQDestination();
+  Consumer(ConsumerInfo info) {
+    this.info = info;
+    ActiveMQDestination source = info.getDestination();
     spansQueues = source.isQueue() && (source.isPattern() || source.isComposite());
   }
 

@@ -1,12 +1,8 @@
 package amqexporter;
 
 import java.lang.reflect.Field;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.apache.activemq.broker.Broker;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.DestinationFilter;
@@ -23,11 +19,13 @@ import org.apache.activemq.store.PList;
 public final class Report implements ReportMBean {
   private final Broker broker;
   private final Ledger ledger;
+  private final Guard guard;
   private final Field diskList;
 
-  Report(Broker broker, Ledger ledger) throws NoSuchFieldException {
+  Report(Broker broker, Ledger ledger, Guard guard) throws NoSuchFieldException {
     this.broker = broker;
     this.ledger = ledger;
+    this.guard = guard;
     // The cursor's own getters take its lock, or create the list.
     diskList = FilePendingMessageCursor.class.getDeclaredField("diskList");
     diskList.setAccessible(true);
@@ -35,7 +33,7 @@ public final class Report implements ReportMBean {
 
   @Override
   public long getErrors() {
-    return ledger.errors.get();
+    return guard.errors();
   }
 
   @Override
@@ -48,45 +46,18 @@ public final class Report implements ReportMBean {
     Map<ActiveMQDestination, Map<String, Long>> rows = new HashMap<>();
     // A count can arrive just after its destination has gone.
     ledger.destinations.keySet().removeIf(destination -> !ledger.exists(destination));
-    ledger.destinations.forEach((destination, counts) -> rows.put(destination, figures(counts)));
-    ledger.safely(() -> addSpills(rows));
+    ledger.destinations.forEach((destination, counts) -> rows.put(destination, counts.figures()));
+    guard.run(() -> addSpills(rows));
     StringBuilder text = new StringBuilder();
-    rows.forEach((destination, figures) -> {
-      text.append(destination.isQueue() ? "queue=" : "topic=");
-      text.append(encode(destination.getPhysicalName()));
-      figures.forEach((key, value) -> {
-        if (value > 0) {
-          text.append('&').append(encode(key)).append('=').append(value);
-        }
-      });
-      text.append('\n');
-    });
+    rows.forEach((destination, figures) ->
+        Formats.addLine(text, destination.isQueue(), destination.getPhysicalName(), figures));
     return text.toString();
-  }
-
-  private static String encode(String text) {
-    return URLEncoder.encode(text, StandardCharsets.UTF_8);
-  }
-
-  private static Map<String, Long> figures(Counts counts) {
-    Map<String, Long> figures = new LinkedHashMap<>();
-    figures.put("completed", counts.completed.get());
-    figures.put("wildcard", counts.completionsUnknown ? 1L : 0L);
-    figures.put("redelivered", counts.redelivered.get());
-    figures.put("retry_ms", TimeUnit.NANOSECONDS.toMillis(counts.retryNanos()));
-    figures.put("refused", counts.refused.get());
-    figures.put("lost.refused", counts.lostRefused.get());
-    figures.put("lost.temp_full", counts.lostTempFull.get());
-    figures.put("lost.failed", counts.lostFailed.get());
-    figures.put("dead_lettered", counts.deadLettered.get());
-    counts.deadLettersByTarget.forEach((target, number) -> figures.put("dlq." + target, number));
-    return figures;
   }
 
   private void addSpills(Map<ActiveMQDestination, Map<String, Long>> rows)
       throws IllegalAccessException {
     for (Destination each : broker.getDestinationMap(new ActiveMQQueue("any")).values()) {
-      ledger.safely(() -> {
+      guard.run(() -> {
         Queue queue =
             each instanceof DestinationFilter
                 ? ((DestinationFilter) each).getAdaptor(Queue.class)

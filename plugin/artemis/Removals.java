@@ -1,0 +1,42 @@
+package amqexporter;
+
+import java.util.List;
+import org.apache.activemq.artemis.core.server.MessageReference;
+
+/** Tells apart the ways in which a message leaves its queue with no consumer completing it. */
+final class Removals {
+  private final QueueLedger ledger;
+  private final Routes routes;
+
+  Removals(QueueLedger ledger, Routes routes) {
+    this.ledger = ledger;
+    this.routes = routes;
+  }
+
+  /** The broker gives one reason for a dead letter, a failure with no DLQ, and a purge. */
+  void killed(MessageReference message) {
+    Counts counts = ledger.of(message.getQueue()).counts;
+    List<String> targets = routes.takeTargetsOfCopy(message);
+    if (targets != null && !targets.isEmpty()) {
+      counts.deadLetter(targets);
+    } else if (targets != null || isGivenUp(message)) {
+      counts.lostFailed.incrementAndGet();
+    } else {
+      counts.purged.incrementAndGet();
+    }
+  }
+
+  /** A bridge acknowledges what it was delivered, and an operator what was still waiting. */
+  void acknowledgedByBroker(MessageReference message) {
+    boolean waited =
+        !message.isInDelivery() || message.getScheduledDeliveryTime() > System.currentTimeMillis();
+    if (waited) {
+      ledger.of(message.getQueue()).moved.incrementAndGet();
+    }
+  }
+
+  /** A message that is purged while it awaits its next try still counts as in delivery. */
+  private static boolean isGivenUp(MessageReference message) {
+    return message.isInDelivery() && Callers.include("sendToDeadLetterAddress");
+  }
+}

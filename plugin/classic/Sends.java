@@ -1,0 +1,109 @@
+package amqexporter;
+
+import java.lang.reflect.Field;
+import org.apache.activemq.advisory.AdvisorySupport;
+import org.apache.activemq.broker.Broker;
+import org.apache.activemq.broker.BrokerFilter;
+import org.apache.activemq.broker.ConnectionContext;
+import org.apache.activemq.broker.ProducerBrokerExchange;
+import org.apache.activemq.broker.region.Destination;
+import org.apache.activemq.broker.region.MessageReference;
+import org.apache.activemq.broker.scheduler.SchedulerBroker;
+import org.apache.activemq.command.ActiveMQDestination;
+import org.apache.activemq.command.Message;
+
+/** Counts the sends that a destination refuses, and the messages that reach a queue expired. */
+final class Sends {
+  private final Ledger ledger;
+  private final Guard guard;
+  private final ThreadLocal<Send> current = new ThreadLocal<>();
+
+  private static final class Send {
+    final Message message;
+    ActiveMQDestination target;
+
+    Send(Message message) {
+      this.message = message;
+      target = message.getDestination();
+    }
+  }
+
+  /** The scheduler stands below every plugin, and destroys a message that is refused when due. */
+  private final class BelowScheduler extends BrokerFilter {
+    BelowScheduler(Broker next) {
+      super(next);
+    }
+
+    @Override
+    public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
+      if (current.get() == null) {
+        pass(next, exchange, message, true);
+      } else {
+        super.send(exchange, message);
+      }
+    }
+  }
+
+  Sends(Ledger ledger, Guard guard) {
+    this.ledger = ledger;
+    this.guard = guard;
+  }
+
+  /** Call it before the broker starts. No setting puts a filter there. */
+  void watchScheduler(Broker chain) throws ReflectiveOperationException {
+    SchedulerBroker scheduler = (SchedulerBroker) chain.getAdaptor(SchedulerBroker.class);
+    if (scheduler != null) {
+      Field next = BrokerFilter.class.getDeclaredField("next");
+      next.setAccessible(true);
+      next.set(scheduler, new BelowScheduler(scheduler.getNext()));
+    }
+  }
+
+  void pass(Broker next, ProducerBrokerExchange exchange, Message message, boolean isDue)
+      throws Exception {
+    Send outer = current.get();
+    Send send = new Send(message);
+    current.set(send);
+    try {
+      next.send(exchange, message);
+    } catch (Exception refusal) {
+      guard.run(() -> {
+        Counts counts = ledger.of(send.target);
+        counts.refused.incrementAndGet();
+        if (isDue || isSenderUnaware(next, exchange.getConnectionContext(), message)) {
+          counts.lostRefused.incrementAndGet();
+        }
+      });
+      throw refusal;
+    } finally {
+      current.set(outer);
+    }
+  }
+
+  /** Before it sends to each target of a composite, the broker makes sure that it exists. */
+  void lookedUp(ActiveMQDestination destination) {
+    Send send = current.get();
+    if (send != null && !AdvisorySupport.isAdvisoryTopic(destination)) {
+      send.target = destination;
+    }
+  }
+
+  /** A topic counts such a message as expired by itself. */
+  void expired(MessageReference message) {
+    Send send = current.get();
+    if (send != null && message.getMessageId().equals(send.message.getMessageId())) {
+      ActiveMQDestination at =
+          ((Destination) message.getRegionDestination()).getActiveMQDestination();
+      if (at.isQueue()) {
+        ledger.of(at).expiredOnArrival.incrementAndGet();
+      }
+    }
+  }
+
+  /** An operator's move has no connection. It fails, and the message stays where it was. */
+  private static boolean isSenderUnaware(Broker broker, ConnectionContext from, Message message) {
+    boolean commitFails =
+        message.isInTransaction() && broker.getBrokerService().isRollbackOnlyOnAsyncException();
+    return from.getConnection() != null && !message.isResponseRequired() && !commitFails;
+  }
+}
