@@ -54,6 +54,8 @@ _ARTEMIS = """
     RoutedMessageCount UnRoutedMessageCount Connected QueueName ReplicaSync Nodes Parameters
     PreparedTransactionMessageCount BlockedViaManagement BindingNames QueueNames RemoteQueueNames
     Filter
+
+    Destinations Errors Queues Addresses
 """
 # Only with --compat.jmx-exporter. Read in the source of Classic 6.3.
 COMPAT = """

@@ -1,7 +1,7 @@
 """How a collector is declared. Its flag, its place in the order and its docs follow from that."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -23,6 +23,10 @@ class BrokerContext:
     declared: Declared = field(default_factory=Declared, kw_only=True)
     # Ends with the snapshot that has the JVM's and the directories' figures.
     process: asyncio.Task[Snapshot] | None = field(default=None, kw_only=True)
+    # The plugin's figures by kind and name, once this scrape has read them.
+    plugin_report: dict[tuple[str, str], Mapping[str, int]] | None = field(
+        default=None, kw_only=True
+    )
 
     def is_urgent(self, queue: str) -> bool:
         """Whether it is read at every scrape, when there is no time for all."""

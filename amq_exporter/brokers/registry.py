@@ -19,6 +19,7 @@ from amq_exporter.brokers.artemis import consumers as artemis_consumers
 from amq_exporter.brokers.artemis import context as artemis_context
 from amq_exporter.brokers.artemis import dead_letters as artemis_dead_letters
 from amq_exporter.brokers.artemis import network as artemis_network
+from amq_exporter.brokers.artemis import plugin as artemis_plugin
 from amq_exporter.brokers.artemis import queues as artemis_queues
 from amq_exporter.brokers.artemis import topics as artemis_topics
 from amq_exporter.brokers.artemis import xa as artemis_xa
@@ -64,6 +65,7 @@ COLLECTORS = (
     xa.COLLECTOR,
     artemis_queues.COLLECTOR,
     artemis_queues.TEMPORARY,
+    artemis_plugin.COLLECTOR,
     artemis_dead_letters.COLLECTOR,
     addresses.COLLECTOR,
     artemis_topics.COLLECTOR,

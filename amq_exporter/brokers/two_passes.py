@@ -112,6 +112,11 @@ class TwoPasses(ABC, Generic[Built]):
                 known.signature = None
         cache.set_aside, cache.behind, cache.scanned_at = True, True, time.monotonic()
 
+    def found_elsewhere(self, beans: Beans, census: Attributes) -> Found[Built]:
+        self.set_aside()
+        built = {name: self.build(name, bean) for name, bean in beans.items()}
+        return Found(built, [], 0, census, list(built), missed=False)
+
     async def find(self, reads: PacedReads, census: Read | None = None) -> Found[Built]:
         now = time.monotonic()
         full: Mapping[str, Attributes | None]

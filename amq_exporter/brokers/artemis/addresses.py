@@ -2,6 +2,7 @@
 
 import asyncio
 
+from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.artemis import queues
 from amq_exporter.brokers.artemis.context import Context, is_internal
 from amq_exporter.brokers.collector import Collector
@@ -65,7 +66,12 @@ class _Passes(TwoPasses[Attributes]):
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    found = await _Passes(context, snapshot).find(reads)
+    passes = _Passes(context, snapshot)
+    if table := await plugin_tables.read(context, reads, {*_EXPECTED, "Address"}, name="Addresses"):
+        beans = {context.address(str(bean["Address"])): bean for bean in table.beans()}
+        found = passes.found_elsewhere(beans, {})
+    else:
+        found = await passes.find(reads)
     if found.unread:
         reads.note(f"no time to read {len(found.unread):,} addresses; they come first next time")
     await record(context, snapshot, found.built)

@@ -16,6 +16,11 @@ _INTERNAL_PREFIXES = (
     "activemq.notifications",
     "activemq.management",
 )
+_ESCAPES = str.maketrans({"\n": "\\n", **{each: f"\\{each}" for each in '\\"*?'}})
+
+
+def _quoted(value: str) -> str:
+    return f'"{value.translate(_ESCAPES)}"'
 
 
 def is_internal(address: str) -> bool:
@@ -49,6 +54,13 @@ class Context(BrokerContext):
     @property
     def addresses(self) -> str:
         return f"{self.bean.mbean},component=addresses,address=*"
+
+    def address(self, name: str) -> str:
+        return f"{self.bean.mbean},component=addresses,address={_quoted(name)}"
+
+    def queue(self, address: str, routing_type: str, name: str) -> str:
+        keys = f'subcomponent=queues,routing-type="{routing_type.lower()}",queue={_quoted(name)}'
+        return f"{self.address(address)},{keys}"
 
     def queues(self, pattern: str = "*") -> str:
         return f"{self.addresses},subcomponent=queues,routing-type=*,queue={pattern}"

@@ -1,14 +1,15 @@
 """Dead letters by source.
 
-Artemis counts a purged message and a dead letter alike, as killed. So a killed message is taken for
-a dead letter only if one has arrived at its queue's dead-letter address.
+Artemis counts a purged message and a dead letter alike, as killed. So without the plugin, a killed
+message is taken for a dead letter only if one has arrived at its queue's dead-letter address.
 """
 
 from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from amq_exporter.brokers.artemis import queues
+from amq_exporter.brokers import plugin_counts
+from amq_exporter.brokers.artemis import plugin, queues
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
@@ -121,7 +122,17 @@ class _Ledger:
         source.killed, source.rolled_back = killed, rolled_back
 
 
-async def collect(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:
+async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
+    for queue in snapshot.queues:
+        if queue.name in context.dead_letter_addresses:
+            queue.dlq_bound = context.dead_letter_addresses[queue.name] is not None
+    if plugin_counts.is_installed(context):
+        plugin_counts.fill_dead_letters(context, reads, snapshot)
+    else:
+        _estimate(context, snapshot)
+
+
+def _estimate(context: Context, snapshot: Snapshot) -> None:
     ends, ledger = context.dead_letter_addresses, context.memory.recall(_Ledger)
     bound, used = context.queues_by_address(snapshot), set(filter(None, ends.values()))
     if snapshot.has_every_queue:
@@ -135,11 +146,9 @@ async def collect(context: Context, _reads: PacedReads, snapshot: Snapshot) -> N
     }
     counted = []
     for queue in snapshot.queues:
-        if queue.name in ends:
-            queue.dlq_bound = ends[queue.name] is not None
-            if queue.killed is not None:
-                ledger.note_kills(queue, queue.killed, ends[queue.name])
-                counted.append(queue)
+        if queue.name in ends and queue.killed is not None:
+            ledger.note_kills(queue, queue.killed, ends[queue.name])
+            counted.append(queue)
     for end in used:
         ledger.addresses[end].settle(None if end in unread else bound[end])
     for queue in counted:
@@ -153,5 +162,9 @@ async def collect(context: Context, _reads: PacedReads, snapshot: Snapshot) -> N
 
 
 COLLECTOR = Collector(
-    "dead-letters", "dead letters by source", collect, "artemis", needs=(queues.COLLECTOR,)
+    "dead-letters",
+    "dead letters by source",
+    collect,
+    "artemis",
+    needs=(queues.COLLECTOR, plugin.COLLECTOR),
 )

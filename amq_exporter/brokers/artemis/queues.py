@@ -1,8 +1,10 @@
 """Queues, and from the same read, temporary queues."""
 
 import asyncio
+from operator import itemgetter
 
 from amq_exporter import clock
+from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.artemis.context import MIRROR_PREFIX, Context, is_internal
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.two_passes import Cache, Found, TwoPasses
@@ -36,6 +38,8 @@ _NARROW = ("MessageCount", "ConsumerCount", "MessagesAdded")
 _SETTINGS = ("Temporary", "InternalQueue", "DeadLetterAddress", "ExpiryAddress")
 # An answer without this is still whole: older brokers lack it.
 _EXPECTED = set(_ATTRIBUTES) - {"InternalQueue"}
+# The plugin's table has these in place of an MBean's name.
+_NAMES = ("Address", "RoutingType", "Name")
 
 
 class _Cache(Cache[Attributes]):
@@ -84,7 +88,7 @@ class _Ends:
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     asked_at = clock.now()
-    found = await _Passes(context).find(reads, Read(context.bean.mbean, ("QueueCount",)))
+    found = await _find(context, reads)
     answered_at = clock.now()
     stated = count(found.census.get("QueueCount"))
     if stated and not found.listed:
@@ -97,6 +101,18 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         reads.note(f"no time to read {late:,} queues in full; they come first next time")
     snapshot.queues = await asyncio.to_thread(_sort_out, context, found)
     snapshot.queues_read, snapshot.queues_missed = Period(asked_at, answered_at), found.missed
+
+
+async def _find(context: Context, reads: PacedReads) -> Found[Attributes]:
+    passes, census = _Passes(context), Read(context.bean.mbean, ("QueueCount",))
+    table = await plugin_tables.read(context, reads, _EXPECTED | set(_NAMES), census)
+    if not table:
+        return await passes.find(reads, census)
+    names = itemgetter(*_NAMES)
+    beans = await asyncio.to_thread(
+        lambda: {context.queue(*map(str, names(bean))): bean for bean in table.beans()}
+    )
+    return passes.found_elsewhere(beans, table.census)
 
 
 async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:

@@ -77,11 +77,8 @@ class Context(BrokerContext):
     persistent: bool = True
     statistics: bool = True
     has_scheduler: bool = False
-    has_plugin: bool = False
     # Every topic's MBean, advisory ones included, if this scrape has listed them.
     topic_mbeans: list[str] | None = None
-    # From the plugin, by kind and name: how many, and how many to each DLQ. None if it is silent.
-    dead_letters: dict[tuple[str, str], tuple[int, dict[str, int]]] | None = None
 
     def is_dlq(self, name: str) -> bool:
         return (

@@ -1,11 +1,13 @@
 """Dead letters by source: from the plugin, or from the advisory topic named after each source."""
 
-from amq_exporter.brokers.classic import plugin, queues, rare_beans, topics
+from amq_exporter.brokers import plugin_counts
+from amq_exporter.brokers.classic import expired, plugin, queues, rare_beans, topics
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
+from amq_exporter.jolokia.together import together
 from amq_exporter.jolokia.values import count, text, total
 from amq_exporter.snapshot import Snapshot
 
@@ -19,10 +21,13 @@ class _Advisories:
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    if context.has_plugin:
-        _from_plugin(context, reads, snapshot)
+    if plugin_counts.is_installed(context):
+        plugin_counts.fill_dead_letters(context, reads, snapshot)
+        await expired.collect(context, reads, snapshot)
     else:
-        await _from_advisories(context, reads, snapshot)
+        await together(
+            expired.collect(context, reads, snapshot), _from_advisories(context, reads, snapshot)
+        )
 
 
 async def _from_advisories(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -64,20 +69,6 @@ async def _from_advisories(context: Context, reads: PacedReads, snapshot: Snapsh
             queue.dead_letter_queue = routes.of(queue.name) if queue.dead_lettered else None
 
 
-def _from_plugin(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    if context.dead_letters is None:
-        # The advisories count from another start, so a switch to them could look like a burst.
-        reads.note("the plugin, which counts them, was not read")
-        return
-    for topic in snapshot.topics:
-        topic.dead_lettered, _ = context.dead_letters.get(("topic", topic.name), (0, {}))
-    for queue in snapshot.queues:
-        queue.dead_lettered, targets = context.dead_letters.get(("queue", queue.name), (0, {}))
-        if targets:
-            queue.dead_letter_targets = targets
-            queue.dead_letter_queue = max(targets, key=targets.__getitem__)
-
-
 async def _shows_all_topics(context: Context, reads: PacedReads, snapshot: Snapshot) -> bool:
     """Older brokers do not count their topics. There, each advisory is an unexplained enqueue."""
     bean: Attributes = {}
@@ -92,7 +83,7 @@ async def _shows_all_topics(context: Context, reads: PacedReads, snapshot: Snaps
 
 COLLECTOR = Collector(
     "dead-letters",
-    "dead letters by source",
+    "dead letters by source, and messages that arrive expired",
     collect,
     "classic",
     needs=(queues.COLLECTOR, topics.COLLECTOR, plugin.COLLECTOR),

@@ -9,6 +9,7 @@ from amq_exporter.snapshot import Finding, Snapshot
 _LOSSES = {
     "refused": "refused after an asynchronous send",
     "temp_full": "discarded by a full temp store",
+    "address_full": "dropped by a full address",
     "failed": "failed in a consumer",
 }
 # A note is left out beside the finding that says more.
@@ -52,6 +53,9 @@ def _past_losses(now: Snapshot) -> Iterator[Finding]:
         if queue.duplicates:
             evidence = f"{counted(queue.duplicates, 'message')} since the broker started"
             yield finding("duplicates", queue.name, evidence)
+        if queue.expired_on_arrival:
+            evidence = f"{counted(queue.expired_on_arrival, 'message')} had expired on arrival"
+            yield finding("messages_vanished_earlier", queue.name, evidence)
     for topic in now.topics:
         if topic.discarded:
             evidence = f"{counted(topic.discarded, 'message')} for slow subscribers"

@@ -1,23 +1,33 @@
-"""Every queue's attributes in the plugin's one table. docs/plugin.md has the format."""
+"""The attributes of all beans of a kind, in one table from a plugin.
+
+docs/plugin.md has the format.
+"""
 
 import asyncio
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import msgspec
 
-from amq_exporter.brokers.classic.context import Context
+from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read
 
 ASK_AGAIN_SECONDS = 300
-# Until a table has shown its size.
+# For each queue, until a table has shown its size.
 _ROW_BYTES = 200
 _ROWS = msgspec.json.Decoder(list[tuple[Any, ...]])
+
+
+@dataclass
+class _Offer:
+    withdrawn_until: float = 0
+    row_bytes: float = _ROW_BYTES
 
 
 @dataclass
@@ -26,8 +36,7 @@ class Presence:
 
     found: bool = False
     absent_until: float = 0
-    no_table_until: float = 0
-    row_bytes: float = _ROW_BYTES
+    tables: dict[str, _Offer] = field(default_factory=lambda: defaultdict(_Offer))
 
 
 class Table(NamedTuple):
@@ -40,39 +49,45 @@ class Table(NamedTuple):
         return (dict(zip(self.attributes, row, strict=True)) for row in self.rows)
 
 
-def mbean(context: Context) -> str:
-    return context.mbean("service=AmqExporter")
+def mbean(context: BrokerContext) -> str:
+    return f"{context.bean.mbean},service=AmqExporter"
 
 
 async def read(
-    context: Context, reads: PacedReads, expected: set[str], census: Read
+    context: BrokerContext,
+    reads: PacedReads,
+    expected: set[str],
+    census: Read | None = None,
+    name: str = "Queues",
 ) -> Table | None:
-    """None if the queues must be read from their own beans. There is then time left for that."""
+    """None if the beans themselves must be read. There is then time left for that."""
     presence = context.memory.recall(Presence)
-    offered = presence.found and time.monotonic() >= presence.no_table_until
-    size = int(presence.row_bytes * context.memory.queue_count)
+    offer = presence.tables[name]
+    offered = presence.found and time.monotonic() >= offer.withdrawn_until
+    size = int(offer.row_bytes * context.memory.queue_count)
     if not (offered and context.settings.collects("plugin") and reads.has_room_for(size)):
         return None
     # Set first, so that a table that is refused, late or unusable is not asked for every time.
-    presence.no_table_until = time.monotonic() + ASK_AGAIN_SECONDS
+    offer.withdrawn_until = time.monotonic() + ASK_AGAIN_SECONDS
+    around = [census] if census else []
     try:
         async with asyncio.timeout(reads.time_for_a_try()):
-            before, bean, after = await reads.attempt(
-                census, Read(mbean(context), ("Queues",)), census
-            )
+            answers = await reads.attempt(*around, Read(mbean(context), (name,)), *around)
     except TimeoutError:
         return None
     except JolokiaError as error:
         if error.reason is not Reason.REPLY_TOO_LARGE:
-            presence.no_table_until = 0
+            offer.withdrawn_until = 0
             raise
         return None
-    text = (bean or {}).get("Queues", "")
+    text = (answers[len(around)] or {}).get(name, "")
+    said = answers[0] if census and answers[0] == answers[-1] else None
     with contextlib.suppress(TypeError, ValueError):
         attributes, *rows = _ROWS.decode(text)
         if set(attributes) >= expected and all(_is_whole(row, attributes) for row in rows):
-            presence.no_table_until, presence.row_bytes = 0, len(text) / max(len(rows), 1)
-            return Table(attributes, rows, before if before and before == after else {})
+            offer.withdrawn_until = 0
+            offer.row_bytes = len(text) / max(len(rows), context.memory.queue_count, 1)
+            return Table(attributes, rows, said or {})
     return None
 
 
