@@ -1,10 +1,11 @@
 """Artemis from a generated broker.xml: embedded, or in the stock distribution with its console."""
 
 import os
+import shutil
 import subprocess
 
 from tests.lab.broker import PASSWORD, USER, Broker
-from tests.lab.jars import QUICK_START, jars
+from tests.lab.jars import QUICK_START, jars, plugin_jar
 
 TEMPLATE = """<configuration xmlns="urn:activemq">
   <core xmlns="urn:activemq:core">
@@ -22,6 +23,7 @@ TEMPLATE = """<configuration xmlns="urn:activemq">
     <global-max-size>{memory}</global-max-size>
     <acceptors><acceptor name="artemis">tcp://127.0.0.1:{port}</acceptor>{acceptors}</acceptors>
     {elements}
+    {plugins}
     <address-settings>
       <address-setting match="#">
         <dead-letter-address>DLQ</dead-letter-address>
@@ -40,8 +42,12 @@ TEMPLATE = """<configuration xmlns="urn:activemq">
   </core>
 </configuration>
 """
+WITH_COUNTERS = """<broker-plugins>
+      <broker-plugin class-name="amqexporter.ArtemisCountersPlugin"/>
+    </broker-plugins>"""
 QUICK_SCANS = """<disk-scan-period>200</disk-scan-period>
     <message-expiry-scan-period>200</message-expiry-scan-period>"""
+_OPTIONAL = "elements plugins address_settings addresses acceptors"
 
 
 def anycast_queues(names):
@@ -57,6 +63,7 @@ class Artemis(Broker):
     jolokia_path = "/jolokia"
     dlq = "DLQ"
     delivery_attempts = 10
+    with_counters = WITH_COUNTERS
 
     def configure(self, *, name="lab", **xml):
         """Keywords fill TEMPLATE."""
@@ -69,15 +76,16 @@ class Artemis(Broker):
             "max_disk_usage": -1,
             "store": self.data,
             "scans": QUICK_SCANS,
-            **dict.fromkeys(["elements", "address_settings", "addresses", "acceptors"], ""),
+            **dict.fromkeys(_OPTIONAL.split(), ""),
             **xml,
         }
+        self._jars = [plugin_jar(self.flavor)] if values["plugins"] else []
         self.config_file = self.folder / "broker.xml"
         self.config_file.write_text(TEMPLATE.format(name=name, port=self.port, **values))
         return self
 
     def _command(self):
-        return self._launcher([self.config_file], early_agent=True)
+        return self._launcher([self.config_file], early_agent=True, jars=self._jars)
 
     def _active(self):
         if self.read(self.mbean, "Active"):
@@ -115,6 +123,11 @@ class StockArtemis(Artemis):
         super().configure(**xml)
         self._home = next(jars(self.release).glob("apache-artemis-*"))
         self.instance = self.folder / "instance"
+        self.variables = {}
+        # Before the instance is made, as a mount into the official image would be.
+        for jar in self._jars:
+            (self.instance / "lib").mkdir(parents=True)
+            shutil.copy(jar, self.instance / "lib")
         options = (
             f"--silent --user {USER} --password {PASSWORD} --require-login --nio --no-autotune"
             f" --host 127.0.0.1 --http-host localhost --http-port {self.http_port}"
@@ -127,7 +140,12 @@ class StockArtemis(Artemis):
         installed.symlink_to(self.config_file)
         return self
 
+    def client_jars(self):
+        return list(self._home.glob("lib/client/artemis-jms-client-all-*.jar"))
+
     def _command(self):
         # The script execs java, so the process id is the broker's.
-        options = " ".join(QUICK_START[:1])
-        return ["env", f"JAVA_ARGS_APPEND={options}", self.instance / "bin/artemis", "run"]
+        options = f"{QUICK_START[0]} {self.variables.get('JAVA_ARGS_APPEND', '')}"
+        variables = self.variables | {"JAVA_ARGS_APPEND": options}
+        settings = (f"{name}={value}" for name, value in variables.items())
+        return ["env", *settings, self.instance / "bin/artemis", "run"]

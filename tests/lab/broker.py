@@ -30,6 +30,7 @@ class Broker:
         self.url = f"http://{self.address}{self.jolokia_path}/"
         self.process = None
         self._clients = clients
+        self._protocol = None
         self._agent_options = jolokia or {}
         self._java_options = java_options or SMALL_AND_QUICK
         folder.mkdir(parents=True)
@@ -129,10 +130,19 @@ class Broker:
         view._clients = clients
         return view
 
+    def speaking(self, protocol):
+        """The same broker, whose clients use core, amqp or openwire with their default settings."""
+        view = copy.copy(self)
+        view._protocol = protocol
+        return view
+
+    def _default_url(self):
+        return f"{'amqp' if self._protocol == 'amqp' else 'tcp'}://127.0.0.1:{self.port}"
+
     def _connect(self, *, transacted=False, client_id=None, url=None, **tuning):
         return self._clients.connect(
-            url=url or self._client_url(**tuning),
-            core=self.flavor == "artemis",
+            url=url or (self._default_url() if self._protocol else self._client_url(**tuning)),
+            core=self.flavor == "artemis" and self._protocol != "openwire",
             user=USER,
             password=PASSWORD,
             transacted=transacted,
@@ -162,7 +172,7 @@ class Broker:
 
     def client(self, action, name, client_options="", **options):
         """A client with its default settings, which does one of Clients.java's actions."""
-        client = self._connect(url=f"tcp://127.0.0.1:{self.port}{client_options}")
+        client = self._connect(url=self._default_url() + client_options)
         client.command(action, name=name, **options)
         return client
 

@@ -46,6 +46,7 @@ class Classic(Broker):
     jolokia_path = "/api/jolokia"
     dlq = "ActiveMQ.DLQ"
     delivery_attempts = 7
+    with_counters = WITH_COUNTERS
 
     def configure(self, *, name="lab", early_agent=False, guest=None, **xml):
         """Keywords fill TEMPLATE. `guest` names a second broker in the same JVM."""
@@ -53,7 +54,7 @@ class Classic(Broker):
         self.mbean = f"org.apache.activemq:type=Broker,brokerName={name}"
         self.data = self.folder / "data"
         self._early_agent = early_agent
-        self._jars = [plugin_jar()] if COUNTERS in xml.get("plugins", "") else []
+        self._jars = [plugin_jar(self.flavor)] if COUNTERS in xml.get("plugins", "") else []
         self._files = [self._write(name, self.data, self.port, **xml)]
         self.config_file = self._files[0]
         if guest:

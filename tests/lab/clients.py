@@ -11,11 +11,13 @@ from tests.lab.jars import QUICK_START, class_path
 class ClientHost:
     """The JVM in which all of one lab's JMS clients run."""
 
-    def __init__(self, *java_options, profile="clients"):
+    def __init__(self, *java_options, profile="clients", jars=()):
+        """`jars` come before the profile's."""
         self._ids = itertools.count()
         options = *QUICK_START, *java_options, "-Xmx1g"
+        path = ":".join([*map(str, jars), class_path("Clients", profile)])
         self._child = subprocess.Popen(
-            ["java", *options, "-cp", class_path("Clients", profile), "Clients"],
+            ["java", *options, "-cp", path, "Clients"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
@@ -61,12 +63,15 @@ class Client:
         """Options: text, priority, poison, ttl_ms, untimed, background, tolerate_refusal, each (a
         name format), and paced_by (a consumer's number) with backlog, pause_ms, act (for a
         listener: hang, fail, fail_once or fail_twice) on each `every`th message, and on Classic
-        delay_ms.
+        delay_ms and expired.
         """
         return self.command("send", count=count, size=size, persistent=persistent, **options)
 
     def receive(self, count=1, then="ack", timeout_ms=10_000, **options):
-        """`then` is ack, rollback, recover, release or hold. Options: background, pause_ms."""
+        """`then` is ack, rollback, recover, hold, or AMQP's release, modify or reject.
+
+        Options: background, pause_ms.
+        """
         return self.command("receive", count=count, then=then, timeout_ms=timeout_ms, **options)
 
     def permit(self, count=1):

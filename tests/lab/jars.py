@@ -86,13 +86,14 @@ def class_path(main_class, profile):
 
 
 @functools.cache
-def plugin_jar():
+def plugin_jar(flavor):
     sources = b"".join(file.read_bytes() for file in sorted((ROOT / "plugin").rglob("*.java")))
 
     def build(folder):
-        _run(sys.executable, ROOT / "plugin/build.py", folder / "plugin.jar")
+        _run(sys.executable, ROOT / "plugin/build.py", folder)
 
-    return _cached("plugin", sources, build) / "plugin.jar"
+    name = "amq-exporter-artemis-plugin.jar" if flavor == "artemis" else "amq-exporter-plugin.jar"
+    return _cached("plugins", sources, build) / name
 
 
 @functools.cache

@@ -118,10 +118,10 @@ def closes_during_retry(broker, queue):
         return [counts, second.receive(SENT)]
 
 
-def in_xa(failures, two_phase):
+def in_xa(failures, two_phase, client_options=NO_DELAY):
     def stage(broker, queue):
         options = {"count": SENT * (failures + 1), "failures": failures, "two_phase": two_phase}
-        with broker.client("receive_in_xa", queue, NO_DELAY, **options) as client:
+        with broker.client("receive_in_xa", queue, client_options, **options) as client:
             return [client.counts()]
 
     return stage

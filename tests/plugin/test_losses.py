@@ -84,3 +84,23 @@ def test_messages_that_do_not_fit_during_a_flush(broker, exporter, release):
     assert (lost > 10) == (release != "classic-5.17")
     assert losses(during, "ticks") == ({"temp_full": lost} if lost else {})
     assert during.get("activemq_plugin_errors_total") == 0
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("plugins", ["", WITH_COUNTERS], ids=["advisories", "plugin"])
+def test_messages_that_arrive_expired_are_counted_and_page(lab, plugins):
+    sweep = '<policyEntry queue=">" expireMessagesPeriod="100"/>'
+    broker = lab.broker(plugins=plugins, policies=sweep)
+    broker.create_queues(["quotes", "stale"])
+    exporter = lab.exporter(broker, flags=["--alerts.critical=quotes"])
+    watch = lab.watch(exporter)
+    broker.send("stale", 5, persistent=False, ttl_ms=1000)
+    exporter.wait_for("activemq_queue_expired_total", "stale", value=5)
+
+    watch.minutes(5, lambda: broker.send("quotes", 5, persistent=False, expired=True))
+    exporter.scrape()
+    metrics = exporter.scrape()
+
+    assert metrics.by("destination", "activemq_queue_expired_on_arrival_total") == {"quotes": 50}
+    assert metrics.get("activemq_queue_enqueued_total", "quotes") == 0
+    assert Alert(PAGE, "quotes") in watch.fired()

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.lab import stomp
-from tests.lab.classic import NO_SWEEP, WITH_COUNTERS
+from tests.lab.classic import COUNTERS, NO_SWEEP, WITH_COUNTERS
 from tests.lab.processes import free_port
+from tests.plugin.cases import RETRY_PLUGIN
 
 pytestmark = [pytest.mark.brokers("classic"), pytest.mark.heavy]
 
@@ -12,6 +13,14 @@ REDELIVERED, COMPLETED = "activemq_queue_redelivered_total", "activemq_queue_ack
 TINY = """<policyEntry queue="full" memoryLimit="100kb">
   <pendingQueuePolicy><vmQueueCursor/></pendingQueuePolicy>
 </policyEntry>"""
+LOST = "activemq_queue_lost_total"
+FULL = ("full", "full.target", "by_broker.full")
+NO_STORE = '<policyEntry queue="full.too" storeUsageHighWaterMark="0"/>'
+COMPOSITE = """<destinationInterceptors><virtualDestinationInterceptor><virtualDestinations>
+  <compositeQueue name="composite"><forwardTo>
+    <queue physicalName="roomy"/><queue physicalName="full.target"/>
+  </forwardTo></compositeQueue>
+</virtualDestinations></virtualDestinationInterceptor></destinationInterceptors>"""
 
 
 def test_stomp_workers_wildcards_and_composites(lab):
@@ -39,7 +48,50 @@ def test_stomp_workers_wildcards_and_composites(lab):
     assert metrics.get("activemq_queue_retry_age_seconds", "healthy") is None
     assert metrics.get(REDELIVERED, "poisoned") == 4
     assert metrics.get("activemq_queue_dequeued_total", "wild.a") == 20
-    assert metrics.get(COMPLETED, "wild.a") is None
-    assert metrics.get("activemq_queue_messages", "full") < 5
+    assert [metrics.get(COMPLETED, name) for name in ("wild.a", "wild.b")] == [None, None]
+    refused = 5 - metrics.get("activemq_queue_messages", "full")
+    assert metrics.get("activemq_queue_lost_total", "full", reason="refused") == refused > 0
     assert metrics.get("activemq_queue_lost_total", "roomy", reason="refused") == 0
+    assert metrics.get("activemq_plugin_errors_total") == 0
+
+
+def test_losses_are_counted_where_they_happen_and_only_then(lab):
+    broker = lab.broker(
+        plugins=f"<plugins>{RETRY_PLUGIN}{COUNTERS}</plugins>",
+        attributes='schedulerSupport="true"',
+        usage_attributes='sendFailIfNoSpace="true"',
+        policies=NO_SWEEP + "".join(TINY.replace("full", name) for name in FULL) + NO_STORE,
+        elements=COMPOSITE,
+    )
+    exporter = lab.exporter(broker)
+    broker.send("by_broker.full", 10)
+    holder = broker.consumer("by_broker.full", retries=0, selector="JMSPriority = 4")
+    for name in FULL:
+        broker.send(name, size=200_000, priority=1)
+
+    broker.send("full", 10, delay_ms=1)
+    holder.receive(10, then="rollback")
+    with broker.producer("composite", sync=False) as producer:
+        producer.send(10, persistent=False)
+    with broker.producer("source", sync=False, transacted=True) as producer:
+        producer.send(3)
+        producer.command("commit")
+    move = "moveMatchingMessagesTo(java.lang.String,java.lang.String)"
+    with pytest.raises(RuntimeError, match="store is Full"):
+        broker.execute(broker.queue_mbean("source"), move, "", "full.too")
+    exporter.wait_for(LOST, "by_broker.full", reason="refused", value=10)
+    metrics = exporter.wait_for(LOST, "full", reason="refused", value=10)
+
+    lost = metrics.by("destination", LOST, reason="refused")
+    assert {name for name, n in lost.items() if n} == {"full", "by_broker.full", "full.target"}
+    assert lost["full.target"] == 10
+    assert metrics.get("activemq_queue_refused_total", "full.too") == 1
+    assert metrics.get("activemq_queue_messages", "source") == 3
+
+    # The broker hands a backlog over before it says that the consumer has joined.
+    for number in range(20):
+        broker.send(f"backlog.{number}.a", 2)
+        broker.consumer(f"backlog.{number}.*").receive(2)
+    metrics = exporter.scrape()
+    assert not [name for name in metrics.by("destination", COMPLETED) if "backlog" in name]
     assert metrics.get("activemq_plugin_errors_total") == 0

@@ -16,6 +16,8 @@ import org.springframework.jms.listener.DefaultMessageListenerContainer;
 /** JMS clients that count what they do. One JSON command a line in, one JSON reply a line out. */
 public final class Clients {
   private static final Map<String, Client> clients = new ConcurrentHashMap<>();
+  private static final Map<String, Integer> AMQP_OUTCOMES =
+      Map.of("reject", 2, "release", 3, "modify", 4);
 
   public static void main(String[] args) throws Exception {
     Gson gson = new Gson();
@@ -108,6 +110,7 @@ public final class Clients {
         case "listen" -> listen(command);
         case "permit" -> permits.release(number(command, "count"));
         case "send" -> send(command);
+        case "commit" -> session.commit();
         case "resend" -> resend();
         case "receive" -> receive(command);
         case "browse" -> {
@@ -119,9 +122,7 @@ public final class Clients {
         case "receive_in_xa" -> receiveInXa(command);
         case "buffered" ->
             counts.put("buffered", ((org.apache.activemq.ActiveMQMessageConsumer) consumer).getMessageSize());
-        case "die" ->
-            ((org.apache.activemq.ActiveMQConnection) connection)
-                .getTransport().narrow(java.net.Socket.class).close();
+        case "die" -> die();
         case "prepare" -> prepare(command);
         case "settle" -> branch.rollback(xid);
         case "close" -> {
@@ -130,6 +131,20 @@ public final class Clients {
           connection.close();
         }
         default -> throw new IllegalArgumentException(command.toString());
+      }
+    }
+
+    /** Closes the socket with no word to the broker. */
+    void die() throws Exception {
+      if (connection instanceof org.apache.activemq.ActiveMQConnection openWire) {
+        openWire.getTransport().narrow(java.net.Socket.class).close();
+      } else if (connection instanceof org.apache.qpid.jms.JmsConnection amqp) {
+        var provider = org.apache.qpid.jms.JmsConnection.class.getDeclaredField("provider");
+        provider.setAccessible(true);
+        ((org.apache.qpid.jms.provider.amqp.AmqpProvider) provider.get(amqp)).getTransport().close();
+      } else {
+        ((org.apache.activemq.artemis.jms.client.ActiveMQConnection) connection)
+            .getSessionFactory().getConnection().getTransportConnection().forceClose();
       }
     }
 
@@ -184,6 +199,8 @@ public final class Clients {
           if (command.has("each")) {
             Queue queue = session.createQueue(String.format(text(command, "each"), i));
             producer.send(queue, message, mode, priority, ttl);
+          } else if (flag(command, "expired")) {
+            sendExpired(message);
           } else {
             producer.send(message, mode, priority, ttl);
           }
@@ -195,6 +212,20 @@ public final class Clients {
         }
         if (command.has("pause_ms")) Thread.sleep(number(command, "pause_ms"));
       }
+    }
+
+    /** Classic: as from a machine whose clock is slow. A producer would set the time itself. */
+    void sendExpired(Message message) throws JMSException {
+      var packet = (org.apache.activemq.command.ActiveMQMessage) message;
+      var own = (org.apache.activemq.ActiveMQConnection) connection;
+      var sender = new org.apache.activemq.command.ProducerId(own.getConnectionInfo().getConnectionId() + ":1:1");
+      packet.setProducerId(sender);
+      packet.setMessageId(
+          new org.apache.activemq.command.MessageId(sender, counts.getOrDefault("sent", 0) + 1));
+      packet.setJMSDestination(producer.getDestination());
+      packet.setExpiration(System.currentTimeMillis() - 60_000);
+      packet.onSend();
+      own.syncSendPacket(packet);
     }
 
     /** Classic: the same id again, as after a failover that lost the broker's answer. */
@@ -319,8 +350,8 @@ public final class Clients {
             count("completed");
           }
           case "rollback" -> session.rollback();
-          case "release" -> {
-            message.setIntProperty("JMS_AMQP_ACK_TYPE", 3);
+          case "release", "reject", "modify" -> {
+            message.setIntProperty("JMS_AMQP_ACK_TYPE", AMQP_OUTCOMES.get(then));
             message.acknowledge();
           }
           case "recover" -> session.recover();

@@ -168,6 +168,19 @@
           <groupId>org.apache.artemis</groupId><artifactId>artemis-jakarta-server</artifactId><version>2.57.0</version>
         </dependency>
         <dependency>
+          <groupId>org.apache.artemis</groupId><artifactId>artemis-stomp-protocol</artifactId><version>2.57.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.artemis</groupId><artifactId>artemis-openwire-protocol</artifactId><version>2.57.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.activemq</groupId><artifactId>activemq-client</artifactId><version>5.19.12</version>
+        </dependency>
+        <dependency>
+          <!-- The OpenWire classes need javax.jms, which Maven drops for the newer API of the same name. -->
+          <groupId>org.apache.geronimo.specs</groupId><artifactId>geronimo-jms_2.0_spec</artifactId><version>1.0-alpha-2</version>
+        </dependency>
+        <dependency>
           <groupId>org.apache.artemis</groupId><artifactId>artemis-amqp-protocol</artifactId><version>2.57.0</version>
         </dependency>
         <dependency>

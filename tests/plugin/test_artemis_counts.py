@@ -1,0 +1,236 @@
+"""The Artemis plugin's counts are what clients and operators really did."""
+
+from contextlib import suppress
+from itertools import product
+
+import pytest
+
+from tests.lab import stomp
+from tests.lab.artemis import WITH_COUNTERS, anycast_queues
+from tests.lab.processes import wait_until
+from tests.plugin.artemis_cases import CASES, until_no_consumer, with_fitting_clients
+from tests.plugin.cases import NO_DELAY, SENT
+from tests.plugin.test_redeliveries import by_plugin
+
+pytestmark = [pytest.mark.brokers("artemis", "artemis-2.18"), pytest.mark.heavy]
+
+# The redeliveries that the plugin counts where it cannot know better. docs/plugin.md explains each.
+INEXACT = {
+    "core.dies_with_prefetch": 3 * SENT,
+    "core.recover": 2,
+    "amqp.recover": 0,
+    "openwire.recover": 0,
+    "openwire.listener_throws": 0,
+}
+PROTOCOLS = ("core", "amqp", "openwire")
+FLOOD = {"size": 2000, "tolerate_refusal": True}
+SMALL = "<max-size-bytes>100K</max-size-bytes><page-size-bytes>20K</page-size-bytes>"
+SETTINGS = {
+    "*.paged": "<max-size-bytes>600</max-size-bytes><page-size-bytes>500</page-size-bytes>",
+    "purged.failing": "<redelivery-delay>600000</redelivery-delay>",
+    "no_dlq.*": "<dead-letter-address>nowhere</dead-letter-address>",
+    "own_dlq": "<dead-letter-address>own</dead-letter-address>"
+    "<auto-create-dead-letter-resources>true</auto-create-dead-letter-resources>",
+    "unwanted_by_dlq": "<dead-letter-address>picky</dead-letter-address>",
+    "drop.*": f"{SMALL}<address-full-policy>DROP</address-full-policy>",
+    "fail.*": f"{SMALL}<address-full-policy>FAIL</address-full-policy>",
+}
+PAGE_LIMITS = {
+    f"page_limit.{policy.lower()}.*": f"{SMALL}<page-limit-messages>30</page-limit-messages>"
+    f"<page-full-policy>{policy}</page-full-policy>"
+    for policy in ("DROP", "FAIL")
+}
+ADDRESSES = """
+  <address name="picky"><anycast>
+    <queue name="picky"><filter string="colour='red'"/></queue></anycast></address>
+  <address name="purged.unattended"><anycast>
+    <queue name="purged.unattended" purge-on-no-consumers="true"/></anycast></address>
+  <address name="kept"><anycast><queue name="kept" non-destructive="true"/></anycast></address>"""
+
+
+def figures(metrics, name, kind="queue"):
+    """Those that are not 0."""
+    names = "acknowledged", "dead_lettered", "purged", "expired", "refused"
+    found = {each: metrics.get(f"activemq_{kind}_{each}_total", name) for each in names}
+    found |= {
+        f"lost {reason}": number
+        for reason, number in metrics.by(
+            "reason", f"activemq_{kind}_lost_total", destination=name
+        ).items()
+    }
+    return {key: number for key, number in found.items() if number}
+
+
+class Run:
+    """One broker for all the cases, since starting it takes longer than they do."""
+
+    def __init__(self, lab):
+        self.is_oldest = lab.release == "artemis-2.18"
+        settings = SETTINGS if self.is_oldest else SETTINGS | PAGE_LIMITS
+        self.broker = lab.broker(
+            plugins=WITH_COUNTERS,
+            addresses=anycast_queues([*CASES, "moved.to"]) + ADDRESSES,
+            address_settings="".join(
+                f'<address-setting match="{match}">{xml}</address-setting>'
+                for match, xml in settings.items()
+            ),
+        )
+        self.broker = with_fitting_clients(lab, self.broker)
+        self.exporter = lab.exporter(self.broker)
+
+    def expect(self, read, expected):
+        """A client counts a message before the broker has its acknowledgement."""
+        with suppress(TimeoutError):
+            wait_until(lambda: read(self.exporter.scrape()) == expected, "the last acks", 10)
+        metrics = self.exporter.scrape()
+        assert read(metrics) == expected
+        assert metrics.get("activemq_plugin_errors_total") == 0
+        return metrics
+
+    def expect_figures(self, expected):
+        return self.expect(lambda seen: {name: figures(seen, name) for name in expected}, expected)
+
+    def depth(self, queue):
+        return self.broker.read(self.broker.queue_mbean(queue), "MessageCount")
+
+    def redeliveries(self):
+        results = {}
+        for name, stage in CASES.items():
+            broker = self.broker.speaking(name.partition(".")[0].replace("stomp", "core"))
+            broker.send(name, SENT)
+            if name.endswith(".paged"):
+                assert self.exporter.scrape().get("activemq_address_pages", name)
+            results[name] = stage(broker, name)
+        expected = {}
+        for name, result in results.items():
+            counts = result() if callable(result) else result
+            redelivered = sum(each["received"] for each in counts) - SENT
+            if name == "amqp.dies":
+                # Now and then the broker takes that for a clean close, and marks nothing.
+                redelivered = sum(each["redelivered"] for each in counts)
+            completed = sum(each["completed"] for each in counts)
+            assert INEXACT.get(name) != redelivered, f"{name} is exact"
+            expected[name] = INEXACT.get(name, redelivered), completed, SENT - completed, 0
+        metrics = self.expect(lambda seen: by_plugin(seen, expected), expected)
+        targets = metrics.by("destination", "activemq_queue_dead_letter_target_total", dlq="DLQ")
+        assert targets == {name: dead for name, (_, _, dead, _) in expected.items() if dead}
+        assert metrics.get("activemq_queue_retry_age_seconds", "amqp.release") > 0
+        assert metrics.get("activemq_queue_retry_age_seconds", "stomp.healthy") is None
+
+    def removals(self):
+        broker = self.broker
+        for name in ("purged", "purged.paged", "purged.failing", "moved", "kept"):
+            broker.send(name, 7)
+        broker.consume("purged.failing", 3, then="rollback")
+        # A dead letter at the same time must not make a purge pass for more of them.
+        for name in ("own_dlq", "unwanted_by_dlq", "no_dlq.core"):
+            broker.dead_letter(name, 2)
+        for name in ("purged", "purged.paged", "purged.failing"):
+            broker.purge(name)
+        with broker.consumer("purged.unattended") as consumer:
+            broker.send("purged.unattended", 7)
+            consumer.receive(then="hold")
+        broker.consume("moved", 2)
+        move = "moveMessages(java.lang.String,java.lang.String)"
+        assert broker.execute(broker.queue_mbean("moved"), move, "", "moved.to") == 5
+        broker.send("no_dlq.amqp", 2)
+        broker.speaking("amqp").consumer("no_dlq.amqp", transacted=False).receive(2, then="reject")
+        broker.send("no_dlq.openwire")
+        broker.speaking("openwire").listener("no_dlq.openwire", 1, NO_DELAY, act="fail")
+        broker.send("stale", 4, ttl_ms=1)
+        for _ in range(2):
+            broker.consume("kept", 7)
+            broker.client("browse", "moved.to").close()
+
+        metrics = self.expect_figures(
+            {f"purged{kind}": {"purged": 7} for kind in ("", ".paged", ".failing", ".unattended")}
+            | {n: {"lost failed": 2} for n in ("unwanted_by_dlq", "no_dlq.core", "no_dlq.amqp")}
+            | {"no_dlq.openwire": {"lost failed": 1}, "own_dlq": {"dead_lettered": 2}}
+            | {"moved": {"acknowledged": 2}, "stale": {"expired": 4}}
+        )
+        own = metrics.by("dlq", "activemq_queue_dead_letter_target_total", destination="own_dlq")
+        assert own == {"DLQ.own_dlq": 2}
+        for name in ("kept", "moved.to"):
+            assert metrics.get("activemq_queue_redelivered_total", name) == 0
+
+    def flood(self, name, protocol="core", kind="queue"):
+        with self.broker.speaking(protocol).producer(name, kind) as producer:
+            return producer.send(100, **FLOOD)
+
+    def full_addresses(self):
+        expected = {}
+        for prefix in ("drop", "page_limit.drop")[: 1 if self.is_oldest else 2]:
+            for protocol in (*PROTOCOLS, "stomp"):
+                name = f"{prefix}.{protocol}"
+                self.broker.consumer(name).close()
+                if protocol == "stomp":
+                    stomp.send(self.broker.port, name, 100, 2000)
+                else:
+                    assert self.flood(name, protocol)["sent"] == 100
+                until_no_consumer(self.broker, name)
+                assert 0 < self.depth(name) < 100
+                expected[name] = {"lost address_full": 100 - self.depth(name)}
+        self.expect_figures(expected)
+
+        with self.broker.consumer("drop.topic", "topic") as subscriber:
+            self.flood("drop.topic", kind="topic")
+            received = subscriber.receive(100, timeout_ms=500)["completed"]
+        self.expect(
+            lambda seen: figures(seen, "drop.topic", "topic"), {"lost address_full": 100 - received}
+        )
+
+    def refusals(self):
+        """A refused message is lost only if its sender got no error."""
+        expected = {}
+        for prefix in ("fail", "page_limit.fail")[: 1 if self.is_oldest else 2]:
+            for protocol, persistent in product(PROTOCOLS, (True, False)):
+                # An AMQP sender gets no more credit there, and waits for ever.
+                if (prefix, protocol) != ("fail", "amqp"):
+                    name = f"{prefix}.{protocol}_{persistent}"
+                    expected[name] = self.refusals_of(name, protocol, persistent)
+        assert expected["fail.core_False"]["lost refused"] > 0
+        assert expected["fail.openwire_False"]["lost refused"] > 0
+        self.expect_figures(expected)
+
+    def refusals_of(self, name, protocol, persistent):
+        with self.broker.speaking(protocol).producer(name) as producer:
+
+            def errors():
+                counts = producer.counts()
+                return counts["send_errors"] + counts["listener_errors"]
+
+            producer.send(100, persistent=persistent, **FLOOD)
+            # An AMQP client's exception listener hears of each that it did not wait for.
+            if protocol == "amqp":
+                wait_until(lambda: self.depth(name) + errors() == 100, "every send's outcome")
+            told = errors()
+        refused = 100 - self.depth(name)
+        lost = refused - told
+        assert refused > 0
+        if name.startswith("fail.core"):
+            # Once it has no credit, a Core client refuses a send without asking the broker.
+            seen = self.exporter.scrape().get("activemq_queue_refused_total", name)
+            assert max(lost, 1) <= seen < refused
+            refused = seen
+        return {"refused": refused} | ({"lost refused": lost} if lost else {})
+
+    def restart(self):
+        """The counts begin again, and a message that failed before is still known to have."""
+        self.broker.send("survivor")
+        self.broker.consume("survivor", 3, then="rollback")
+        # The broker answers a durable send once all before it is written too.
+        self.broker.send("flush")
+        self.broker.restart()
+        with self.broker.consumer("survivor") as consumer:
+            assert consumer.receive()["redelivered"] == 1
+        expected = {"survivor": (1, 1, 0, 0), "core.poison": (0, 0, 0, 0)}
+        self.expect(lambda seen: by_plugin(seen, expected), expected)
+
+
+def test_the_counts_are_the_clients_own(lab):
+    run = Run(lab)
+    run.redeliveries()
+    run.removals()
+    run.full_addresses()
+    run.refusals()
+    run.restart()
