@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.bench import fleet, plugin, prometheus, queues
@@ -36,6 +37,7 @@ def queue_rows(options):
         (options.release, options.queues, False),
         (options.release, options.plugin_queues, True),
         (options.artemis, options.artemis_queues, False),
+        (options.artemis, options.artemis_plugin_queues, True),
     ):
         for size in sizes:
             with new_lab(release) as lab:
@@ -52,6 +54,15 @@ def fleet_rows(options):
                 yield from fleet.rows(lab, sizes, options.rounds)
 
 
+def plugin_rows(options):
+    for release, pairs in (
+        (options.release, options.plugin),
+        (options.artemis, options.artemis_plugin),
+    ):
+        if pairs:
+            yield from plugin.rows(partial(new_lab, release), pairs)
+
+
 def parse_arguments():
     classic = [name for name in RELEASES if name.startswith("classic")]
     artemis = [name for name in RELEASES if name.startswith("artemis")]
@@ -62,6 +73,7 @@ def parse_arguments():
         ("--queues", [100, 1000, 10_000], "on Classic"),
         ("--plugin-queues", [10_000], "on Classic with the plugin"),
         ("--artemis-queues", [5000], "on Artemis"),
+        ("--artemis-plugin-queues", [5000], "on Artemis with the plugin"),
         ("--brokers", [1, 30, 200], "in a distant fleet"),
     ):
         help_text = f"numbers {meaning}; none skips that part"
@@ -71,7 +83,8 @@ def parse_arguments():
     )
     # Some searches are made at every tenth scrape.
     parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--plugin", type=int, default=10, help="pairs of brokers to compare")
+    parser.add_argument("--plugin", type=int, default=10, help="pairs of Classic brokers")
+    parser.add_argument("--artemis-plugin", type=int, default=10, help="pairs of Artemis brokers")
     return parser.parse_args()
 
 
@@ -82,8 +95,7 @@ def main():
     if options.prometheus:
         with tempfile.TemporaryDirectory(prefix="amq-bench-") as folder:
             print_table(prometheus.COLUMNS, prometheus.rows(Path(folder), options.prometheus))
-    if options.plugin:
-        print_table(plugin.COLUMNS, plugin.rows(lambda: new_lab(options.release), options.plugin))
+    print_table(plugin.COLUMNS, plugin_rows(options))
 
 
 main()

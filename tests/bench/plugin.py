@@ -5,9 +5,8 @@ import statistics
 import time
 
 from tests.bench.measure import cpu_seconds
-from tests.lab.classic import WITH_COUNTERS
 
-COLUMNS = ["Traffic", "Messages a second without", "Throughput with", "Broker CPU with"]
+COLUMNS = ["Broker", "Traffic", "Messages a second without", "Throughput with", "Broker CPU with"]
 # Whether messages are persistent, whether each is consumed in a transaction, and a turn's number.
 TRAFFIC = {
     "non-persistent": (False, False, 4000),
@@ -54,21 +53,22 @@ def _compare(flows):
     return seconds / TURNS, seconds / seconds_with, cpu_with / cpu
 
 
+def _broker(lab, with_plugin):
+    broker = lab.new_broker(java_options=["-Xms1g", "-Xmx1g"])
+    xml = {"memory": "512M", "scans": ""} if lab.flavor == "artemis" else {"memory": "512 mb"}
+    return broker.configure(plugins=broker.with_counters if with_plugin else "", **xml).start()
+
+
 def rows(new_lab, pairs):
     """Each pair is started anew, because two runs of one JVM can differ by more than the plugin."""
     results = {name: [] for name in TRAFFIC}
     for _ in range(pairs):
         with new_lab() as lab:
-            brokers = [
-                lab.new_broker(java_options=["-Xms1g", "-Xmx1g"])
-                .configure(memory="512 mb", plugins=plugins)
-                .start()
-                for plugins in ("", WITH_COUNTERS)
-            ]
+            brokers = [_broker(lab, with_plugin) for with_plugin in (False, True)]
             for index, (name, traffic) in enumerate(TRAFFIC.items()):
                 flows = [Flow(broker, f"bench.{index}", *traffic) for broker in brokers]
                 results[name].append(_compare(flows))
     for name, compared in results.items():
         seconds, throughput, cpu = zip(*compared, strict=True)
         rate = TRAFFIC[name][2] / statistics.median(seconds)
-        yield [name, f"{rate:,.0f}", _change(throughput), _change(cpu)]
+        yield [lab.release, name, f"{rate:,.0f}", _change(throughput), _change(cpu)]

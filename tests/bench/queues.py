@@ -8,7 +8,6 @@ import yaml
 
 from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms, whole_scrape
 from tests.lab.artemis import anycast_queues
-from tests.lab.classic import WITH_COUNTERS
 from tests.lab.jars import jars
 from tests.lab.processes import free_port
 
@@ -72,10 +71,12 @@ class QueueBench:
         names, java = [f"app.{number}" for number in range(queues)], ["-Xms4g", "-Xmx4g"]
         if lab.flavor == "artemis":
             self._broker = lab.new_broker(java_options=java)
-            self._broker.configure(memory="2G", scans="", addresses=anycast_queues(names)).start()
+            xml = {"memory": "2G", "scans": "", "addresses": anycast_queues(names)}
         else:
             self._broker = lab.new_broker(java_options=[*java, self._jmx_exporter_option()])
-            self._broker.configure(memory="2 gb", plugins=WITH_COUNTERS if plugin else "").start()
+            xml = {"memory": "2 gb"}
+        self._broker.configure(plugins=self._broker.with_counters if plugin else "", **xml).start()
+        if lab.flavor == "classic":
             self._broker.create_queues(names)
         self._producer = self._broker.producer()
 

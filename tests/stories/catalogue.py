@@ -25,6 +25,8 @@ class Story:
     names_client: bool = False
     # It is broken, and only the plugin can tell.
     needs_plugin: bool = False
+    # Without the plugin it is found or missed by chance, so it is not staged there.
+    only_with_plugin: bool = False
     critical: bool = True
     thresholds: dict = field(default_factory=dict)
     flavors: tuple = BOTH
@@ -170,6 +172,21 @@ def _(stage, queue):
     stage.listener(queue, retries=-1, work_seconds=1.6)
     stage.broker.send(queue, act="fail")
     stage.traffic(queue, every_seconds=10)
+
+
+@story(
+    "poison-busy",
+    "The broker retries a poison message beside busy traffic",
+    {PAGE, TOO_OLD},
+    cause="retrying",
+    within=10,
+    only_with_plugin=True,
+    flavors=("artemis",),
+)
+def _(stage, queue):
+    stage.listener(queue, consumers=5)
+    stage.broker.send(queue, act="fail")
+    stage.traffic(queue, every_seconds=0.05)
 
 
 @story("outage", "An outage downstream: every message is dead-lettered", {PAGE, RATIO})

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tests.lab.artemis import WITH_COUNTERS
 from tests.lab.classic import COUNTERS
 from tests.stories.catalogue import STORIES
 
@@ -28,30 +29,35 @@ def _classic(milliseconds, plugin):
     }
 
 
-ARTEMIS = {
-    "memory": "128M",
-    "address_settings": """
-      <address-setting match="poison"><max-delivery-attempts>-1</max-delivery-attempts>
-      </address-setting>
-      <address-setting match="own-dlq"><dead-letter-address>own</dead-letter-address>
-        <auto-create-dead-letter-resources>true</auto-create-dead-letter-resources>
-      </address-setting>
-      <address-setting match="ring"><default-ring-size>20</default-ring-size></address-setting>
-      <address-setting match="keeps"><default-non-destructive>true</default-non-destructive>
-      </address-setting>
-      <address-setting match="unused"><dead-letter-address>paged-dlq</dead-letter-address>
-      </address-setting>
-      <address-setting match="paged-dlq"><max-size-bytes>0</max-size-bytes></address-setting>""",
-    "addresses": """
-      <address name="unused"><anycast><queue name="unused"/></anycast></address>
-      <address name="paged-dlq"><anycast><queue name="paged-dlq"/></anycast></address>
-      <address name="stops-paused"><anycast><queue name="stops-paused"/></anycast></address>
-      <address name="paused"><anycast><queue name="paused"/></anycast></address>""",
-}
+def _artemis(milliseconds, plugin):
+    return {
+        "memory": "128M",
+        "plugins": WITH_COUNTERS if plugin else "",
+        "address_settings": f"""
+          <address-setting match="poison-busy"><max-delivery-attempts>-1</max-delivery-attempts>
+            <redelivery-delay>{milliseconds(10)}</redelivery-delay></address-setting>
+          <address-setting match="poison"><max-delivery-attempts>-1</max-delivery-attempts>
+          </address-setting>
+          <address-setting match="own-dlq"><dead-letter-address>own</dead-letter-address>
+            <auto-create-dead-letter-resources>true</auto-create-dead-letter-resources>
+          </address-setting>
+          <address-setting match="ring"><default-ring-size>20</default-ring-size></address-setting>
+          <address-setting match="keeps"><default-non-destructive>true</default-non-destructive>
+          </address-setting>
+          <address-setting match="unused"><dead-letter-address>paged-dlq</dead-letter-address>
+          </address-setting>
+          <address-setting match="paged-dlq"><max-size-bytes>0</max-size-bytes>
+          </address-setting>""",
+        "addresses": """
+          <address name="unused"><anycast><queue name="unused"/></anycast></address>
+          <address name="paged-dlq"><anycast><queue name="paged-dlq"/></anycast></address>
+          <address name="stops-paused"><anycast><queue name="stops-paused"/></anycast></address>
+          <address name="paused"><anycast><queue name="paused"/></anycast></address>""",
+    }
 
 
 class Stage:
-    def __init__(self, lab, release, speed=1, plugin=False):
+    def __init__(self, lab, release, speed=1, plugin=False, stories=STORIES):
         """At a `speed` of 30, a second stands for half a minute."""
         self._speed = speed
         self._ticks, self._number = [], 0
@@ -59,13 +65,11 @@ class Stage:
         self.flavor = self.broker.flavor
         self.stories = [
             replace(story, alerts=set(), cause=None) if story.needs_plugin and not plugin else story
-            for story in STORIES
-            if self.flavor in story.flavors
+            for story in stories
+            if self.flavor in story.flavors and (plugin or not story.only_with_plugin)
         ]
-        self.broker.configure(
-            **_classic(self.milliseconds, plugin) if self.flavor == "classic" else ARTEMIS
-        )
-        self.broker.start()
+        settings = _classic if self.flavor == "classic" else _artemis
+        self.broker.configure(**settings(self.milliseconds, plugin)).start()
         if self.flavor == "artemis":
             self.broker.send("paged-dlq", 4, size=1000)
         else:

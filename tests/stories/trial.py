@@ -32,13 +32,14 @@ def rules_of(commit, folder):
 
 
 class Trial:
-    def __init__(self, lab, releases, beside=None):
-        self.stages = {}
+    def __init__(self, lab, releases, beside=None, stories=STORIES):
+        self.stories, self.stages = stories, {}
         for release in releases:
-            self.stages[release] = Stage(lab, release)
-            if release.startswith("classic"):
-                self.stages[f"{release}-plugin"] = Stage(lab, release, plugin=True)
-        destinations = [story.settings for story in STORIES]
+            for name, plugin in ((release, False), (f"{release}-plugin", True)):
+                stage = Stage(lab, release, plugin=plugin, stories=stories)
+                if stage.stories:
+                    self.stages[name] = stage
+        destinations = [story.settings for story in stories]
         self.exporters = {}
         for release, stage in self.stages.items():
             for kind in SCRAPES:
@@ -151,7 +152,7 @@ class Trial:
         columns += [(release, "older") for release in self.stages if self.older]
         headings = [SCRAPES.get(kind, f"older rules, {r}") or r for r, kind in columns]
         rows, flaws = [["Story", "Cause given", *headings], ["---"] * (len(columns) + 2)], 0
-        for story in STORIES:
+        for story in self.stories:
             cells = []
             for release, kind in columns:
                 staged = {each.queue: each for each in self.stages[release].stories}
@@ -173,9 +174,12 @@ def main():
     parser.add_argument("--release", action="append", choices=RELEASES)
     parser.add_argument("--beside", metavar="COMMIT", help="also run that commit's rules")
     parser.add_argument("--notifications", type=Path, help="write what was sent to this file")
+    queues = [story.queue for story in STORIES]
+    parser.add_argument("--story", action="append", choices=queues, help="only this story")
     options = parser.parse_args()
+    stories = [story for story in STORIES if story.queue in (options.story or queues)]
     with tempfile.TemporaryDirectory() as folder, Lab(Path(folder)) as lab:
-        trial = Trial(lab, options.release or QUICK_RELEASES, options.beside)
+        trial = Trial(lab, options.release or QUICK_RELEASES, options.beside, stories)
         trial.run()
         if options.notifications:
             notes = trial.alertmanager.received
