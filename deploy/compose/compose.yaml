@@ -1,14 +1,38 @@
 # A trial on one machine: stock logins, and every port on loopback only.
 name: amq-exporter
 services:
+  # Copies the optional broker plugins out of the exporter's image, and ends.
+  plugins:
+    build: ../..
+    user: root  # A new volume belongs to root.
+    entrypoint: [sh, -c, "cp /opt/amq-exporter/*.jar /plugins/"]
+    network_mode: none
+    volumes:
+      - plugins:/plugins
+
   broker:
     image: apache/activemq-classic:6.1.7
+    # Adds the plugin to the stock activemq.xml. With a file of your own, put the line in that.
+    command:
+      - sh
+      - -ec
+      - |
+        cd "$$ACTIVEMQ_HOME"
+        cp /plugins/amq-exporter-plugin.jar lib/optional/
+        bean='<bean xmlns="http://www.springframework.org/schema/beans" class="amqexporter.CountersPlugin"/>'
+        grep -q amqexporter conf/activemq.xml ||
+          sed -i "s|</broker>|<plugins>$$bean</plugins></broker>|" conf/activemq.xml
+        exec bin/activemq console
+    depends_on:
+      plugins:
+        condition: service_completed_successfully
     ports:
       - 127.0.0.1:61616:61616
       - 127.0.0.1:8161:8161
       - 127.0.0.1:19161:19161  # the exporter's
     volumes:
       - broker-data:/opt/apache-activemq/data
+      - plugins:/plugins:ro
 
   exporter:
     build: ../..
@@ -53,3 +77,4 @@ services:
 
 volumes:
   broker-data:
+  plugins:

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import ssl
-import subprocess
 import zipfile
 
 import psutil
@@ -77,17 +76,18 @@ def test_the_image_holds_the_command_and_no_build_tools(image):
     assert not (image.root / "opt/amq-exporter/bin/pip").exists()
 
 
-def test_the_plugin_component_s_command_copies_the_jar(image):
-    patch = yaml.safe_load((ROOT / "deploy/kustomize/plugin/pod.yaml").read_text())
+def test_the_plugin_component_s_command_copies_the_jars(image):
+    patch = yaml.safe_load((ROOT / "deploy/kustomize/plugin-jars/pod.yaml").read_text())
     [container] = patch["spec"]["template"]["spec"]["initContainers"]
-    *command, target = container["command"]
+    volume = image.root / container["volumeMounts"][0]["mountPath"].lstrip("/")
+    volume.mkdir()
+    volume.chmod(0o777)
 
-    copy = image.command()[:-1], command, ["/proc/self/fd/1"]
-    with (image.root.parent / "copied.jar").open("w+b") as jar:
-        os.fchmod(jar.fileno(), 0o666)
-        subprocess.run([word for part in copy for word in part], stdout=jar, check=True)
-        assert "amqexporter/CountersPlugin.class" in zipfile.ZipFile(jar).namelist()
-    assert target == container["volumeMounts"][0]["mountPath"] + "/"
+    run(*image.command(read_only=False)[:-1], *container["command"])
+
+    for name, main_class in (("plugin", "Counters"), ("artemis-plugin", "ArtemisCounters")):
+        with zipfile.ZipFile(volume / f"amq-exporter-{name}.jar") as jar:
+            assert f"amqexporter/{main_class}Plugin.class" in jar.namelist()
 
 
 def test_it_writes_the_assets(image, tmp_path):

@@ -140,6 +140,18 @@ def test_an_overlay_sets_variables_and_spares_other_stateful_sets(tmp_path):
     assert "amq-exporter" not in str([o for o in objects if o["metadata"]["name"] == "other"])
 
 
+@pytest.mark.parametrize("component", ["plugin", "artemis-plugin"])
+def test_a_plugin_component_mounts_a_jar_that_it_has_copied(tmp_path, cluster, component):
+    objects = overlay(tmp_path, ["sidecar", component])
+    [pod] = (o["spec"]["template"]["spec"] for o in objects if o["metadata"]["name"] == "activemq")
+    [copying], mount = pod["initContainers"], pod["containers"][0]["volumeMounts"][-1]
+
+    assert cluster.admit(objects) == {"statefulset", "configmap"}
+    assert mount["name"] == copying["volumeMounts"][0]["name"]
+    assert mount["subPath"] == f"amq-exporter-{component}.jar"
+    assert f"/opt/amq-exporter/{mount['subPath']}" in copying["command"]
+
+
 def login_in(folder, pod, objects):
     secrets = {"broker-credentials": {"AMQ_USER": USER, "AMQ_PASSWORD": PASSWORD}}
     _, env = as_in_pod(folder, pod, objects, secrets)

@@ -25,8 +25,8 @@ def load(path):
 RESOURCE = load("operator/artemis.yaml")
 
 
-def patch_for(name):
-    [template] = RESOURCE["spec"]["resourceTemplates"]
+def patch_for(name, resource=RESOURCE):
+    [template] = resource["spec"]["resourceTemplates"]
     assert template["selector"] == {"kind": "StatefulSet"}
     return json.loads(json.dumps(template["patch"]).replace("$(CR_NAME)", name))
 
@@ -51,6 +51,15 @@ def test_the_patched_set_is_admitted_and_the_broker_stays_first(cluster):
 
     del containers(patch)[0]
     assert containers(patched(cluster, patch))[0]["name"] == "amq-exporter"
+
+
+def test_the_plugin_s_patch_is_admitted_and_mounts_the_folder_that_it_names(cluster):
+    resource = load("operator/artemis-plugin.yaml")
+    result = patched(cluster, patch_for("shop", resource))
+    [broker], [libraries] = containers(result), resource["spec"]["env"]
+
+    assert cluster.admit([result]) == {"statefulset"}
+    assert libraries["value"] in [mount["mountPath"] for mount in broker["volumeMounts"]]
 
 
 def test_it_is_the_same_sidecar_and_the_pod_monitor_finds_it():

@@ -8,7 +8,11 @@ spec:
       initContainers:
         - name: amq-exporter-plugin
           image: amq-exporter
-          command: [cp, /opt/amq-exporter/amq-exporter-plugin.jar, /plugin/]
+          command:
+            - cp
+            - /opt/amq-exporter/amq-exporter-plugin.jar
+            - /opt/amq-exporter/amq-exporter-artemis-plugin.jar
+            - /plugin/
           volumeMounts:
             - name: amq-exporter-plugin
               mountPath: /plugin
