@@ -37,6 +37,9 @@ LIBRARIES = {
         f"{_ACTIVEMQ}/artemis-commons/2.18.0/artemis-commons-2.18.0.jar": (
             "c3e3e2a7ab27459934eb20b0adc587c3ebf21d50372e221b1834a632e46303f6"
         ),
+        f"{_ACTIVEMQ}/artemis-journal/2.18.0/artemis-journal-2.18.0.jar": (
+            "811446cc71f94b21927febdfe45c2ef21798868bb80ac68fffd97a97294dfc1b"
+        ),
         f"{_ACTIVEMQ}/artemis-openwire-protocol/2.18.0/artemis-openwire-protocol-2.18.0.jar": (
             "81f2bb238ace595bfdc8d69fe3337233ec6b0a7a0c5cc7e8b2500f153d978b0f"
         ),

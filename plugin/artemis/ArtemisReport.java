@@ -1,30 +1,17 @@
 package amqexporter;
 
 import java.util.Map;
-import org.apache.activemq.artemis.api.core.management.AddressControl;
-import org.apache.activemq.artemis.api.core.management.QueueControl;
-import org.apache.activemq.artemis.api.core.management.ResourceNames;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.Queue;
-import org.apache.activemq.artemis.core.server.management.ManagementService;
 
 /** The ledger and the tables as text. Only JMX threads run this. */
 public final class ArtemisReport implements ArtemisReportMBean {
-  // MessageCount comes before MessagesAdded, so that a message between the two cannot pass for old.
-  private static final String OF_QUEUES =
-      "Name Address RoutingType ID MessageCount DeliveringCount ScheduledCount ConsumerCount "
-          + "MessagesAdded MessagesAcknowledged MessagesExpired MessagesKilled AcknowledgeAttempts "
-          + "PersistentSize Temporary InternalQueue DeadLetterAddress ExpiryAddress";
-  private static final String OF_ADDRESSES =
-      "Address RoutedMessageCount UnRoutedMessageCount RoutingTypes AddressSize "
-          + "AddressLimitPercent Paging NumberOfPages NumberOfBytesPerPage Temporary";
-
-  private final ManagementService management;
+  private final Tables tables;
   private final QueueLedger ledger;
   private final Guard guard;
 
   ArtemisReport(ActiveMQServer server, QueueLedger ledger, Guard guard) {
-    management = server.getManagementService();
+    tables = new Tables(server);
     this.ledger = ledger;
     this.guard = guard;
   }
@@ -36,14 +23,12 @@ public final class ArtemisReport implements ArtemisReportMBean {
 
   @Override
   public String getQueues() throws Exception {
-    return ControlTable.of(management, QueueControl.class, OF_QUEUES, queue -> true);
+    return tables.queues();
   }
 
-  /** The getters of an address that has just been deleted would make its paging store again. */
   @Override
   public String getAddresses() throws Exception {
-    return ControlTable.of(management, AddressControl.class, OF_ADDRESSES, address ->
-        management.getResource(ResourceNames.ADDRESS + address.getAddress()) != null);
+    return tables.addresses();
   }
 
   @Override

@@ -77,7 +77,8 @@ final class CountingFilter extends BrokerFilter {
   @Override
   public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
     Disposal disposal = disposals.get();
-    sends.pass(next, exchange, message, false);
+    Sends.Origin origin = disposal == null ? Sends.Origin.SENDER : Sends.Origin.DISPOSAL;
+    sends.pass(next, exchange, message, origin);
     if (disposal != null) {
       guard.run(() -> {
         if (!message.isAdvisory()) {

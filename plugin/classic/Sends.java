@@ -18,6 +18,9 @@ final class Sends {
   private final Guard guard;
   private final ThreadLocal<Send> current = new ThreadLocal<>();
 
+  /** When a dead letter or a retry is refused, the loss is its source's, if there is one. */
+  enum Origin { SENDER, SCHEDULER, DISPOSAL }
+
   private static final class Send {
     final Message message;
     ActiveMQDestination target;
@@ -37,7 +40,7 @@ final class Sends {
     @Override
     public void send(ProducerBrokerExchange exchange, Message message) throws Exception {
       if (current.get() == null) {
-        pass(next, exchange, message, true);
+        pass(next, exchange, message, Origin.SCHEDULER);
       } else {
         super.send(exchange, message);
       }
@@ -59,7 +62,7 @@ final class Sends {
     }
   }
 
-  void pass(Broker next, ProducerBrokerExchange exchange, Message message, boolean isDue)
+  void pass(Broker next, ProducerBrokerExchange exchange, Message message, Origin origin)
       throws Exception {
     Send outer = current.get();
     Send send = new Send(message);
@@ -70,7 +73,9 @@ final class Sends {
       guard.run(() -> {
         Counts counts = ledger.of(send.target);
         counts.refused.incrementAndGet();
-        if (isDue || isSenderUnaware(next, exchange.getConnectionContext(), message)) {
+        boolean isUnheard =
+            origin == Origin.SENDER && isUnaware(next, exchange.getConnectionContext(), message);
+        if (isUnheard || origin == Origin.SCHEDULER) {
           counts.lostRefused.incrementAndGet();
         }
       });
@@ -101,7 +106,7 @@ final class Sends {
   }
 
   /** An operator's move has no connection. It fails, and the message stays where it was. */
-  private static boolean isSenderUnaware(Broker broker, ConnectionContext from, Message message) {
+  private static boolean isUnaware(Broker broker, ConnectionContext from, Message message) {
     boolean commitFails =
         message.isInTransaction() && broker.getBrokerService().isRollbackOnlyOnAsyncException();
     return from.getConnection() != null && !message.isResponseRequired() && !commitFails;

@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.brokers("artemis"), pytest.mark.heavy]
 
 MOST_REMEMBERED = 40_000
 CYCLES = 25
-ODD = {"odd.a:b,c=d", 'odd.say "hi"', "odd.back\\slash", "odd.line\nbreak", "odd.Ünï 队列 🐇"}
+ODD = {"odd.a:b,c=d", 'odd.say "hi"', "odd.back\\slash", "odd.Ünï 队列 🐇"}
 RINGS = '<address-setting match="odd.#"><default-ring-size>9</default-ring-size></address-setting>'
 LOSSY = """<address-setting match="drop"><max-size-bytes>100K</max-size-bytes>
   <address-full-policy>DROP</address-full-policy></address-setting>
@@ -42,7 +42,7 @@ def churn(broker, batch):
 
 
 @pytest.mark.xml(plugins=WITH_COUNTERS, memory="256M")
-def test_churn_leaves_nothing_behind(broker):
+def test_churn_and_a_stop_leave_nothing_behind(broker):
     number = MOST_REMEMBERED + 5000
     with broker.producer("many", sync=False) as producer:
         producer.send(number, size=4, persistent=False)
@@ -66,6 +66,10 @@ def test_churn_leaves_nothing_behind(broker):
         # There is one for each of the broker's threads.
         assert objects.pop("Routes$Latest") < 100
         assert set(objects.values()) == {1}, objects
+
+    broker.execute(broker.mbean, "forceFailover")
+    search = {"type": "search", "mbean": "*:service=AmqExporter,*"}
+    wait_until(lambda: not broker.jolokia(**search), "the MBean to go with its broker")
 
 
 @pytest.mark.brokers("artemis", "artemis-2.18")

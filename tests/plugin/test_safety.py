@@ -68,7 +68,13 @@ def test_churn_leaves_the_heap_flat(broker):
         heaps.append(heap(broker))
 
     singles = dict.fromkeys(["CountersPlugin", "CountingFilter", "Ledger", "Redispatches"], 1)
-    remembered = {"Guard": 1, "Report": 1, "Sends": 1, "Redispatches$Seen": MOST_REMEMBERED}
+    remembered = {
+        "Guard": 1,
+        "Report": 1,
+        "Sends": 1,
+        "Sends$Origin": 3,
+        "Redispatches$Seen": MOST_REMEMBERED,
+    }
     assert heaps[-1].plugin_objects == singles | remembered
     assert heaps[-1].live_bytes < 1.02 * heaps[1].live_bytes
     report = broker.read(f"{broker.mbean},service=AmqExporter")
