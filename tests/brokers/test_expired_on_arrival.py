@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.brokers.test_plugin_collector import install
+
 ON_ARRIVAL = "activemq_queue_expired_on_arrival_total"
 
 
@@ -14,9 +16,7 @@ ON_ARRIVAL = "activemq_queue_expired_on_arrival_total"
         pytest.param([(0, None), (5, 9), (9, 14), (14, 14)], None, id="the topic is read later"),
         pytest.param([(0, 30), (0, 30), (0, 30)], None, id="of an earlier queue"),
         pytest.param([(30, 30), (0, 30), (0, 30), (0, 30)], None, id="the queue is reset"),
-        pytest.param(
-            [(0, None), (9, 16), (9, 16), (0, 16), (0, 19), (0, 19)], 10, id="and goes on"
-        ),
+        pytest.param([(0, None), (9, 16), (9, 16), (0, 16), (0, 19), (0, 19)], 3, id="and goes on"),
     ],
 )
 async def test_only_an_excess_that_is_certain_counts(classic, exporter, reads, expected):
@@ -28,3 +28,13 @@ async def test_only_an_excess_that_is_certain_counts(classic, exporter, reads, e
         metrics = await exporter.scrape()
 
     assert metrics.get(ON_ARRIVAL, "quotes") == expected
+
+
+async def test_the_plugin_s_count_outlasts_a_failed_read_and_not_a_reset(classic, exporter):
+    bean, seen = install(classic, ""), []
+    for own, counted in ((9, 50), (9, "unreadable"), (0, 50), (0, 53)):
+        classic.queue("quotes", ExpiredCount=own)
+        bean["Destinations"] = f"queue=quotes&expired_on_arrival={counted}\n"
+        seen.append((await exporter.scrape()).get(ON_ARRIVAL, "quotes"))
+
+    assert seen == [50, 50, None, 3]

@@ -19,74 +19,84 @@ _PREFIX = f"{ADVISORY_PREFIX}Expired.Queue."
 
 @dataclass
 class _Tally:
-    # At the previous read.
-    advised: int = 0
-    expired: int = 0
-    enqueued: int = 0
-    # The advisories that are known to be about something else, such as an earlier queue.
-    others: int = 0
+    """The count is added to the queue's own counts, so it must fall when they do, and only then."""
 
-    def arrivals(self, queue: Queue, advised: int, so_far: int) -> int:
-        expired, enqueued = queue.expired or 0, queue.enqueued or 0
-        if advised < self.advised or expired < self.expired or enqueued < self.enqueued:
-            self.others = advised - expired - so_far
+    # The part of the source's figure that is about something else, such as an earlier queue.
+    # None until the source has been read.
+    others: int | None
+    arrivals: int = 0
+    # At the previous read.
+    source: int = 0
+    own: tuple[int, int] = (0, 0)
+
+    def note_reset(self, queue: Queue) -> None:
+        if queue.enqueued is None or queue.expired is None:
+            return
+        if queue.enqueued < self.own[0] or queue.expired < self.own[1]:
+            self.others, self.arrivals = None, 0
+        self.own = queue.enqueued, queue.expired
+
+    def note_counted(self, number: int) -> None:
+        if self.others is None:
+            self.others = self.source
+        if number < self.source:  # The queue was deleted and made again.
+            self.others = 0
+        self.arrivals, self.source = number - self.others, number
+
+    def note_advised(self, number: int) -> None:
+        expired = self.own[1]
+        if self.others is None or number < self.source:
+            self.others = number - expired - self.arrivals
         else:
             # The topic is read after its queue, so only its earlier count can prove an excess.
-            so_far = max(so_far, self.advised - expired - self.others)
-        self.advised, self.expired, self.enqueued = advised, expired, enqueued
-        return so_far
+            self.arrivals = max(self.arrivals, self.source - expired - self.others)
+        self.source = number
 
 
 @dataclass
 class _Memory:
-    counts: dict[str, int] = field(default_factory=dict)
     tallies: dict[str, _Tally] = field(default_factory=dict)
     # The queues that had such a topic at the previous read, or None before the first.
     advised: set[str] | None = None
 
+    def tally(self, queue: Queue, from_zero: bool) -> _Tally:
+        if queue.name not in self.tallies:
+            self.tallies[queue.name] = _Tally(0 if from_zero else None)
+            self.tallies[queue.name].note_reset(queue)
+        return self.tallies[queue.name]
+
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     memory = context.memory.recall(_Memory)
-    if (memory.counts or memory.tallies) and snapshot.has_every_queue:
-        present = {queue.name for queue in snapshot.queues}
-        memory.counts = {name: n for name, n in memory.counts.items() if name in present}
-        memory.tallies = {name: each for name, each in memory.tallies.items() if name in present}
+    queues = {queue.name: queue for queue in snapshot.queues}
+    if snapshot.has_every_queue:
+        memory.tallies = {name: each for name, each in memory.tallies.items() if name in queues}
+    for name in memory.tallies.keys() & queues:
+        memory.tallies[name].note_reset(queues[name])
     try:
-        if (report := context.plugin_report) is not None:
-            memory.counts = {
-                name: figures["expired_on_arrival"]
-                for (_, name), figures in report.items()
-                if "expired_on_arrival" in figures
-            }
-        elif context.statistics and not plugin_counts.is_installed(context):
-            await _from_advisories(context, reads, snapshot, memory)
+        for (_, name), figures in (context.plugin_report or {}).items():
+            if name in queues and (number := figures.get("expired_on_arrival")):
+                memory.tally(queues[name], from_zero=True).note_counted(number)
+        if context.statistics and not plugin_counts.is_installed(context):
+            await _from_advisories(context, reads, queues, memory)
     finally:
-        # They are added to the queue's own counts, which would seem to fall if a read failed.
-        for queue in snapshot.queues if memory.counts else ():
-            queue.expired_on_arrival = memory.counts.get(queue.name)
+        for name in memory.tallies.keys() & queues:
+            queues[name].expired_on_arrival = memory.tallies[name].arrivals or None
 
 
 async def _from_advisories(
-    context: Context, reads: PacedReads, snapshot: Snapshot, memory: _Memory
+    context: Context, reads: PacedReads, queues: dict[str, Queue], memory: _Memory
 ) -> None:
     if context.topic_mbeans is None:
         return
     listed = [name for name in context.topic_mbeans if f"destinationName={_PREFIX}" in name]
-    pattern = context.destinations("Topic", f"{_PREFIX}*")
-    request = ReadAll(pattern, ("Name", "EnqueueCount"))
+    request = ReadAll(context.destinations("Topic", f"{_PREFIX}*"), ("Name", "EnqueueCount"))
     beans = await rare_beans.read_matching(context, reads, request, listed) if listed else {}
-    advised = {
-        (text(bean.get("Name")) or "").removeprefix(_PREFIX): count(bean.get("EnqueueCount"))
-        for bean in beans.values()
-    }
-    for queue in snapshot.queues if advised else ():
-        name, number = queue.name, advised.get(queue.name)
-        if number is None or queue.expired is None:
-            continue
-        if name not in memory.tallies:
+    before, memory.advised = memory.advised, set()
+    for bean in beans.values():
+        name = (text(bean.get("Name")) or "").removeprefix(_PREFIX)
+        memory.advised.add(name)
+        number, queue = count(bean.get("EnqueueCount")), queues.get(name)
+        if number is not None and queue and queue.expired is not None:
             # An older topic may have counted for a queue that was since deleted or reset.
-            is_new = memory.advised is not None and name not in memory.advised
-            memory.tallies[name] = _Tally(others=0 if is_new else number - queue.expired)
-        if arrivals := memory.tallies[name].arrivals(queue, number, memory.counts.get(name, 0)):
-            memory.counts[name] = arrivals
-    memory.advised = set(advised)
+            memory.tally(queue, before is not None and name not in before).note_advised(number)
