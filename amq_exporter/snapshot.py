@@ -9,7 +9,7 @@ from msgspec import Struct, field
 Flavor = Literal["classic", "artemis"]
 Severity = Literal["critical", "warning", "info"]
 # Of messages that are gone with no error to their sender and no dead letter.
-LOSS_REASONS = ("refused", "temp_full", "failed")
+LOSS_REASONS = ("refused", "temp_full", "failed", "address_full")
 # Briefer waits would only make series come and go.
 _BEHIND_SECONDS = 30
 
@@ -183,7 +183,7 @@ class Destination(Struct, gc=False):
     pending: int | None = None
     smallest_message_bytes: int | None = None
     average_message_bytes: int | None = None
-    # From the Classic plugin.
+    # From the plugin.
     redelivered: int | None = None
     refused: int | None = None
     lost: Mapping[str, int] | None = None
@@ -225,6 +225,7 @@ class Queue(Destination, gc=False):
     acknowledged: int | None = None
     acknowledge_attempts: int | None = None
     killed: int | None = None
+    purged: int | None = None
     # Changes when the queue is deleted and made again.
     broker_id: int | None = None
     # Evidence for the age, and for whether a browse is safe.
@@ -250,11 +251,13 @@ class Queue(Destination, gc=False):
     # Only on a queue that replaces messages by design.
     replaced: int | None = None
     duplicates: int | None = None
+    # Classic counts these neither as enqueued nor as expired.
+    expired_on_arrival: int | None = None
     # Its dequeues may be retries that the broker has scheduled.
     retried_by_broker: bool | None = None
     # Whether failed messages have a queue to go to.
     dlq_bound: bool | None = None
-    # From the Classic plugin: for how long the broker has been dispatching one message again.
+    # From the plugin: for how long the broker has been dispatching one message again.
     retry_age_seconds: float | None = None
     # The same, up to the last dispatch that is known to have failed.
     failing_seconds: float | None = None

@@ -288,36 +288,43 @@ def _has_worked(snapshot: Snapshot, collector: str) -> bool:
 
 def _losses(destination: Destination) -> list[int | None]:
     lost = destination.lost
-    return [None] * 3 if lost is None else [lost.get(reason, 0) for reason in LOSS_REASONS]
+    return [None] * 4 if lost is None else [lost.get(reason, 0) for reason in LOSS_REASONS]
 
 
 def _counts_of_topic(topic: Topic) -> Counts:
-    refused, temp_full, failed = _losses(topic)
+    refused, temp_full, failed, address_full = _losses(topic)
     return Counts(
         topic.enqueued,
         expired=topic.expired,
         lost_refused=refused,
         lost_temp_full=temp_full,
         lost_failed=failed,
+        lost_address_full=address_full,
         discarded=topic.discarded,
     )
 
 
 def _counts_of_queue(queue: Queue, consumers: Sequence[Consumer] | None) -> Counts:
-    refused, temp_full, failed = _losses(queue)
+    refused, temp_full, failed, address_full = _losses(queue)
+    arrived, departed, expired = (
+        None if own is None else own + (queue.expired_on_arrival or 0)
+        for own in (queue.enqueued, queue.dequeued, queue.expired)
+    )
     return Counts(
-        queue.enqueued,
-        queue.dequeued,
+        arrived,
+        departed,
         queue.acknowledged,
-        queue.expired,
+        expired,
         queue.dead_lettered,
         queue.redelivered,
         _redispatched(queue, consumers),
         refused,
         temp_full,
         failed,
+        address_full,
         queue.refused,
-        dropped=queue.killed if queue.dlq_bound is False else None,
+        # The plugin counts these as lost, and tells them from purges.
+        dropped=queue.killed if queue.dlq_bound is False and not queue.lost else None,
         received=queue.enqueued if queue.dlq else None,
     )
 

@@ -21,6 +21,7 @@ class Counts(NamedTuple):
     lost_refused: int | None = None
     lost_temp_full: int | None = None
     lost_failed: int | None = None
+    lost_address_full: int | None = None
     refused: int | None = None
     discarded: int | None = None
     # Killed, with no dead-letter queue to go to.

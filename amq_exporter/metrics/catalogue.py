@@ -62,7 +62,7 @@ _SCRAPES = [
     *_metrics("", scopes.FAILURE, ("scrape_error", PRESENT, "1 while the broker cannot be read, with the reason.")),
     *_metrics("", scopes.COLLECTOR, ("scrape_collector_success", "value", "0 when a collector failed or its result is incomplete.")),
     *_metrics("", scopes.COLLECTOR_SECONDS, ("scrape_collector_duration_seconds", "value", "How long a collector took, its wait for a connection included.")),
-    *_metrics("plugin_", scopes.PLUGIN, ("errors_total", "errors", "Exceptions that the broker plugin has thrown and swallowed, each of which may have cost a count. Absent without the plugin.", "classic")),
+    *_metrics("plugin_", scopes.PLUGIN, ("errors_total", "errors", "Exceptions that the broker plugin has thrown and swallowed, each of which may have cost a count. Absent without the plugin.")),
     *_metrics("", scopes.MISSING_SIGNAL, ("signal_missing", PRESENT, "1 for something that the broker refuses or hides, and without which no collector fails. The status page says why.")),
     *_metrics("", scopes.OMITTED, ("destinations_omitted", "value", "Destinations left out: by a filter, by the cap, hidden because the broker shows no MBean for them, or queues that were not reached before the deadline.")),
 ]
@@ -124,11 +124,11 @@ _DESTINATION_ROWS: list[Row] = [
 ]
 
 _PLUGIN_ROWS: list[Row] = [
-    ("redelivered_total", "redelivered", "Deliveries after a message's first, inside a client or by the broker. Needs the plugin.", "classic"),
-    ("refused_total", "refused", "Sends that the broker refused, whether or not the sender was told. Needs the plugin.", "classic"),
+    ("redelivered_total", "redelivered", "Deliveries after a message's first, inside a client or by the broker. Needs the plugin."),
+    ("refused_total", "refused", "Sends that the broker refused, whether or not the sender was told. Needs the plugin."),
     ("spilled_messages", "spilled_messages", "Messages in the temp store. Needs the plugin; for a topic, absent at none.", "classic"),
 ]
-_LOST: Row = ("lost_total", "value", "Messages gone with no error to the sender and no dead letter: `refused` after an asynchronous send, discarded at `temp_full` (queues only), or `failed` in a consumer. Needs the plugin.", "classic")
+_LOST: Row = ("lost_total", "value", "Messages gone with no error to the sender and no dead letter: `refused` after an asynchronous send, discarded at `temp_full` (Classic's queues), dropped at `address_full` (Artemis), or `failed` in a consumer. Needs the plugin.")
 
 _QUEUES = [
     *_metrics("queue_", scopes.QUEUE,
@@ -137,7 +137,7 @@ _QUEUES = [
         *_PLUGIN_ROWS,
         ("dequeued_total", "dequeued", "All messages that left the queue: acknowledged, dead-lettered, expired or purged."),
         ("expired_total", "expired", "Messages that expired."),
-        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue. Classic includes expired persistent messages and needs advisories or the plugin; on Artemis it is an estimate: killed messages that match arrivals at the DLQ."),
+        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this queue. Classic includes expired persistent messages and needs advisories or the plugin; on Artemis without the plugin it is an estimate: killed messages that match arrivals at the DLQ."),
         ("dlq", "dlq", "1 for a dead-letter queue."),
         ("spilling", "spilling", "1 while the queue has overflow on disk. Inferred from message sizes on Classic, exact on Artemis."),
         ("spilled_bytes", "spilled_bytes", "Bytes that have overflowed to disk. An estimate, unless the Classic plugin is installed."),
@@ -155,7 +155,7 @@ _QUEUES = [
         ("left_behind_age_seconds", "left_behind_age_seconds", "Estimate of how long a few messages have stayed while others flow: retried again and again, or matching no selector. Otherwise absent."),
         ("recent_dead_letters", "recent_dead_letters", "Messages that a DLQ has received in the last 10 minutes, or since the exporter started."),
         ("recent_redispatches", "recent_redispatches", "Estimate of the deliveries in the last 5 minutes that neither left the queue nor are in flight; absent at none."),
-        ("retry_age_seconds", "retry_age_seconds", "For how long the broker had been dispatching one message again, at its latest try. Absent once no further try has come for twice the last pause (2 to 15 minutes). Needs the plugin.", "classic"),
+        ("retry_age_seconds", "retry_age_seconds", "For how long the broker had been dispatching one message again, at its latest try. Absent once no further try has come for twice the last pause (2 to 15 minutes). Needs the plugin."),
         ("oldest_transaction_age_seconds", "oldest_transaction_age_seconds", "Age of the open transaction on a stuck consumer's connection, which may be another session's; absent where several leave it unclear. Near 0: retrying. Growing: hung.", "classic"),
         ("duplicates_total", "duplicates", "Duplicates that the broker found in its store and took out; absent before the first.", "classic"),
         ("retried_by_broker", "retried_by_broker", "1 while dequeues may be retries: the broker's file gives the queue to redeliveryPlugin, and the scheduler holds messages. Otherwise absent.", "classic"),
@@ -163,13 +163,15 @@ _QUEUES = [
         ("scheduled_messages", "scheduled", "Messages waiting for their delivery time or a redelivery delay.", "artemis"),
         ("acknowledged_total", "acknowledged", "Messages that consumers completed. On Classic it needs the plugin."),
         ("acknowledge_attempts_total", "acknowledge_attempts", "Acknowledgements, rolled-back ones included. Its lead over dequeues estimates redeliveries.", "artemis"),
+        ("purged_total", "purged", "Messages that an operator or purge-on-no-consumers purged. Needs the plugin.", "artemis"),
+        ("expired_on_arrival_total", "expired_on_arrival", "Messages that had expired when they arrived, which no other counter of the queue includes; absent before the first. Needs the plugin, or advisories, which give a lower bound.", "classic"),
         ("killed_total", "killed", "Messages that ran out of delivery attempts or were purged, whether or not a DLQ took them.", "artemis"),
         ("expiry_queue", "holds_expired", "1 for a queue that receives expired messages, otherwise absent.", "artemis")),
     *_metrics("queue_", scopes.QUEUE_CAUSE, ("cause_info", PRESENT, "Why the queue's messages wait, as far as the counters tell. It is no sign of trouble by itself.")),
     *_metrics("queue_", scopes.STUCK_CONSUMER, ("stuck_consumer_info", PRESENT, "Up to three clients that have held or retried messages for 30 s and completed none of them.")),
     *_metrics("queue_", scopes.XA_MESSAGES, ("xa_messages", "value", "Messages received or (on Classic) sent in XA transactions that have lasted from one scrape to the next; absent at none.")),
     *_metrics("queue_", scopes.DEAD_LETTER_ROUTE, ("dead_letter_route_info", PRESENT, "The DLQ that the queue's dead letters have gone to. Without the plugin it is inferred from names, and absent where it could be several.")),
-    *_metrics("queue_", scopes.DEAD_LETTER_TARGET, ("dead_letter_target_total", "value", "Dead letters that went from this queue to that DLQ; absent before the first. Needs the plugin.", "classic")),
+    *_metrics("queue_", scopes.DEAD_LETTER_TARGET, ("dead_letter_target_total", "value", "Dead letters that went from this queue to that DLQ; absent before the first. Needs the plugin.")),
     *_metrics("queue_", scopes.QUEUE_LOSS, _LOST),
     *_metrics("queue_", scopes.QUEUE_ADDRESS, ("address_info", PRESENT, "The queue's address and routing type.", "artemis")),
 ]
@@ -180,7 +182,7 @@ _TOPICS = [
         *_PLUGIN_ROWS,
         ("dequeued_total", "dequeued", "Messages that left subscriptions, discards included.", "classic"),
         ("expired_total", "expired", "Messages that expired.", "classic"),
-        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this topic; needs advisories or the plugin.", "classic"),
+        ("dead_lettered_total", "dead_lettered", "Dead letters that came from this topic; needs Classic's advisories or the plugin."),
         ("discarded_total", "discarded", "Messages thrown away for slow subscribers. Exact up to the last scrape that saw each subscriber.", "classic"),
         ("pending_messages", "pending", "Messages waiting for subscribers, summed over them."),
         ("spilling", "spilling", "1 while a subscriber's backlog has overflowed to disk. Inferred from message sizes on Classic, for non-durable subscribers."),

@@ -14,6 +14,7 @@ _SMALL_DLQ_BYTES = 1 << 20
 _LOSSES = {
     "lost_refused": " refused after an asynchronous send",
     "lost_temp_full": " discarded by a full temp store",
+    "lost_address_full": " dropped by a full address",
     "lost_failed": " that failed in a consumer",
 }
 _WHEN_FULL = {"drop": "dropped", "fail": "refused", "block": "blocked"}

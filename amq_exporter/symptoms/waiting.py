@@ -8,6 +8,8 @@ from amq_exporter.symptoms.trends import growth, is_catching_up, since_peak
 
 # With the time that it takes to scrape and to notify, this pages within 15 minutes.
 _CREEP_SECONDS = 770
+# The plugin proves that one message keeps failing, so that pages within 10.
+_FAILING_SECONDS = 420
 # Growth counts if it is this share of the arrivals, or once the backlog is so many seconds of them.
 _STEEP_SHARE, _NOTICEABLE_SECONDS = 0.04, 120
 _LONGEST_WITHOUT_CONSUMERS = 1800
@@ -70,6 +72,8 @@ def _wait_limit(case: Case[Queue], wait: float) -> float:
     passed_over = max(queue.left_behind_age_seconds or 0, queue.failing_seconds or 0)
     if case.critical and passed_over and "stall_seconds" not in case.chosen:
         limit = min(limit, wait - passed_over + _CREEP_SECONDS)
+        if queue.failing_seconds:
+            limit = min(limit, wait - queue.failing_seconds + _FAILING_SECONDS)
     return limit
 
 

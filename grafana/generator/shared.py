@@ -31,7 +31,7 @@ from grafana.generator.tables import Column, listing
 
 COMPLETED = of_destination("activemq:queue_completion:rate5m")
 REDELIVERED = of_destination("activemq:queue_redelivery:rate5m")
-REDELIVERED_HELP = "Redeliveries are exact with the Classic plugin, and otherwise an estimate."
+REDELIVERED_HELP = "Redeliveries are exact with the plugin, and otherwise an estimate."
 EXPIRED = rate(queue("expired_total"), "5m")
 _DEAD_LETTERS = rate(queue("dead_lettered_total"), "5m")
 # Classic counts an expired persistent message in both, so there it is taken off the dead letters.
@@ -78,7 +78,7 @@ def usage(kind: str) -> str:
 
 
 def losses() -> str:
-    """Each second, by destination, where the Classic plugin counts them."""
+    """Each second, by destination, where the plugin counts them."""
     rates, totals = (
         by("sum", (*DESTINATION, "kind"), both("lost_total", shape("{}"))) for shape in (rate, peak)
     )

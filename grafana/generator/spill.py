@@ -207,7 +207,7 @@ def _classic_harm() -> list[list[Panel]]:
         ],
         [
             graph(
-                "Losses (Classic plugin)",
+                "Losses (plugin)",
                 "Messages gone with no error to the sender and no dead letter.",
                 units.MessagesPerSecond,
                 PER_KIND,

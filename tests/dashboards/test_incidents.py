@@ -38,7 +38,7 @@ CLASSIC_ONLY = {
 # These need a full temp store, and so have an incident of their own.
 LOSSES = {
     "spill/Lost while spilling (Classic, lower bound)/lost",
-    "spill/Losses (Classic plugin)/lost",
+    "spill/Losses (plugin)/lost",
     "spill/Who is blocking or losing/lost",
     "spill/Who is blocking or losing/missing",
     "destination/Repeated and discarded/lost",

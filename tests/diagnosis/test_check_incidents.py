@@ -68,7 +68,7 @@ def test_check_names_each_queue_and_its_trouble(lab):
         assert "causes: redelivery limit reached (4)" in evidence
         assert found.subjects("messages_discarded_earlier") == {"prices"}
     else:
-        assert "drops and failure causes" in found.subjects("signal_missing")
+        assert {"redeliveries", "failure causes"} <= found.subjects("signal_missing")
     assert "BODY" not in check.output
     assert PASSWORD not in check.output
 

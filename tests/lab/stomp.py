@@ -13,7 +13,7 @@ def send(port, destination, count, size):
         assert any(b"receipt-id:done" in line for line in connection.makefile("rb"))
 
 
-def work(port, destination, count=1, acknowledge=True):
+def work(port, destination, count=1, acknowledge=True, politely=True):
     """A worker that connects, takes `count` of the messages that it is sent, and leaves."""
     with socket.create_connection(("127.0.0.1", port), timeout=60) as connection:
         connection.sendall(b"CONNECT\naccept-version:1.2\nhost:lab\n\n\0")
@@ -22,6 +22,8 @@ def work(port, destination, count=1, acknowledge=True):
         lines = connection.makefile("rb")
         for line in islice((line for line in lines if line.startswith(b"ack:")), count):
             if acknowledge:
-                connection.sendall(b"ACK\nid:" + line[4:] + b"\n\0")
-        connection.sendall(b"DISCONNECT\nreceipt:done\n\n\0")
-        assert any(b"receipt-id:done" in line for line in lines)
+                connection.sendall(b"ACK\nreceipt:ack\nid:" + line[4:] + b"\n\0")
+        if politely:
+            connection.sendall(b"DISCONNECT\nreceipt:done\n\n\0")
+        last = b"receipt-id:done" if politely else b"receipt-id:ack"
+        assert any(last in line for line in lines)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from msgspec import structs
 
-from amq_exporter.brokers.classic import plugin_queues
+from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.selection import wanted
 from amq_exporter.brokers.two_passes import Cache, TwoPasses
@@ -51,7 +51,7 @@ class TwoPassRead(TwoPasses[Queue]):
     async def read(self, reads: PacedReads) -> tuple[list[Queue], int | None]:
         """The queues, and how many the broker has that show no MBean, where it says."""
         census = Read(self._context.bean.mbean, ("TotalQueuesCount",))
-        if table := await plugin_queues.read(self._context, reads, self._expected, census):
+        if table := await plugin_tables.read(self._context, reads, self._expected, census):
             self.set_aside()
             queues = await asyncio.to_thread(lambda: [self._build("", b) for b in table.beans()])
             said, listed = table.census, len(queues)

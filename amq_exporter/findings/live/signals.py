@@ -61,6 +61,13 @@ def _of_broker(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[tuple[s
                 "dead letters without advisories, and the exact size of a spill.",
             )
         return
-    yield "drops and failure causes", "Artemis keeps neither", "Read its log and the consumer's."
+    if not snapshot.plugin:
+        yield (
+            "redeliveries",
+            "Artemis counts neither those nor dropped messages, and takes a purge for a failure",
+            "Install the broker plugin (docs/plugin.md), which counts each of them, and finds a "
+            "poison message beside busy traffic.",
+        )
+    yield "failure causes", "Artemis keeps none", "Read the consumer's log."
     if snapshot.broker and snapshot.broker.store.ratio is None:
         yield "disk usage", "the broker does not watch its disk", "Set max-disk-usage."

@@ -22,6 +22,23 @@ spec:
               Reason: {{ .Labels.reason }}.{{ end }}
             runbook_url: docs/runbooks/ActiveMQBrokerDown.md
 
+        # Reads that wait for a deadlocked thread may fail, so the last reason stands for a while.
+        - alert: ActiveMQBrokerNotServing
+          expr: |
+            activemq_broker_not_serving
+            or last_over_time(activemq_broker_not_serving[15m]) unless ignoring (reason) activemq_up == 1
+          for: 1m
+          labels:
+            severity: critical
+          annotations:
+            summary: The broker answers, but clients cannot use it.
+            description: >-
+              {{ $labels.broker }} answers, but clients cannot use it: {{ $labels.reason }}.
+              {{- range printf "activemq_connector_stopped{broker=%q,instance=%q} == 1" $labels.broker $labels.instance | query }}
+              {{ .Labels.connector }} takes no connections.{{ end }}
+              Next: read its log and take a thread dump. Then fix the store, or restart the broker.
+            runbook_url: docs/runbooks/ActiveMQBrokerNotServing.md
+
         - alert: ActiveMQBrokerNotActive
           expr: |
             last_over_time(activemq_broker_active[3m]) == 0
@@ -145,6 +162,22 @@ spec:
               {{ $labels.broker }} has reached its limit on {{ $labels.limit }}
               {{- with $labels.connector }} on the connector {{ . }}{{ end }}.
             runbook_url: docs/runbooks/ActiveMQClientsRefused.md
+
+        - alert: ActiveMQConnectionsGrowing
+          expr: last_over_time(activemq_broker_growing_seconds[3m]) > 1500
+          labels:
+            severity: warning
+          annotations:
+            summary: Connections or temporary destinations only ever rise.
+            description: >-
+              The {{ $labels.what }} of {{ $labels.broker }} have only risen for
+              {{ $value | humanizeDuration | reReplaceAll ` \d+s$` "" }}.
+              {{- range printf "activemq_broker_connections{broker=%q,instance=%q}" $labels.broker $labels.instance | query }}
+              It has {{ printf "%.0f" .Value }} connections.{{ end }}
+              {{- range printf "activemq_broker_busiest_client_connections{broker=%q,instance=%q}" $labels.broker $labels.instance | query }}
+              The host with most is {{ .Labels.client_address }}, with about {{ printf "%.0f" .Value }}.{{ end }}
+              Next: find the client that never closes them, and restart it.
+            runbook_url: docs/runbooks/ActiveMQConnectionsGrowing.md
 
         - alert: ActiveMQTransactionsInDoubt
           expr: |
@@ -411,11 +444,15 @@ spec:
     - name: activemq-recent
       interval: 1m
       rules:
-        # The join leaves it the labels of the queue's other series.
+        # A subscriber's measure stands under its topic, so its queue's name is put back. The join
+        # leaves it the labels of the queue's other series.
         - record: activemq:queue_waiting:seconds
           expr: |
-            max by (cluster, namespace, job, instance, broker, destination) (activemq_queue_waiting_seconds > 0)
-            + on (cluster, namespace, job, instance, broker, destination) group_right () 0 * activemq_queue_messages
+            max by (cluster, namespace, job, instance, broker, destination) (
+              activemq_queue_waiting_seconds{subscription=""} > 0
+              or label_replace(activemq_queue_waiting_seconds{queue!=""} > 0, "destination", "$1", "queue", "(.+)")
+            )
+            + on (cluster, namespace, job, instance, broker, destination) group_right () 0 * (activemq_queue_messages > 0 or activemq_queue_retry_age_seconds)
 
         - record: activemq:queue_dlq_growth:rate10m
           expr: activemq_queue_recent_dead_letters / 600
