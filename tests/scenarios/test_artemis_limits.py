@@ -57,9 +57,12 @@ def test_a_disk_over_its_limit_pages(exporter, watch):
 
 @pytest.mark.xml(
     address_settings='<address-setting match="orders">'
-    "<dead-letter-address>nowhere</dead-letter-address></address-setting>",
+    "<dead-letter-address>nowhere</dead-letter-address></address-setting>"
+    '<address-setting match="queueless"><auto-create-queues>false</auto-create-queues>'
+    "</address-setting>",
     addresses='<address name="picky"><anycast><queue name="picky">'
-    """<filter string="colour='red'"/></queue></anycast></address>""",
+    """<filter string="colour='red'"/></queue></anycast></address>"""
+    '<address name="queueless"><anycast/></address>',
 )
 @pytest.mark.every_release
 def test_messages_that_have_nowhere_to_go(lab, broker, exporter, watch):
@@ -69,6 +72,7 @@ def test_messages_that_have_nowhere_to_go(lab, broker, exporter, watch):
     broker.dead_letter("orders", 2)
     broker.send("stale", 20, ttl_ms=1)
     broker.send("picky", 3)
+    broker.producer("queueless", url=f"amqp://127.0.0.1:{broker.port}").send(3)
     broker.send("nobody-listens", 3, "topic")
     exporter.wait_for("activemq_queue_expired_total", "stale", value=20)
     watch.minutes(4)
@@ -76,14 +80,10 @@ def test_messages_that_have_nowhere_to_go(lab, broker, exporter, watch):
     metrics = exporter.scrape()
     assert metrics.get("activemq_queue_killed_total", "orders") == 2
     assert metrics.get("activemq_queue_dead_lettered_total", "orders") == 0
-    # Before 2.50, a message that no filter matches counts as routed.
-    unrouted = (
-        set() if lab.release == "artemis-2.40" else {Alert("ActiveMQMessagesUnrouted", "picky")}
-    )
     assert watch.fired() == {
         Alert("ActiveMQFailedMessagesDropped", "orders"),
         Alert("ActiveMQMessagesExpiring", "stale"),
-        *unrouted,
+        Alert("ActiveMQMessagesUnrouted", "queueless"),
     }
 
 

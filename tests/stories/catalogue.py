@@ -115,6 +115,71 @@ def _(stage, queue):
     return tick
 
 
+def subscriber(stage, topic, durable=None, away=lambda _: False, leaves=False):
+    """One that takes all that is sent, except in the minutes in which it is away."""
+    subscribe = partial(
+        stage.broker.consumer, topic, "topic", durable=durable, client_id=f"app-{topic}"
+    )
+    producer, client, owed = stage.broker.producer(topic, "topic"), subscribe(), 0
+
+    def tick(number):
+        nonlocal client, owed
+        producer.send(10)
+        owed += 10
+        if not away(number / 2):
+            client = client or subscribe()
+            client.receive(owed, background=True)
+            owed = 0
+        elif leaves and client:
+            client.close()
+            client = None
+
+    return tick
+
+
+def until_the_cure(minute):
+    return 3 <= minute < CURE
+
+
+@story("sub-hangs", "A topic's subscriber hangs", {PAGE, STALLED}, fault=3, within=7, cured=True)
+def _(stage, topic):
+    return subscriber(stage, topic, away=until_the_cure)
+
+
+@story("sub-dies", "A durable subscriber dies", {PAGE, TOO_OLD}, fault=3, within=7, cured=True)
+def _(stage, topic):
+    return subscriber(stage, topic, "audit", until_the_cure, leaves=True)
+
+
+@story("sub-deploys", "A durable subscriber is away for 3 minutes")
+def _(stage, topic):
+    return subscriber(stage, topic, "audit", lambda minute: 5 <= minute < 8, leaves=True)
+
+
+@stops(
+    "link-stops",
+    "its link to a full broker forwards nothing",
+    STALLED,
+    "a link that does not forward",
+)
+def _(stage, queue):
+    producer, taker = stage.broker.producer(queue), stage.peer.consumer(queue)
+
+    def tick(number):
+        # One such batch fills the other broker's queue.
+        producer.send(10, size=20_000)
+        if not until_the_cure(number / 2):
+            taker.receive(10 + 20 * (CURE - 3) * (number / 2 == CURE), background=True)
+
+    return tick
+
+
+@story("link-works", "A link forwards to another broker")
+def _(stage, queue):
+    stage.peer.listener(queue)
+    stage.traffic(queue)
+
+
 @story(
     "own-limit",
     "A limit of 2 minutes that the user has set is passed",

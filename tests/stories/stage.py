@@ -2,11 +2,43 @@
 
 from dataclasses import replace
 
-from tests.lab.artemis import WITH_COUNTERS
+from tests.lab.artemis import WITH_COUNTERS, anycast_queues
 from tests.lab.classic import COUNTERS
 from tests.stories.catalogue import STORIES
 
 OWN_DLQ = "DLQ.own-dlq"
+LINKED = "link-stops", "link-works"
+PEERS = {
+    "classic": {
+        "policies": """<policyEntry queue="link-stops" memoryLimit="100kb">
+          <pendingQueuePolicy><vmQueueCursor/></pendingQueuePolicy></policyEntry>"""
+    },
+    "artemis": {
+        "addresses": anycast_queues(LINKED),
+        "address_settings": """<address-setting match="link-stops">
+          <max-size-bytes>100K</max-size-bytes><page-size-bytes>10K</page-size-bytes>
+          <address-full-policy>BLOCK</address-full-policy></address-setting>""",
+    },
+}
+
+
+def _links(flavor, port):
+    """One for each queue, so that the one that is blocked holds up no other."""
+    if flavor == "classic":
+        connectors = "".join(
+            f"""<networkConnector name="{name}" uri="static:(tcp://127.0.0.1:{port})"
+              staticBridge="true"><staticallyIncludedDestinations><queue physicalName="{name}"/>
+              </staticallyIncludedDestinations></networkConnector>"""
+            for name in LINKED
+        )
+        return f"<networkConnectors>{connectors}</networkConnectors>"
+    bridges = "".join(
+        f"""<bridge name="{name}"><queue-name>{name}</queue-name>
+          <static-connectors><connector-ref>peer</connector-ref></static-connectors></bridge>"""
+        for name in LINKED
+    )
+    peer = f'<connector name="peer">tcp://127.0.0.1:{port}</connector>'
+    return f"<connectors>{peer}</connectors><bridges>{bridges}</bridges>"
 
 
 def _classic(milliseconds, plugin):
@@ -48,7 +80,7 @@ def _artemis(milliseconds, plugin):
           </address-setting>
           <address-setting match="paged-dlq"><max-size-bytes>0</max-size-bytes>
           </address-setting>""",
-        "addresses": """
+        "addresses": f"""{anycast_queues(LINKED)}
           <address name="unused"><anycast><queue name="unused"/></anycast></address>
           <address name="paged-dlq"><anycast><queue name="paged-dlq"/></anycast></address>
           <address name="stops-paused"><anycast><queue name="stops-paused"/></anycast></address>
@@ -69,7 +101,10 @@ class Stage:
             if self.flavor in story.flavors and (plugin or not story.only_with_plugin)
         ]
         settings = _classic if self.flavor == "classic" else _artemis
-        self.broker.configure(**settings(self.milliseconds, plugin)).start()
+        self.peer = lab.new_broker(release).configure(name="peer", **PEERS[self.flavor]).launch()
+        links = _links(self.flavor, self.peer.port)
+        self.broker.configure(**settings(self.milliseconds, plugin), elements=links).start()
+        self.peer.wait_until_active()
         if self.flavor == "artemis":
             self.broker.send("paged-dlq", 4, size=1000)
         else:

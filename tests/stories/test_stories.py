@@ -73,6 +73,7 @@ class Play:
                 time.sleep(max(began + (step + 1) * INTERVAL / SPEED - time.monotonic(), 0))
         self.findings = check.result().findings
         broker.kill()  # The replays need the processor.
+        stage.peer.kill()
         self.views.run_commands()
 
     def check(self):
