@@ -540,7 +540,7 @@ class Growth(Struct):
 class OtherTopics(Struct):
     """The sums over the topics that have no series of their own."""
 
-    names: set[str]
+    names: list[str]
     enqueued: int
     pending: int | None
     consumers: int | None

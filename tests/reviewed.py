@@ -15,6 +15,7 @@ OPERATIONS = {
 _JVM = """
     Type Usage CollectionUsage CollectionCount CollectionTime ThreadCount OpenFileDescriptorCount
     MaxFileDescriptorCount ProcessCpuTime CurrentThreadAllocatedBytes TotalThreadAllocatedBytes
+    DeadlockedThreads
 """
 _CLASSIC = """
     BrokerVersion Slave UptimeMillis Persistent StatisticsEnabled CurrentConnectionsCount

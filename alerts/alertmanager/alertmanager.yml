@@ -42,7 +42,7 @@ route:
 # broker cannot be read. Anything wider would leave a failing queue in no notification.
 inhibit_rules:
   - source_matchers: [alertname = ActiveMQBrokerDown]
-    target_matchers: [alertname =~ "ActiveMQ.*", alertname !~ "ActiveMQBroker(Down|NotServing)"]
+    target_matchers: [alertname =~ "ActiveMQ.*", alertname !~ "ActiveMQ(BrokerDown|BrokerNotServing)"]
     equal: &broker [cluster, namespace, pod, instance, broker, owner]
   - source_matchers: [alertname = ActiveMQNoActiveBroker]
     target_matchers: [alertname = ActiveMQStandbyUnreadable]

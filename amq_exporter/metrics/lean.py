@@ -14,7 +14,7 @@ class _IdleQueue(Queue, gc=False):
 
 def thinned(snapshot: Snapshot) -> Snapshot:
     if snapshot.other_topics:
-        snapshot = _without(snapshot.other_topics.names, snapshot)
+        snapshot = _without(set(snapshot.other_topics.names), snapshot)
     if not snapshot.idle_queues:
         return snapshot
     idle = set(snapshot.idle_queues)

@@ -30,7 +30,7 @@ class TopicCap:
         kept, others = (ranked[:most], ranked[most:]) if most else ([], [])
         if history.topics.whole_at == history.now or len(self._kept) < len(kept):
             self._kept = {topic.name for topic in kept}
-        names = {topic.name for topic in others}
+        names = [topic.name for topic in others]
         self._enqueued += sum(history.topics[name].new_arrivals for name in names)
         if others:
             snapshot.other_topics = OtherTopics(

@@ -9,6 +9,7 @@ public final class ArtemisReport implements ArtemisReportMBean {
   private final Tables tables;
   private final QueueLedger ledger;
   private final Guard guard;
+  private final Deadlocks deadlocks = new Deadlocks();
 
   ArtemisReport(ActiveMQServer server, QueueLedger ledger, Guard guard) {
     tables = new Tables(server);
@@ -19,6 +20,11 @@ public final class ArtemisReport implements ArtemisReportMBean {
   @Override
   public long getErrors() {
     return guard.errors();
+  }
+
+  @Override
+  public int getDeadlockedThreads() {
+    return deadlocks.threads();
   }
 
   @Override

@@ -10,4 +10,6 @@ public interface ArtemisReportMBean {
 
   /** Exceptions that the plugin's own code has thrown and swallowed. Each may have cost a count. */
   long getErrors();
+
+  int getDeadlockedThreads();
 }

@@ -27,6 +27,7 @@ final class Tables {
           + "MessagesAdded MessagesAcknowledged MessagesExpired MessagesKilled AcknowledgeAttempts "
           + "PersistentSize Temporary InternalQueue";
   private static final Method LIMIT_PERCENT = Getters.find(PagingStore.class, "AddressLimitPercent");
+  private static final Method BLOCKED = Getters.find(PagingStore.class, "BlockedViaManagement");
   private static final Method PAGES = Getters.find(PagingStore.class, "NumberOfPages");
   private static final Method HAS_PAGES =
       Objects.requireNonNullElse(
@@ -66,6 +67,7 @@ final class Tables {
         .with("AddressSize", ofStore(PagingStore::getAddressSize, 0))
         .with("AddressLimitPercent", ofStore(store -> LIMIT_PERCENT.invoke(store), 0))
         .with("Paging", ofStore(PagingStore::isPaging, false))
+        .with("BlockedViaManagement", ofStore(store -> BLOCKED.invoke(store), false))
         .with("NumberOfPages", ofStore(Tables::pagesOf, 0))
         .with("NumberOfBytesPerPage", ofStore(PagingStore::getPageSizeBytes, 0))
         .of(addresses);

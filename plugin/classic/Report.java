@@ -20,6 +20,7 @@ public final class Report implements ReportMBean {
   private final Broker broker;
   private final Ledger ledger;
   private final Guard guard;
+  private final Deadlocks deadlocks = new Deadlocks();
   private final Field diskList;
 
   Report(Broker broker, Ledger ledger, Guard guard) throws NoSuchFieldException {
@@ -34,6 +35,11 @@ public final class Report implements ReportMBean {
   @Override
   public long getErrors() {
     return guard.errors();
+  }
+
+  @Override
+  public int getDeadlockedThreads() {
+    return deadlocks.threads();
   }
 
   @Override

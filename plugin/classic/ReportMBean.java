@@ -8,4 +8,6 @@ public interface ReportMBean {
 
   /** Exceptions that the plugin's own code has thrown and swallowed. Each may have cost a count. */
   long getErrors();
+
+  int getDeadlockedThreads();
 }

@@ -57,6 +57,8 @@ def interpolate(expression, board, **chosen):
 
     def value(match):
         name = match[1]
+        if name.isdecimal():  # A group of label_replace(), which is no variable.
+            return match[0]
         if name in BUILT_IN:
             return BUILT_IN[name]
         if name not in chosen:

@@ -19,6 +19,7 @@ class _Broker(Agent):
         pool = {"Type": "HEAP", "Usage": usage, "CollectionUsage": dict(usage)}
         self.heap = self.add("java.lang:type=MemoryPool,name=Tenured Gen", pool)
         self.add("java.lang:type=Threading", {"ThreadCount": 30})
+        self.operations["findDeadlockedThreads"] = lambda _: None
         self.started_at = time.monotonic() - 1000
 
     def fill_heap(self, ratio, size=256 * MB):

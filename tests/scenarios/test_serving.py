@@ -1,10 +1,14 @@
 """A broker that answers the exporter, and does not serve its clients as it should."""
 
+import re
+
 import pytest
 
 from tests.diagnosis.commands import Check
+from tests.lab import artemis, classic
 from tests.lab.broker import STRICT_POLICY
 from tests.lab.exporter import faster, http_get
+from tests.lab.processes import ROOT, wait_until
 from tests.lab.watch import Alert
 
 NOT_SERVING, GROWING = Alert("ActiveMQBrokerNotServing"), Alert("ActiveMQConnectionsGrowing")
@@ -32,18 +36,26 @@ def test_connectors_that_have_stopped(lab, broker, exporter, check):
 
 @pytest.mark.heavy
 @pytest.mark.brokers("classic", "artemis-2.57")
-def test_threads_that_are_deadlocked(lab):
+@pytest.mark.parametrize("plugin", [False, True], ids=["allowed", "plugin"])
+def test_threads_that_are_deadlocked(lab, plugin):
     policy = lab.folder / "policy.xml"
-    policy.write_text(STRICT_POLICY.read_text().replace("<allow>", ALLOWED))
-    broker = lab.new_broker(jolokia={"policyLocation": policy.as_uri()}).configure().start()
+    policy.write_text(
+        STRICT_POLICY.read_text().replace("<allow>", "<allow>" if plugin else ALLOWED)
+    )
+    broker = lab.new_broker(jolokia={"policyLocation": policy.as_uri()})
+    counters = (classic if lab.flavor == "classic" else artemis).WITH_COUNTERS
+    broker.configure(plugins=counters if plugin else "").start()
     broker.send("orders")
     exporter = lab.exporter(broker)
-    exporter.scrape_seconds = 2
+    exporter.scrape_seconds = 1.5
     watch = lab.watch(exporter)
     assert exporter.scrape().get("activemq_jvm_deadlocked_threads") == 0
     assert watch.fired() == set()
 
     broker.execute(FAULTS, "deadlock", "orders" if broker.flavor == "classic" else "")
+    if plugin:
+        mbean = f"{broker.mbean},service=AmqExporter"
+        wait_until(lambda: broker.read(mbean, "DeadlockedThreads"), "the plugin to look again")
     watch.minutes(3.5)
 
     assert NOT_SERVING in watch.firing()
@@ -151,11 +163,24 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
 
 @pytest.mark.heavy
 @pytest.mark.brokers("artemis-2.57")
-@pytest.mark.xml(addresses=ADDRESSES)
-def test_an_address_that_an_operator_has_blocked(lab, broker, check):
+@pytest.mark.parametrize("plugins", ["", artemis.WITH_COUNTERS], ids=["plain", "plugin"])
+def test_an_address_that_an_operator_has_blocked(lab, plugins):
+    broker = lab.broker(addresses=ADDRESSES, plugins=plugins)
     watch = lab.watch(lab.exporter(broker, config={"critical": "orders"}))
     broker.execute(f'{broker.mbean},component=addresses,address="orders"', "block")
     watch.minutes(2)
 
     assert watch.fired() == {Alert("ActiveMQAddressFull", "orders")}
-    assert "blocked by an operator" in check().one("address_full", "orders")["evidence"]
+    findings = Check(f"--broker.url={broker.address}").findings
+    assert "blocked by an operator" in findings.one("address_full", "orders")["evidence"]
+
+
+@pytest.mark.heavy
+@pytest.mark.brokers("artemis-2.40")
+def test_the_manuals_entry_lets_a_stock_artemis_be_asked_for_deadlocks(lab):
+    broker = lab.new_broker().configure()
+    [entry] = re.findall("`(<match domain.*)`", (ROOT / "docs/security.md").read_text())
+    file = broker.instance / "etc/management.xml"
+    file.write_text(file.read_text().replace("<role-access>", f"<role-access>{entry}"))
+
+    assert lab.exporter(broker.start()).scrape().get("activemq_jvm_deadlocked_threads") == 0

@@ -159,7 +159,7 @@ def _(stage, topic):
 @stops(
     "link-stops",
     "its link to a full broker forwards nothing",
-    STALLED,
+    TOO_OLD,
     "a link that does not forward",
 )
 def _(stage, queue):

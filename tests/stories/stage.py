@@ -34,6 +34,7 @@ def _links(flavor, port):
         return f"<networkConnectors>{connectors}</networkConnectors>"
     bridges = "".join(
         f"""<bridge name="{name}"><queue-name>{name}</queue-name>
+          <producer-window-size>65536</producer-window-size>
           <static-connectors><connector-ref>peer</connector-ref></static-connectors></bridge>"""
         for name in LINKED
     )

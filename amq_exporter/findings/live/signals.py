@@ -7,6 +7,8 @@ from amq_exporter.findings.wording import listed
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import CUSTOM_SIGNAL, Finding, Snapshot
 
+_FIXES = {"deadlocks": "Install the broker plugin, or allow the question (docs/security.md)."}
+
 
 def missing_signals(snapshot: Snapshot, settings: BrokerSettings) -> Iterator[Finding]:
     if not snapshot.broker or not snapshot.broker.active:
@@ -21,7 +23,8 @@ def withheld_signals(snapshot: Snapshot) -> Iterator[Finding]:
     custom_fix = "Check its entry of custom_metrics against docs/custom-metrics.md."
     for signal, why in snapshot.missing_signals.items():
         custom = signal.startswith(CUSTOM_SIGNAL)
-        yield finding("signal_missing", signal, why, fix=custom_fix if custom else fix)
+        own = _FIXES.get(signal, custom_fix if custom else fix)
+        yield finding("signal_missing", signal, why, fix=own)
 
 
 def _of_settings(settings: BrokerSettings) -> Iterator[tuple[str, str, str]]:
