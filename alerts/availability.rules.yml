@@ -16,12 +16,16 @@ groups:
             Reason: {{ .Labels.reason }}.{{ end }}
           runbook_url: docs/runbooks/ActiveMQBrokerDown.md
 
-      # Reads that wait for a deadlocked thread may fail, so the last reason stands for a while.
+      # The last answer stands while reads fail, as they may in a deadlock. But connectors also stop
+      # when a broker shuts down or steps back.
       - alert: ActiveMQBrokerNotServing
         expr: |
-          activemq_broker_not_serving
-          or last_over_time(activemq_broker_not_serving[15m]) unless ignoring (reason) activemq_up == 1
-        for: 1m
+          (
+            last_over_time(activemq_broker_not_serving{reason="threads deadlocked"}[15m]) == 1
+            or last_over_time(activemq_broker_not_serving[15m]) == 1 and ignoring (reason) max_over_time(activemq_up[90s]) == 1
+          )
+          unless ignoring (reason) last_over_time(activemq_broker_active[3m]) == 0
+        for: 2m
         labels:
           severity: critical
         annotations:

@@ -155,6 +155,8 @@ class Subscriber(Struct, gc=False):
     is_named: bool = True
     # For a wildcard, the topic among those that it covers whose settings apply.
     covered: str | None = None
+    # It may acknowledge in large batches, and have yet to fill its first.
+    may_be_gathering: bool = False
 
 
 # Nothing in these refers back, so the garbage collector need not walk tens of thousands of these.
@@ -305,7 +307,7 @@ class Address(Struct, gc=False):
     # How many it takes, of anycast and multicast.
     routing_types: int = 0
     has_queues: bool = False
-    # Whether it takes messages of a routing type for which it has no queue.
+    # Whether it takes messages of a routing type for which it has never been seen to have a queue.
     has_spare_type: bool = False
     # An estimate of the messages that were routed to it and reached none of its queues.
     unqueued: int | None = None
@@ -488,6 +490,7 @@ class Fact(Struct, gc=False):
     after: str = ""
     # Those that say what has happened make up a notification's title.
     in_title: bool = False
+    names_client: bool = False
 
     def __str__(self) -> str:
         number = "" if self.number is None else f"{self.number:,.{self.decimals}f}"
@@ -531,7 +534,7 @@ class Growth(Struct):
     """Of the number of connections, or of temporary destinations."""
 
     what: str
-    # For how long it has only risen, to more than it has been all day. Otherwise 0.
+    # For how long it has only risen, to well above the last week's highest. Otherwise 0.
     seconds: float
     start: int
     latest: int
@@ -636,16 +639,20 @@ class Snapshot(Struct):
         return self.queues + self.other_backlogs
 
     @property
-    def not_serving(self) -> dict[str, str]:
-        """Why clients cannot use a broker that answers, with the evidence."""
-        reasons = {}
-        if stopped := [connector.name for connector in self.connectors if connector.stopped]:
-            reasons["connectors stopped"] = f"no client can connect to {', '.join(stopped)}"
-        if self.deadlocked_threads:
-            reasons["threads deadlocked"] = f"{self.deadlocked_threads} threads wait for each other"
-        stores = (each for each in self.directories if each.store in ("kahadb", "journal"))
-        if any(not each.filesystem_free_bytes for each in stores):
-            reasons["disk full"] = "the disk under its store has no room left"
+    def not_serving(self) -> dict[str, str | None]:
+        """For each reason why clients might not be able to use it, the evidence or else None.
+
+        A reason of which nothing is known is left out.
+        """
+        reasons: dict[str, str | None] = {}
+        if any(connector.stopped is not None for connector in self.connectors):
+            names = ", ".join(each.name for each in self.connectors if each.stopped)
+            reasons["connectors stopped"] = f"no client can connect to {names}" if names else None
+        if (threads := self.deadlocked_threads) is not None:
+            reasons["threads deadlocked"] = f"{threads} wait for each other" if threads else None
+        if stores := [each for each in self.directories if each.store in ("kahadb", "journal")]:
+            is_full = not all(each.filesystem_free_bytes for each in stores)
+            reasons["disk full"] = "its store's disk has no room left" if is_full else None
         return reasons if self.broker and self.broker.active else {}
 
     @property

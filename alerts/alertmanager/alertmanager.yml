@@ -14,7 +14,7 @@ route:
       receiver: activemq-page
       continue: true
       # An incident for each queue, or one that fails later would join an acknowledged incident.
-      group_by: [cluster, namespace, pod, instance, broker, ha_group, owner, destination]
+      group_by: [cluster, namespace, pod, instance, broker, ha_group, owner, destination, client_id, subscription]
       group_wait: 10s
       group_interval: 30s
       repeat_interval: 4h

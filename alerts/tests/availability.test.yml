@@ -14,18 +14,18 @@ tests:
         eval_time: 9m
         exp_samples: [{labels: '{}', value: 1}]
 
-  - name: a connector is restarted, and later stays stopped while reads come and go
+  - name: a shutdown is quiet, and a connector that stays stopped pages through failed reads
     interval: 1m
     input_series:
-      - {series: 'activemq_up{broker="b"}', values: 1x9 0 1x9}
-      - {series: 'activemq_broker_not_serving{broker="b",reason="connectors stopped"}', values: _ 1 stale _ _ 1x4 stale 1x5 stale}
-      - {series: 'activemq_connector_stopped{broker="b",connector="openwire"}', values: 0 1 0 0 0 1x11 0x3}
+      - {series: 'activemq_up{broker="b"}', values: 1 1 0x3 1x5 0 1x9}
+      - {series: 'activemq_broker_not_serving{broker="b",reason="connectors stopped"}', values: 0 1 stale _ _ _ 0 1x3 stale _ 1x3 0x4}
+      - {series: 'activemq_connector_stopped{broker="b",connector="openwire"}', values: 0 1 0x4 1x9 0x4}
     promql_expr_test:
-      - expr: max_over_time(ALERTS{alertname="ActiveMQBrokerNotServing",alertstate="firing"}[5m])
-        eval_time: 5m
+      - expr: max_over_time(ALERTS{alertname="ActiveMQBrokerNotServing",alertstate="firing"}[8m])
+        eval_time: 8m
         exp_samples: []
       - expr: count(ALERTS{alertname="ActiveMQBrokerNotServing",alertstate="firing"})
-        eval_time: 10m
+        eval_time: 12m
         exp_samples: [{labels: '{}', value: 1}]
       - expr: count(ALERTS{alertname="ActiveMQBrokerNotServing",alertstate="firing"})
         eval_time: 18m

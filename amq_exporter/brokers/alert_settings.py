@@ -6,6 +6,8 @@ from amq_exporter.brokers.subscribers import note_topics
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import AlertSettings, Snapshot
 
+_MANY_TOPICS = 200
+
 
 async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> None:
     """Matches the names that are new in a thread, so that later lookups cannot hold others up."""
@@ -17,7 +19,10 @@ async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> No
     else:
         counts = await asyncio.to_thread(matcher.count, names)
     mark_error_queues(settings, snapshot)
-    note_topics(snapshot, matcher)
+    if len(snapshot.topics) > _MANY_TOPICS:
+        await asyncio.to_thread(note_topics, snapshot, matcher)
+    else:
+        note_topics(snapshot, matcher)
     failed = any(snapshot.collectors.get(name) for name in ("topics", "addresses"))
     all_hidden = snapshot.omitted.get("hidden") and not snapshot.queues
     if snapshot.has_every_queue and not failed and not all_hidden:

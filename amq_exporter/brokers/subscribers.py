@@ -1,13 +1,16 @@
 """What the names of backlogs say about the topics that they belong to."""
 
 import re
+from bisect import bisect_left
 
-from amq_exporter.brokers.wildcards import covers, is_wildcard
+from amq_exporter.brokers.wildcards import covers, is_wildcard, prefixes
 from amq_exporter.settings.matcher import Matcher
 from amq_exporter.snapshot import Snapshot, Subscriber
 
 # Classic's default naming. Artemis turns such queues into ordinary subscriptions.
 _VIRTUAL_TOPIC_QUEUE = re.compile(r"Consumer\.[^.]+\.(VirtualTopic\..+)", re.DOTALL)
+# For each wildcard, among the topics that have settings and begin as it does.
+_MOST_TRIED = 200
 
 
 def note_topics(snapshot: Snapshot, matcher: Matcher) -> None:
@@ -19,18 +22,34 @@ def note_topics(snapshot: Snapshot, matcher: Matcher) -> None:
         elif queue.name.startswith("Consumer.") and not queue.address:
             found = _VIRTUAL_TOPIC_QUEUE.fullmatch(queue.name)
             queue.subscriber = Subscriber(found[1], None, queue.name) if found else queue.subscriber
-        if queue.subscriber and matcher.entries and is_wildcard(queue.subscriber.topic):
-            wildcards.append(queue.subscriber)
+        if not (each := queue.subscriber):
+            continue
+        if queue.is_queue and matcher[each.topic].wanted:
+            matcher.include(queue.name)
+        if queue.messages and matcher.entries and is_wildcard(each.topic):
+            wildcards.append(each)
     if not wildcards:
         return
-    topics = sorted(
-        (not matcher[topic.name].options.critical, topic.name)
+    named = sorted(
+        topic.name
         for topic in snapshot.topics
         if matcher[topic.name].entries and not is_wildcard(topic.name)
     )
+    critical = [name for name in named if matcher[name].options.critical]
     covered = {
-        wildcard: next(filter(covers(wildcard), (name for _, name in topics)), None)
+        wildcard: _first_covered(wildcard, critical) or _first_covered(wildcard, named)
         for wildcard in {each.topic for each in wildcards}
     }
     for each in wildcards:
         each.covered = covered[each.topic]
+
+
+def _first_covered(wildcard: str, names: list[str]) -> str | None:
+    for prefix in prefixes(wildcard):
+        start = bisect_left(names, prefix)
+        for name in names[start : start + _MOST_TRIED]:
+            if not name.startswith(prefix):
+                break
+            if covers(wildcard, name):
+                return name
+    return None

@@ -1,27 +1,32 @@
 """Which destinations a consumer's wildcard, or its list of several, covers."""
 
-import functools
-import re
-from collections.abc import Callable
+from itertools import takewhile
 
 # `>` is Classic's and `#` is Artemis's. Both stand for any number of words, even none.
 _ANY_WORDS = (">", "#")
+_MARKS = {"*", *_ANY_WORDS}
 
 
 def is_wildcard(name: str) -> bool:
-    return "," in name or not {"*", *_ANY_WORDS}.isdisjoint(name.split("."))
+    return "," in name or not _MARKS.isdisjoint(name.split("."))
 
 
-@functools.lru_cache(maxsize=1000)
-def covers(wildcard: str) -> Callable[[str], bool]:
-    alternatives = "|".join("".join(map(_word, part.split("."))) for part in wildcard.split(","))
-    pattern = re.compile(alternatives, re.DOTALL)
-    # A client chooses the wildcard, and many `#` in it could take long.
-    is_simple = all(part.count("#") + part.count(">") < 3 for part in wildcard.split(","))
-    return lambda name: is_simple and pattern.fullmatch(f"{name}.") is not None
+def prefixes(wildcard: str) -> list[str]:
+    """Every name that it covers begins with one of these."""
+    parts = (part.split(".") for part in wildcard.split(","))
+    return [".".join(takewhile(lambda word: word not in _MARKS, words)) for words in parts]
 
 
-def _word(word: str) -> str:
-    if word in _ANY_WORDS:
-        return r"(?:.*\.)?"
-    return r"[^.]*\." if word == "*" else re.escape(word) + r"\."
+def covers(wildcard: str, name: str) -> bool:
+    return any(_matches(part.split("."), name.split(".")) for part in wildcard.split(","))
+
+
+def _matches(pattern: list[str], words: list[str]) -> bool:
+    # How many of the words the pattern so far can stand for.
+    used = {0}
+    for part in pattern:
+        if part in _ANY_WORDS:
+            used = set(range(min(used), len(words) + 1))
+        elif not (used := {n + 1 for n in used if n < len(words) and part in ("*", words[n])}):
+            return False
+    return len(words) in used

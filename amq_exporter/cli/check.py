@@ -51,10 +51,22 @@ def run(arguments: Sequence[str]) -> int:
         help="also sample dead letters for their sources and causes, at some risk to the broker",
     )
     add_exporter_flags(parser)
+    parser.add_argument(
+        "--exporter.broker",
+        dest="only",
+        action="append",
+        metavar="NAME",
+        help="only this broker of that exporter (repeatable)",
+    )
     add_flags(parser)
     flags = parse(parser, arguments)
     if exporter := chosen_exporter(parser, flags, "interval", "browse"):
         results = asyncio.run(exporter.ask(Query(limit=0))).brokers
+        if unknown := sorted({*(flags.only or ())} - {result.name for result in results}):
+            parser.error(f"--exporter.broker: that exporter has no broker {listed(unknown)}")
+        results = [result for result in results if not flags.only or result.name in flags.only]
+    elif flags.only:
+        parser.error("--exporter.broker takes --exporter")
     else:
         results = _check_brokers(broker_settings(parser, flags), flags)
     for result in results:

@@ -15,7 +15,7 @@ from yarl import URL
 from amq_exporter.cli.options import CONFIG_FILE, OPTIONS
 from amq_exporter.settings.files import read_password
 from amq_exporter.settings.model import Tls, Web
-from amq_exporter.settings.values import home_expanded, parse_url
+from amq_exporter.settings.values import BrokerUrl, home_expanded, parse_url
 from amq_exporter.status import NoStatusError
 from amq_exporter.status.model import Query, Status
 
@@ -98,6 +98,20 @@ def _flag(key: str) -> str:
     return f"--exporter.{key.replace('_', '-')}"
 
 
+def _url(parser: argparse.ArgumentParser, text: str, needs_tls: bool) -> BrokerUrl:
+    try:
+        url = parse_url(text)
+    except ValueError:
+        parser.error(
+            "--exporter: write it like host:19161 or https://USER@host/path, with no password"
+        )
+    if "://" not in text and f":{url.port}" not in text:
+        url = replace(url, port=Web().listen_address.port)
+    if needs_tls and "://" in text and url.scheme != "https":
+        parser.error("--exporter: a CA or a certificate takes an https URL")
+    return replace(url, scheme="https") if needs_tls else url
+
+
 def chosen_exporter(
     parser: argparse.ArgumentParser, flags: argparse.Namespace, *only_for_brokers: str
 ) -> Exporter | None:
@@ -112,15 +126,8 @@ def chosen_exporter(
     unusable += [name for name in only_for_brokers if getattr(flags, name)]
     if unusable:
         parser.error(f"--{unusable[0]} has no effect with --exporter, whose own settings apply")
-    try:
-        url = parse_url(flags.exporter)
-    except ValueError:
-        parser.error(
-            "--exporter: write it like host:19161 or https://USER@host/path, with no password"
-        )
-    if "://" not in flags.exporter and f":{url.port}" not in flags.exporter:
-        url = replace(url, port=Web().listen_address.port)
     password_file, headers = files.pop("password_file", None), {}
+    url = _url(parser, flags.exporter, needs_tls=bool(files))
     if bool(password_file) != bool(url.username):
         parser.error("a login takes both --exporter=USER@HOST and --exporter.password-file")
     try:

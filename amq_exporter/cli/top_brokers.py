@@ -9,6 +9,7 @@ from amq_exporter.scrape.fleet import request_slots
 from amq_exporter.scrape.inspected_endpoint import InspectedEndpoint
 from amq_exporter.settings import Settings
 from amq_exporter.snapshot import Snapshot
+from amq_exporter.status.backlogs import key_of
 from amq_exporter.status.model import Backlog, Query, Status
 from amq_exporter.status.survey import Source, survey
 
@@ -53,14 +54,15 @@ class Brokers:
     async def _list_clients(
         self, backlog: Backlog, endpoint: InspectedEndpoint, snapshot: Snapshot
     ) -> None:
-        if not backlog.detail or backlog.kind not in ("queue", "topic"):
+        if not backlog.detail:
             return
-        of_its_kind = snapshot.queues if backlog.kind == "queue" else snapshot.topics
-        destination = next((each for each in of_its_kind if each.name == backlog.name), None)
+        of_its_kind = snapshot.topics if backlog.kind == "topic" else snapshot.queues
+        place = backlog.name, backlog.client_id, backlog.subscription
+        destination = next((each for each in of_its_kind if key_of(each) == place), None)
         if not destination:
             return
         clients = await endpoint.clients(snapshot, destination, self._seconds)
-        key, now = (backlog.broker, backlog.kind), clock.now()
+        key, now = (backlog.broker, f"{backlog.kind} {destination.name}"), clock.now()
         if key in self._clients:
             earlier, then = self._clients[key]
             clients.give_paces(earlier, now - then)

@@ -74,7 +74,9 @@ def view(status: Status, query: Query, width: int | None = None) -> Group:
     if status.backlogs:
         parts += ["", *_backlogs(status, width)]
     for backlog in status.backlogs:
-        if backlog.detail and (backlog.detail.findings or backlog.subscription is None):
+        if backlog.detail and (
+            backlog.detail.findings or backlog.detail.clients or not backlog.subscription
+        ):
             parts += ["", *_detail(backlog, backlog.detail, width)]
     return Group(*parts)
 

@@ -2,15 +2,17 @@
 
 from collections import deque
 from dataclasses import dataclass
+from itertools import islice
 
 from amq_exporter.snapshot import Growth
 
 # The lowest value in each such period is compared, so that churn on top of a leak cannot hide it.
 _PERIOD = 600
-_PERIODS_KEPT = 86400 // _PERIOD
+_DAY = 86400
+_PERIODS_KEPT = 8 * _DAY // _PERIOD
 # Three rises in a row. Applications that are being started have settled by then.
 LONGEST_GROWTH = 2.5 * _PERIOD
-_SMALLEST_RISE, _SMALLEST_SHARE = 50, 0.2
+_SMALLEST_RISE, _LEAST_FACTOR = 50, 1.2
 
 
 @dataclass(slots=True)
@@ -25,7 +27,7 @@ class Levels:
         self._what = what
         self._periods: deque[_Period] = deque(maxlen=_PERIODS_KEPT)
 
-    def growth(self, now: float, number: int) -> Growth:
+    def growth(self, now: float, number: int, most_of_one_host: int | None = None) -> Growth:
         periods = self._periods
         if not periods or now - periods[-1].began >= _PERIOD:
             periods.append(_Period(now, number, number))
@@ -35,9 +37,12 @@ class Levels:
         while first and periods[first - 1].lowest < periods[first].lowest:
             first -= 1
         start = periods[first].lowest
-        # A level that it had earlier in the day, and came down from, is its daily rhythm.
-        earlier = max((periods[place].highest for place in range(first)), default=0)
-        rise = latest.lowest - start
-        is_clear = rise >= max(_SMALLEST_RISE, _SMALLEST_SHARE * start) and latest.lowest > earlier
-        seconds = (len(periods) - 1 - first) * _PERIOD if is_clear else 0
+        # A level that it has had in the last week, and came down from, is its usual rhythm.
+        earlier = max((each.highest for each in islice(periods, first)), default=0)
+        rise, seconds = latest.lowest - start, (len(periods) - 1 - first) * _PERIOD
+        is_clear = rise >= _SMALLEST_RISE and latest.lowest > _LEAST_FACTOR * max(start, earlier)
+        # Before a day has been seen, many hosts that each add a few are just a morning.
+        is_spread = most_of_one_host is not None and 2 * most_of_one_host < rise
+        if not is_clear or (is_spread and first * _PERIOD < _DAY and seconds < _DAY / 2):
+            seconds = 0
         return Growth(self._what, seconds, start, number)

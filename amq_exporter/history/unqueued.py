@@ -23,6 +23,8 @@ class _Seen:
     newer: _Counts
     unqueued: int = 0
     run: Run | None = None
+    # The most routing types that its queues have had between them.
+    types: int = 0
 
 
 class Unqueued(dict[str, _Seen]):
@@ -40,11 +42,11 @@ class Unqueued(dict[str, _Seen]):
             address.has_queues = bool(queues)
             if counts := _counts(address, queues):
                 self._note(address, counts, now)
-            if (seen := self.get(address.name)) and seen.run:
+            if seen := self.get(address.name):
+                seen.types = max(seen.types, len({queue.routing_type for queue in queues}))
+                address.has_spare_type = address.routing_types > seen.types
+            if seen and seen.run:
                 address.unqueued, address.is_losing = seen.unqueued, seen.run.is_on
-                address.has_spare_type = address.routing_types > len(
-                    {q.routing_type for q in queues}
-                )
 
     def _note(self, address: Address, counts: _Counts, now: float) -> None:
         seen = self.setdefault(address.name, _Seen(counts, counts))
@@ -68,7 +70,7 @@ def _counts(address: Address, queues: list[Queue]) -> _Counts | None:
     enqueued = [queue.enqueued for queue in queues]
     # From 2.50, what a filter rejects or a divert takes counts as unrouted, and before as routed.
     sent = (address.routed or 0) + (address.unrouted or 0)
-    if not (queues and sent) or None in enqueued or address.memory_bytes is None:
+    if not queues or address.routed is None or None in enqueued or address.memory_bytes is None:
         return None
     ids = hash(frozenset(queue.broker_id for queue in queues))
     return _Counts(sent, sum(filter(None, enqueued)), address.memory_bytes, ids)

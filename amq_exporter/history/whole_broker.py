@@ -47,9 +47,12 @@ class WholeBroker:
                 {k: _rise(n, earlier.refused.get(k)) for k, n in figures.refused.items()},
                 {k: _rise(n, earlier.link_errors.get(k)) for k, n in figures.link_errors.items()},
             )
-        temporary = sum(each.count for each in snapshot.temporary) if snapshot.temporary else None
-        numbers = (self._connections, snapshot.broker.connections), (self._temporary, temporary)
-        snapshot.growth = [levels.growth(now, n) for levels, n in numbers if n is not None]
+        if (connections := snapshot.broker.connections) is not None:
+            most = snapshot.busiest_client[1] if snapshot.busiest_client else None
+            snapshot.growth = [self._connections.growth(now, connections, most)]
+        if snapshot.temporary:
+            temporary = sum(each.count for each in snapshot.temporary)
+            snapshot.growth = [*snapshot.growth, self._temporary.growth(now, temporary)]
         if snapshot.store and snapshot.store.writes is not None and snapshot.has_every_queue:
             destinations = (*snapshot.queues, *snapshot.topics)
             traffic = sum((each.enqueued or 0) + (each.dequeued or 0) for each in destinations)

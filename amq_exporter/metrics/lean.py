@@ -14,7 +14,7 @@ class _IdleQueue(Queue, gc=False):
 
 def thinned(snapshot: Snapshot) -> Snapshot:
     if snapshot.other_topics:
-        snapshot = _without(set(snapshot.other_topics.names), snapshot)
+        snapshot = without_topics(set(snapshot.other_topics.names), snapshot)
     if not snapshot.idle_queues:
         return snapshot
     idle = set(snapshot.idle_queues)
@@ -28,7 +28,7 @@ def thinned(snapshot: Snapshot) -> Snapshot:
     )
 
 
-def _without(topics: set[str], snapshot: Snapshot) -> Snapshot:
+def without_topics(topics: set[str], snapshot: Snapshot) -> Snapshot:
     """Their subscriptions, addresses, measures and settings go with them."""
 
     def stays(queue: Queue) -> bool:

@@ -160,7 +160,7 @@ def _behind(snapshot: Snapshot) -> list[_Behind]:
 
 
 BEHIND = Scope(_behind, {name: name for name in _Behind.__struct_fields__[:4]})
-NOT_SERVING = _entries(lambda s: ((reason,) for reason in s.not_serving), reason="key")
+NOT_SERVING = _entries(lambda s: ((k, bool(why)) for k, why in s.not_serving.items()), reason="key")
 GROWTH = _part("growth", what="what")
 BUSIEST_CLIENT = _entries(lambda s: filter(None, [s.busiest_client]), client_address="key")
 TEMPORARY = _part("temporary", kind="kind")

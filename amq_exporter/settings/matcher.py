@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -63,7 +63,8 @@ class Matcher(dict[str, Matched]):
         self._patterns = {*self._entries_with, *include, *exclude, *dlq}
         self._by_text = _by_required_text(self._patterns)
         self._shared: dict[frozenset[Pattern], Matched] = {}
-        self._inherited: dict[tuple[Matched, ...], Matched] = {}
+        self._of_subscribers: dict[tuple[Matched, ...], Matched] = {}
+        self._included: dict[Matched, Matched] = {}
         self._present: set[str] = set()
 
     def __missing__(self, name: str) -> Matched:
@@ -101,24 +102,27 @@ class Matcher(dict[str, Matched]):
         if present and len(self) > 2 * len(present) + _SPARE_NAMES:
             for name in set(self) - present:
                 del self[name]
-            self._shared, self._inherited = {}, {}
+            self._shared, self._of_subscribers, self._included = {}, {}, {}
 
     def of_subscriber(self, topic: str, *own_names: str) -> Matched:
         """Its topic's settings, after those of the entries that match only the subscriber."""
         key = self[topic], *map(self.__getitem__, own_names)
-        if key not in self._inherited:
+        if not (found := self._of_subscribers.get(key)):
             of_topic, patterns = key[0].entries, frozenset().union(*(m.patterns for m in key))
             own = [e for e in self._entries(patterns) if not any(e is each for each in of_topic)]
-            self._inherited[key] = self._combined(patterns, [*own, *of_topic])
-        return self._inherited[key]
+            found = self._of_subscribers[key] = self._combined(patterns, [*own, *of_topic])
+        return found
 
     def of_link(self, name: str) -> Matched:
         """A link may carry any destination's messages, so it is critical if any is."""
-        key = (self[name],)
-        if key not in self._inherited:
-            entries = [*key[0].entries, *[_CRITICAL] * any(e.critical for e in self.entries)]
-            self._inherited[key] = self._combined(key[0].patterns, entries)
-        return self._inherited[key]
+        entries = [*self[name].entries, *[_CRITICAL] * any(e.critical for e in self.entries)]
+        return self._combined(self[name].patterns, entries)
+
+    def include(self, queue: str) -> None:
+        """For the queue of a subscriber whose topic is wanted, unless it is excluded itself."""
+        matched = self[queue]
+        if not matched.wanted and matched.patterns.isdisjoint(self._exclude):
+            self[queue] = self._included.setdefault(matched, replace(matched, wanted=True))
 
     def _entries(self, patterns: frozenset[Pattern]) -> list[DestinationSettings]:
         indexes = {index for pattern in patterns for index in self._entries_with.get(pattern, ())}

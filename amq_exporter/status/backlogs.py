@@ -70,10 +70,10 @@ def _with_verdicts(snapshot: Snapshot) -> Iterator[tuple[Key, Subject | None, Se
     measured: dict[Key, list[Subject]] = {key: [] for key in by_key}
     subjects: list[Subject] = [*snapshot.backlogs, *snapshot.topics]
     # A durable subscription that has lately held messages is among the backlogs already.
-    known = {_key(queue) for queue in snapshot.backlogs if queue.subscriber}
-    subjects += (each for each in snapshot.durable_subscriptions if _key(each) not in known)
+    known = {key_of(queue) for queue in snapshot.backlogs if queue.subscriber}
+    subjects += (each for each in snapshot.durable_subscriptions if key_of(each) not in known)
     for subject in subjects:
-        if (key := _key(subject)) in measured:
+        if (key := key_of(subject)) in measured:
             measured[key].append(subject)
         else:
             yield key, subject, ()
@@ -84,7 +84,7 @@ def _with_verdicts(snapshot: Snapshot) -> Iterator[tuple[Key, Subject | None, Se
             yield key, None, by_key[key]
 
 
-def _key(subject: Subject) -> Key:
+def key_of(subject: Subject) -> Key:
     if isinstance(subject, DurableSubscription):
         return subject.topic, subject.client_id or None, subject.name
     if isinstance(subject, Queue) and (each := subject.subscriber):

@@ -73,12 +73,14 @@ def note_doubts(status: BrokerStatus, snapshot: Snapshot, is_stale: bool) -> Non
 
 def _untold(snapshot: Snapshot) -> str | None:
     """The rules keep an alert from before a restart firing until its verdict is known."""
+    if snapshot.collectors and "queues" not in snapshot.collectors:
+        return None
     why = f"it has been watched for only {duration(snapshot.watched_seconds)}"
     if any(snapshot.collectors.values()):
         why = "part of it cannot be read"
     if not snapshot.judged:
         return f"Not every fault would show yet: {why}."
-    # By then the default limits are passed. A queue with a longer one may be healthy for hours.
+    # By then a wait has passed its default limit. One with a longer limit may be healthy for hours.
     if snapshot.watched_seconds > _LONGEST_DOUBT:
         return None
     grave = [v for v in snapshot.verdicts if v.unresolved and finding_kind(v).severity != "info"]

@@ -14,11 +14,12 @@ from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Snapshot, Topic
 from amq_exporter.status.backlogs import SYMPTOM_NAMED, Row, matched
 from amq_exporter.status.model import Detail, Measure, Point
-from amq_exporter.status.origins import settings_of
+from amq_exporter.status.origins import with_sources
 
 
 def detail(row: Row, snapshot: Snapshot, settings: BrokerSettings, history: History) -> Detail:
-    findings = worded(replace(snapshot, verdicts=list(row.verdicts)), {})
+    unresolved = [verdict for verdict in row.verdicts if verdict.unresolved]
+    findings = worded(replace(snapshot, verdicts=unresolved), {}) if unresolved else []
     clients = _clients(row, snapshot)
     notes = []
     if len(clients) < (row.backlog.consumers or 0):
@@ -29,7 +30,7 @@ def detail(row: Row, snapshot: Snapshot, settings: BrokerSettings, history: Hist
     return Detail(
         [found for group in grouped(findings) for found in group],
         sorted(_measures(row), key=lambda measure: not measure.broken),
-        settings_of(matched(row.backlog.name, row.subject, settings), settings),
+        with_sources(matched(row.backlog.name, row.subject, settings), settings),
         _points(row, history),
         busiest_first(clients),
         notes,

@@ -13,7 +13,7 @@ from amq_exporter.status.model import Setting
 from amq_exporter.symptoms.case import DEFAULTS
 
 
-def settings_of(matched: Matched, settings: BrokerSettings) -> list[Setting]:
+def with_sources(matched: Matched, settings: BrokerSettings) -> list[Setting]:
     entries = list(matched.entries)
 
     def given(key: str, value: object, entry: DestinationSettings) -> Setting:

@@ -2,14 +2,19 @@
 
 from msgspec.structs import replace
 
+from amq_exporter.metrics.lean import without_topics
 from amq_exporter.metrics.scopes import STUCK_CONSUMER
 from amq_exporter.snapshot import Snapshot, Verdict
 
 
 def public(snapshot: Snapshot) -> Snapshot:
     """/metrics has the consumers that have long been stuck, and the facts of broken verdicts."""
+    if snapshot.other_topics:
+        # Their subscriptions have no series, but the topics themselves name nobody.
+        names = set(snapshot.other_topics.names)
+        snapshot = replace(without_topics(names, snapshot), topics=snapshot.topics)
     verdicts = [
-        _without_clients(verdict, snapshot) if verdict.facts and not verdict.broken else verdict
+        _without_clients(verdict) if verdict.facts and not verdict.broken else verdict
         for verdict in snapshot.verdicts
     ]
     named = list(STUCK_CONSUMER.rows(snapshot))
@@ -27,11 +32,5 @@ def public(snapshot: Snapshot) -> Snapshot:
     )
 
 
-def _without_clients(verdict: Verdict, snapshot: Snapshot) -> Verdict:
-    # The facts may then name a client that an earlier scrape saw.
-    if snapshot.known_consumers is None:
-        return replace(verdict, facts=[])
-    consumers = snapshot.known_consumers.get(verdict.backlog or verdict.destination, ())
-    names = {name for each in consumers for name in (each.client_id, each.address) if name}
-    facts = [fact for fact in verdict.facts if not any(name in str(fact) for name in names)]
-    return replace(verdict, facts=facts)
+def _without_clients(verdict: Verdict) -> Verdict:
+    return replace(verdict, facts=[fact for fact in verdict.facts if not fact.names_client])

@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from amq_exporter import __version__
@@ -15,7 +16,15 @@ from amq_exporter.status.backlogs import Row, rows
 from amq_exporter.status.brokers import broker_status, is_serving, note_doubts
 from amq_exporter.status.columns import COLUMNS, is_descending, title, urgency
 from amq_exporter.status.details import detail
-from amq_exporter.status.model import STATES, Backlog, BrokerStatus, Query, Status, worst_status
+from amq_exporter.status.model import (
+    STATES,
+    Backlog,
+    BrokerStatus,
+    Detail,
+    Query,
+    Status,
+    worst_status,
+)
 from amq_exporter.status.privacy import public
 
 # Prometheus, too, no longer shows a sample that is so old.
@@ -58,14 +67,17 @@ def survey(sources: Sequence[Source], query: Query, names_clients: bool) -> Stat
         for source in sources
         if not source.snapshots and query.broker in (None, source.name)
     ]
-    backlogs = [backlog for each in scraped for backlog in _matching(each, query)]
-    counts = Counter(backlog.state for backlog in backlogs)
+    details: dict[int, Callable[[], Detail]] = {}
+    backlogs = [backlog for each in scraped for backlog in _matching(each, query, details)]
+    counts, page = Counter(backlog.state for backlog in backlogs), _page(backlogs, query)
+    for backlog in page if details else ():
+        backlog.detail = details[id(backlog)]()
     return Status(
         __version__,
         worst_status(brokers),
         sorted(brokers, key=_rank),
         {state: counts[state] for state in STATES if counts[state]},
-        _page(backlogs, query),
+        page,
     )
 
 
@@ -91,7 +103,10 @@ def _rank(broker: BrokerStatus) -> tuple[bool, bool, bool]:
     return "critical" not in severities, "warning" not in severities, not broker.doubt
 
 
-def _matching(scraped: _Scraped, query: Query) -> Iterator[Backlog]:
+def _matching(
+    scraped: _Scraped, query: Query, details: dict[int, Callable[[], Detail]]
+) -> Iterator[Backlog]:
+    """Details take long to make, so it only notes how, for the rows that are asked for by name."""
     snapshot, settings = scraped.snapshot, scraped.source.settings
     words = query.search.casefold().split()
     for row in rows(snapshot, settings, is_serving(snapshot) and not scraped.is_stale):
@@ -100,7 +115,7 @@ def _matching(scraped: _Scraped, query: Query) -> Iterator[Backlog]:
         if query.name is None:
             yield row.backlog
         elif _is_named(row, query):
-            row.backlog.detail = detail(row, snapshot, settings, scraped.history)
+            details[id(row.backlog)] = partial(detail, row, snapshot, settings, scraped.history)
             yield row.backlog
 
 

@@ -104,6 +104,8 @@ class Measure(Struct, gc=False):
     owner: str | None = None
     labels: dict[str, str] | None = None
     policy: str | None = None
+    # In place of its alert's usual next step.
+    step: str | None = None
 
 
 Measuring = Callable[[Case[Any]], Measure | list[Measure] | None]

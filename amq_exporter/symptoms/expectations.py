@@ -3,7 +3,7 @@
 from amq_exporter.history.traffic import SHORTEST_WINDOW, Traffic
 from amq_exporter.snapshot import Fact
 from amq_exporter.symptoms.case import Case, Measure, symptom
-from amq_exporter.symptoms.facts import lasted, rate, titled
+from amq_exporter.symptoms.facts import lasted, of_client, rate, titled
 
 # Long enough for a consumer to be restarted.
 _LONGEST_WITH_TOO_FEW = 120
@@ -81,7 +81,7 @@ def too_few_consumers(case: Case[Traffic]) -> Measure | None:
     if traffic.left:
         client, left_at = traffic.left
         who = f"the last to leave was {client}, " if client else "the last one left "
-        facts.append(lasted(who, traffic.read_at - left_at, " ago"))
+        facts.append(of_client(lasted(who, traffic.read_at - left_at, " ago")))
     facts += [Fact("it no longer exists on the broker")] if traffic.is_gone else []
     is_from_the_start = traffic.too_few_since == traffic.began
     return Measure(seconds, _LONGEST_WITH_TOO_FEW, facts, True, is_from_the_start and seconds > 0)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from amq_exporter.snapshot import Cause, Consumer, Fact, Progress, Queue, Snapshot, StuckConsumer
-from amq_exporter.symptoms.facts import counted, lasted, rate, titled
+from amq_exporter.symptoms.facts import counted, lasted, of_client, rate, titled
 
 _NO_PROGRESS = Progress(0)
 # Arrivals and departures are read at different moments, so a smaller difference is no drain.
@@ -38,7 +38,8 @@ def about_whose(queue: Queue, facts: list[Fact]) -> list[Fact]:
         whose = f" of {each.client_id}" if each.client_id else ""
         who = f"subscription {each.name}{whose}" if each.is_named else f"a subscriber{whose}"
         own = [Fact(f"its queue is {queue.name}")] * (queue.is_queue and queue.name != each.name)
-        facts = [titled(Fact(who)), *facts, *own]
+        own += [Fact("if it uses DUPS_OK_ACKNOWLEDGE, this is no fault")] * each.may_be_gathering
+        facts = [titled(Fact(who, names_client=not each.is_named)), *facts, *own]
     return facts
 
 
@@ -93,7 +94,7 @@ def about_cause(
     busiest = max(consumers, key=lambda each: (each.held, each.key), default=None)
     if not named and busiest and busiest.held and busiest.client:
         named = [counted(f"the client that holds most is {busiest.client}, with ", busiest.held)]
-    facts += named
+    facts += map(of_client, named)
     if (age := queue.oldest_transaction_age_seconds) is not None:
         restarting = Fact("transactions keep restarting")
         facts.append(

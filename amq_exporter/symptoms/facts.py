@@ -11,6 +11,11 @@ def titled(fact: Fact) -> Fact:
     return fact
 
 
+def of_client(fact: Fact) -> Fact:
+    fact.names_client = True
+    return fact
+
+
 def _rounded(before: str, number: float, unit: str, after: str) -> Fact:
     """To a tenth below ten, and else to a whole number."""
     number = round(number, 1) if number < 9.95 else round(number)

@@ -213,7 +213,7 @@ def _explain(
     case: Case[Any],
     stuck: Mapping[str, Sequence[StuckConsumer]],
 ) -> None:
-    verdict.facts, verdict.step = list(measure.facts), BY_ALERT[verdict.alert]
+    verdict.facts, verdict.step = list(measure.facts), measure.step or BY_ALERT[verdict.alert]
     if _BY_NAME[verdict.symptom].names_cause:
         queue, consumers = case.subject, case.scene.snapshot.known_consumers or {}
         own = stuck.get(queue.name, ()), consumers.get(queue.name, ())

@@ -128,7 +128,12 @@ def lost(case: Case[Destination | DeletedQueue]) -> Measure | None:
     queue that the broker has deleted by itself, it is the last depth that was read."""
     if isinstance(case.subject, DeletedQueue):
         depth = case.subject.messages
-        return Measure(depth, 0, [counted("auto-deleted with about ", depth, after=" in it")])
+        facts = [
+            counted("auto-deleted, and last seen with ", depth),
+            Fact("they are lost, unless a consumer took them since that scrape"),
+        ]
+        step = "Have them sent again, and set auto-delete-queues-message-count to 0."
+        return Measure(depth, 0, facts, step=step)
     return _events(case, "lost ", **_LOSSES) if case.subject.lost else None
 
 

@@ -59,7 +59,7 @@ BY_ALERT = {
         "Look at the consumers. If this wait is normal here, raise the queue's max_age_seconds."
     ),
     "ActiveMQMessagesUnrouted": (
-        "Create the queue, or correct the producer's address, routing type or the queue's filter."
+        "Create the queue, or correct the producer's address or routing type."
     ),
     "ActiveMQPrefetchChurn": ("Keep the consumer open between messages, or lower its prefetch."),
     "ActiveMQProbableSilentLoss": (

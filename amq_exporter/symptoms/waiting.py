@@ -84,12 +84,14 @@ def waiting(case: Case[Queue]) -> Measure | None:
     queue, progress = case.subject, case.subject.progress or _NO_PROGRESS
     if not (queue.messages or queue.retry_age_seconds) or not _is_backlog(case):
         return None
-    if _is_offline_subscription(queue) and not (case.critical or "max_age_seconds" in case.chosen):
+    has_own_limit = "max_age_seconds" in case.matched.thresholds
+    if _is_offline_subscription(queue) and not (case.critical or has_own_limit):
         return None
     age, held_back = _age_since_due(case), queue.held_back_seconds
     wait = max(age, held_back)
     facts = [lasted("a message has waited at least ", wait)]
-    is_expiring = case.ongoing("expired") and not queue.scheduled
+    # Classic does not count what expires for a subscriber.
+    is_expiring = (case.ongoing("expired") or queue.expired is None) and not queue.scheduled
     if is_expiring and progress.still_seconds > wait and _must_keep_flowing(case):
         # Expiry keeps every message young.
         wait = progress.still_seconds
@@ -235,6 +237,6 @@ def abandoned(case: Case[DurableSubscription]) -> Measure | None:
     subscription, seconds = case.subject, case.subject.away_seconds
     if seconds is None or (subscription.pending or 0) < case.threshold("backlog_messages"):
         return None
-    whose = f"the subscription {subscription.name} of {subscription.client_id}"
+    whose = " of ".join(filter(None, [f"subscription {subscription.name}", subscription.client_id]))
     facts = _with_depth(lasted(f"{whose} has been offline for ", seconds), subscription.pending)
     return Measure(seconds, _LONGEST_OFFLINE, facts, case.may_be_longer(seconds))

@@ -1,4 +1,4 @@
-"""`python -m tests.bench.subscribers`: what 1,000 subscribers add to the broker's cost of a scrape."""
+"""`python -m tests.bench.subscribers`: what 1,000 subscribers add to a scrape's cost."""
 
 import tempfile
 from pathlib import Path

@@ -139,7 +139,7 @@ class Broker:
     def _default_url(self):
         return f"{'amqp' if self._protocol == 'amqp' else 'tcp'}://127.0.0.1:{self.port}"
 
-    def _connect(self, *, transacted=False, client_id=None, url=None, **tuning):
+    def _connect(self, *, transacted=False, client_id=None, url=None, dups_ok=False, **tuning):
         return self._clients.connect(
             url=url or (self._default_url() if self._protocol else self._client_url(**tuning)),
             core=self.flavor == "artemis" and self._protocol != "openwire",
@@ -147,6 +147,7 @@ class Broker:
             password=PASSWORD,
             transacted=transacted,
             client_id=client_id,
+            dups_ok=dups_ok,
         )
 
     def producer(self, name=None, kind="queue", sync=True, **options):

@@ -28,7 +28,7 @@ def test_connectors_that_have_stopped(lab, broker, exporter, check):
         broker.execute(FAULTS, "stopConnectors")
     else:
         broker.execute(f'{broker.mbean},component=acceptors,name="artemis"', "stop")
-    watch.minutes(2)
+    watch.minutes(3)
 
     assert watch.fired() == {NOT_SERVING}
     assert check().subjects("not_serving") == {"connectors stopped"}
@@ -56,10 +56,10 @@ def test_threads_that_are_deadlocked(lab, plugin):
     if plugin:
         mbean = f"{broker.mbean},service=AmqExporter"
         wait_until(lambda: broker.read(mbean, "DeadlockedThreads"), "the plugin to look again")
-    watch.minutes(3.5)
+    watch.minutes(4.5)
 
     assert NOT_SERVING in watch.firing()
-    assert watch.minutes_until(NOT_SERVING) <= 3
+    assert watch.minutes_until(NOT_SERVING) <= 4
     findings = Check(f"--broker.url={broker.address}", "--scrape.timeout=3").findings
     assert findings.subjects("not_serving") == {"threads deadlocked"}
 

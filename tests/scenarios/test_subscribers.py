@@ -118,6 +118,24 @@ def test_a_hung_consumer_of_a_wildcard_queue_is_named(lab, broker):
     ]
 
 
+@pytest.mark.heavy
+@pytest.mark.brokers("classic")
+def test_a_subscriber_that_acknowledges_in_batches_is_quiet_from_its_first(lab, broker):
+    options = {"transacted": False, "dups_ok": True, "prefetch": 100}
+    clients = [
+        (broker.producer(topic, "topic"), broker.consumer(topic, "topic", **options))
+        for topic in ("seasoned", "new")
+    ]
+    clients[0][0].send(60)
+    clients[0][1].receive(60, "hold")
+    exporter = lab.exporter(broker)
+    watch = lab.watch(exporter, history=0)
+    watch.minutes(12, lambda: [(each.send(), taker.receive(1, "hold")) for each, taker in clients])
+
+    assert {alert.destination for alert in watch.fired()} == {"new"}
+    assert "If it uses DUPS_OK_ACKNOWLEDGE, this is no fault." in exporter.scrape().text
+
+
 def leave_an_mqtt_session(port, client, topic):
     """MQTT 3.1.1: connects with a session that lasts, subscribes at least once, and is gone."""
 

@@ -151,6 +151,7 @@ def test_a_port_with_a_login_takes_its_own_and_names_every_consumer(
         (login, "certificate is not trusted"),
         ((f"--exporter=https://{guarded.address}", trusting), "HTTP 401"),
         ((*login, trusting), "HTTP 401"),
+        ((f"--exporter=ann@{guarded.address}", login[1], trusting), "HTTP 401"),
     ):
         status, text = command("top", "orders", *flags)
         assert (status, said in text) == (2, True), text
@@ -187,6 +188,17 @@ def test_top_in_a_pipe_is_plain_and_whole(fake, server):
 
     missing = Top("ordres", *flags)
     assert (missing.status, "is called ordres" in missing.output) == (2, True)
+
+
+def test_check_asks_a_shard_only_about_the_brokers_that_it_scrapes(server, start, command):
+    exporter = start(f"--broker.url={server.address}", "--broker.url=127.0.0.1:1")
+    exporter.scrape(f"/probe?target={server.address}")
+    flags = "check", f"--exporter={exporter.url}"
+
+    assert "127.0.0.1:1" in command(*flags)[1]
+    _, text = command(*flags, f"--exporter.broker={server.address}")
+    assert server.address in text
+    assert "127.0.0.1:1 " not in text
 
 
 def test_top_tries_a_refused_login_once(server):

@@ -217,7 +217,7 @@ def test_options_name_their_entries_and_the_short_keys():
 @pytest.mark.parametrize("query", [{}, {"name": "q"}])
 @pytest.mark.parametrize("has_login", [False, True])
 def test_a_client_that_metrics_do_not_name_yet_takes_a_login(has_login, query):
-    facts = [Fact("cause: retrying"), Fact("client: suspected")]
+    facts = [Fact("cause: retrying"), Fact("client: suspected", names_client=True)]
     now = snapshot(
         queues=[queue("q", 5, consumers=3, cause=Cause.ALL_HUNG)],
         known_consumers={

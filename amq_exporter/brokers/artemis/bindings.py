@@ -26,8 +26,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     due = sorted(due, key=known.__contains__)[: context.settings.inspect_queues]
     by_address = context.queues_by_address(snapshot) if due else {}
     for name in due:
-        # The filter of a subscriber that is not durable is not looked up.
-        mbeans = [context.queue_mbeans[q.name] for q in by_address[name] if q.is_queue]
+        # The filter of a temporary queue is not looked up.
+        mbeans = list(filter(None, (context.queue_mbeans.get(q.name) for q in by_address[name])))
         if len(mbeans) > _MOST_QUEUES or (by_address[name] and not mbeans):
             known[name] = "filters", now
         else:

@@ -146,7 +146,7 @@ def _of_queue(queue: Queue, own: Beans, wildcards: dict[str, Beans]) -> list[Con
     consumers = [_consumer(*pair) for pair in own.items()]
     if len(consumers) < (queue.consumers or 0):
         unexplained = max((queue.inflight or 0) - sum(each.held for each in consumers), 0)
-        for beans in (beans for name, beans in wildcards.items() if covers(name)(queue.name)):
+        for beans in (beans for name, beans in wildcards.items() if covers(name, queue.name)):
             others = (_consumer(*pair) for pair in beans.items())
             consumers += (replace(each, held=min(each.held, unexplained)) for each in others)
     return consumers

@@ -4,6 +4,7 @@ A subscription counts what it has acknowledged, but no count of its arrivals sur
 or an expiry. So arrivals are worked out from how its depth has changed.
 """
 
+import math
 from dataclasses import dataclass
 
 from amq_exporter import clock
@@ -17,6 +18,8 @@ from amq_exporter.snapshot import Queue, Subscriber
 _IDENTITY = ("ClientId", "SubscriptionName", "Network")
 # An idle subscriber is left out after so long, which is longer than its history looks back.
 _AWAKE_SECONDS = 1300
+# The default of a durable subscriber. Too many counts are multiples of a smaller one by chance.
+_SMALLEST_BATCH = 50
 
 
 @dataclass(slots=True)
@@ -52,15 +55,26 @@ class Subscribers(dict[str, _Seen]):
         depth = total([bean.get("PendingQueueSize"), _held(bean)])
         if depth is None or (acknowledged := count(bean.get("DequeueCounter"))) is None:
             return False
+        if acknowledged and _may_be_gathering(bean):
+            depth = 0
         seen = self.setdefault(mbean, _Seen(depth, acknowledged))
         if seen.awake_until <= now:
             seen.enqueued = seen.dequeued = 0
-        left = max(acknowledged - seen.acknowledged, seen.depth - depth, 0)
-        seen.enqueued += depth - seen.depth + left
+        # What expires or is discarded leaves without being counted, and so is no progress.
+        left = max(acknowledged - seen.acknowledged, 0)
+        seen.enqueued += max(depth - seen.depth + left, 0)
         seen.dequeued += left
         seen.depth, seen.acknowledged = depth, acknowledged
         seen.awake_until = now + _AWAKE_SECONDS if depth or left else seen.awake_until
         return seen.awake_until > now
+
+
+def _may_be_gathering(bean: Attributes) -> bool:
+    """With DUPS_OK_ACKNOWLEDGE, a subscriber acknowledges half of its prefetch at a time."""
+    batch = math.ceil((count(bean.get("PrefetchSize")) or 0) / 2)
+    if batch < _SMALLEST_BATCH or bean.get("PendingQueueSize") or bean.get("Active") is False:
+        return False
+    return (_held(bean) or 0) < batch and (count(bean.get("DequeueCounter")) or 0) % batch == 0
 
 
 def _held(bean: Attributes) -> int | None:
@@ -72,7 +86,7 @@ def _backlog(mbean: str, bean: Attributes, seen: _Seen) -> Queue:
     return Queue(
         mbean,
         messages=seen.depth,
-        inflight=_held(bean),
+        inflight=min(_held(bean) or 0, seen.depth),
         consumers=int(bean.get("Active") is not False),
         enqueued=seen.enqueued,
         dequeued=seen.dequeued,
@@ -83,5 +97,6 @@ def _backlog(mbean: str, bean: Attributes, seen: _Seen) -> Queue:
             text(bean.get("ClientId")),
             name or objectname.key(mbean, "consumerId"),
             is_named=bool(name),
+            may_be_gathering=_may_be_gathering(bean),
         ),
     )

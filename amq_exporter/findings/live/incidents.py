@@ -13,7 +13,7 @@ from amq_exporter.snapshot import Finding, Sample, Snapshot
 
 def not_serving(now: Snapshot) -> list[Finding]:
     """It may be known although other reads have failed, as they can in a deadlock."""
-    return [finding("not_serving", *pair) for pair in now.not_serving.items()]
+    return [finding("not_serving", reason, why) for reason, why in now.not_serving.items() if why]
 
 
 def judge_incidents(now: Snapshot, samples: Mapping[str, Sample] | None = None) -> list[Finding]:

@@ -84,9 +84,8 @@ public final class Clients {
       connection.setExceptionListener(failure -> count("listener_errors"));
       connection.start();
       boolean transacted = flag(command, "transacted");
-      session =
-          connection.createSession(
-              transacted, transacted ? Session.SESSION_TRANSACTED : Session.CLIENT_ACKNOWLEDGE);
+      int mode = flag(command, "dups_ok") ? Session.DUPS_OK_ACKNOWLEDGE : Session.CLIENT_ACKNOWLEDGE;
+      session = connection.createSession(transacted, transacted ? Session.SESSION_TRANSACTED : mode);
     }
 
     void count(String what) {
