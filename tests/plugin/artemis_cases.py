@@ -60,6 +60,8 @@ def dying(client_options):
             consumer.receive(then="hold")
             counts.append(consumer.command("die"))
             until_no_consumer(broker, queue)
+            counts.append(broker.consume(queue))
+            until_no_consumer(broker, queue)
         return finish(broker, queue, counts)
 
     return stage

@@ -9,7 +9,7 @@ from tests.lab import stomp
 from tests.lab.artemis import WITH_COUNTERS, anycast_queues
 from tests.lab.processes import wait_until
 from tests.plugin.artemis_cases import CASES, until_no_consumer, with_fitting_clients
-from tests.plugin.cases import NO_DELAY, SENT
+from tests.plugin.cases import NO_DELAY, SENT, until
 from tests.plugin.test_redeliveries import by_plugin
 
 pytestmark = [pytest.mark.brokers("artemis", "artemis-2.18"), pytest.mark.heavy]
@@ -46,6 +46,12 @@ ADDRESSES = """
   <address name="purged.unattended"><anycast>
     <queue name="purged.unattended" purge-on-no-consumers="true"/></anycast></address>
   <address name="kept"><anycast><queue name="kept" non-destructive="true"/></anycast></address>"""
+BRIDGE = """
+  <connectors><connector name="self">tcp://127.0.0.1:{port}</connector></connectors>
+  <bridges><bridge name="bridge"><queue-name>bridged</queue-name>
+    <forwarding-address>bridged.to</forwarding-address>
+    <confirmation-window-size>1</confirmation-window-size>
+    <static-connectors><connector-ref>self</connector-ref></static-connectors></bridge></bridges>"""
 
 
 def figures(metrics, name, kind="queue"):
@@ -67,14 +73,16 @@ class Run:
     def __init__(self, lab):
         self.is_oldest = lab.release == "artemis-2.18"
         settings = SETTINGS if self.is_oldest else SETTINGS | PAGE_LIMITS
-        self.broker = lab.broker(
+        self.broker = lab.new_broker()
+        self.broker.configure(
             plugins=WITH_COUNTERS,
-            addresses=anycast_queues([*CASES, "moved.to"]) + ADDRESSES,
+            elements=BRIDGE.format(port=self.broker.port),
+            addresses=anycast_queues([*CASES, "moved.to", "bridged", "bridged.to"]) + ADDRESSES,
             address_settings="".join(
                 f'<address-setting match="{match}">{xml}</address-setting>'
                 for match, xml in settings.items()
             ),
-        )
+        ).start()
         self.broker = with_fitting_clients(lab, self.broker)
         self.exporter = lab.exporter(self.broker)
 
@@ -119,7 +127,7 @@ class Run:
 
     def removals(self):
         broker = self.broker
-        for name in ("purged", "purged.paged", "purged.failing", "moved", "kept"):
+        for name in ("purged", "purged.paged", "purged.failing", "moved", "kept", "bridged"):
             broker.send(name, 7)
         broker.consume("purged.failing", 3, then="rollback")
         # A dead letter at the same time must not make a purge pass for more of them.
@@ -147,6 +155,7 @@ class Run:
             | {n: {"lost failed": 2} for n in ("unwanted_by_dlq", "no_dlq.core", "no_dlq.amqp")}
             | {"no_dlq.openwire": {"lost failed": 1}, "own_dlq": {"dead_lettered": 2}}
             | {"moved": {"acknowledged": 2}, "stale": {"expired": 4}}
+            | {"bridged": {"acknowledged": 7}}
         )
         own = metrics.by("dlq", "activemq_queue_dead_letter_target_total", destination="own_dlq")
         assert own == {"DLQ.own_dlq": 2}
@@ -178,6 +187,20 @@ class Run:
         self.expect(
             lambda seen: figures(seen, "drop.topic", "topic"), {"lost address_full": 100 - received}
         )
+
+    def drops_beside_a_consumer(self):
+        """The address fills and frees all the time, so a look at it can be out of date."""
+        listener = self.broker.listener("drop.busy", 2)
+        producers = [self.broker.producer("drop.busy", sync=False) for _ in range(2)]
+        for producer in producers:
+            producer.send(3000, size=2000, persistent=False, background=True)
+        for producer in producers:
+            until(producer, "sent", 3000)
+            producer.close()
+        wait_until(lambda: not self.depth("drop.busy"), "the listener to catch up")
+        completed = listener.close()["completed"]
+        lost = {"acknowledged": completed, "lost address_full": 6000 - completed}
+        self.expect_figures({"drop.busy": lost})
 
     def refusals(self):
         """A refused message is lost only if its sender got no error."""
@@ -232,5 +255,6 @@ def test_the_counts_are_the_clients_own(lab):
     run.redeliveries()
     run.removals()
     run.full_addresses()
+    run.drops_beside_a_consumer()
     run.refusals()
     run.restart()
