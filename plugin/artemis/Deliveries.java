@@ -1,6 +1,7 @@
 package amqexporter;
 
 import org.apache.activemq.artemis.core.server.MessageReference;
+import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.ServerConsumer;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 
@@ -62,7 +63,8 @@ final class Deliveries {
       seesTransactions = true;
     }
     boolean isAmqp = transaction.getClass().getName().endsWith(".ProtonTransactionImpl");
-    QueueLedger.Entry entry = isAmqp ? ledger.of(message.getQueue()) : ledger.find(message.getQueue());
+    Queue queue = message.getQueue();
+    QueueLedger.Entry entry = isAmqp ? ledger.of(queue) : ledger.find(queue);
     if (entry != null && entry.releasesUnseen != isAmqp) {
       entry.releasesUnseen = isAmqp;
     }

@@ -34,7 +34,9 @@ final class RecentRetries {
 
     @Override
     public boolean equals(Object other) {
-      return other instanceof Key && ((Key) other).queue == queue && ((Key) other).message == message;
+      return other instanceof Key
+          && ((Key) other).queue == queue
+          && ((Key) other).message == message;
     }
 
     @Override

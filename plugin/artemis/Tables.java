@@ -26,12 +26,14 @@ final class Tables {
       "Name Address RoutingType ID MessageCount DeliveringCount ScheduledCount ConsumerCount "
           + "MessagesAdded MessagesAcknowledged MessagesExpired MessagesKilled AcknowledgeAttempts "
           + "PersistentSize Temporary InternalQueue";
-  private static final Method LIMIT_PERCENT = Getters.find(PagingStore.class, "AddressLimitPercent");
+  private static final Method LIMIT_PERCENT =
+      Getters.find(PagingStore.class, "AddressLimitPercent");
   private static final Method BLOCKED = Getters.find(PagingStore.class, "BlockedViaManagement");
   private static final Method PAGES = Getters.find(PagingStore.class, "NumberOfPages");
   private static final Method HAS_PAGES =
       Objects.requireNonNullElse(
-          Getters.find(PagingStore.class, "StorePaging"), Getters.find(PagingStore.class, "Paging"));
+          Getters.find(PagingStore.class, "StorePaging"),
+          Getters.find(PagingStore.class, "Paging"));
 
   private final ActiveMQServer server;
 
@@ -63,7 +65,8 @@ final class Tables {
     }
     return new Table<AddressInfo>(AddressControl.class)
         .with("Address", AddressInfo::getName)
-        .withOwn(AddressInfo.class, "RoutedMessageCount UnRoutedMessageCount RoutingTypes Temporary")
+        .withOwn(AddressInfo.class, "RoutedMessageCount UnRoutedMessageCount")
+        .withOwn(AddressInfo.class, "RoutingTypes Temporary")
         .with("AddressSize", ofStore(PagingStore::getAddressSize, 0))
         .with("AddressLimitPercent", ofStore(store -> LIMIT_PERCENT.invoke(store), 0))
         .with("Paging", ofStore(PagingStore::isPaging, false))

@@ -98,6 +98,8 @@ def stomp_workers(acknowledge, politely):
 for protocol, attempts in ATTEMPTS.items():
     quick = NO_DELAY if protocol == "openwire" else ""
     spring = {"client_options": quick, "consumers": 2}
+    # When an OpenWire consumer closes, 2.18 marks all with lower ids than its last as redelivered.
+    uncached = {"cache": "CACHE_NONE", "consumers": 1 if protocol == "openwire" else 2}
     CASES |= {
         f"{protocol}.healthy": each_fails(0, "ack"),
         f"{protocol}.reconnects_for_each": leaving("close", "ack"),
@@ -108,7 +110,7 @@ for protocol, attempts in ATTEMPTS.items():
         f"{protocol}.spring": listening("listen", "fail_twice", "completed", SENT, **spring),
         f"{protocol}.poison": listening("listen", "fail", "received", attempts * SENT, **spring),
         f"{protocol}.spring_uncached": listening(
-            "listen", "fail_twice", "completed", SENT, cache="CACHE_NONE", **spring
+            "listen", "fail_twice", "completed", SENT, **spring | uncached
         ),
         f"{protocol}.dies": dying(ONE_AT_A_TIME[protocol]),
     }
