@@ -478,7 +478,7 @@ class NamedMetric(Struct):
     series: list[tuple[list[str], float]]
 
 
-class Fact(Struct, gc=False):
+class Fact(Struct, frozen=True, gc=False):
     """A phrase about a symptom, with at most one number in it.
 
     The number stays apart so that the words can be a label that seldom changes.

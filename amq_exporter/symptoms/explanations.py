@@ -1,6 +1,5 @@
 """What is told of a backlog beside its symptom: its cause, its pace and who holds it."""
 
-import sys
 from collections.abc import Sequence
 
 from amq_exporter.snapshot import Cause, Consumer, Fact, Progress, Queue, Snapshot, StuckConsumer
@@ -86,7 +85,7 @@ def _pace(queue: Queue) -> list[Fact]:
 def about_cause(
     queue: Queue, stuck: Sequence[StuckConsumer], consumers: Sequence[Consumer] = ()
 ) -> list[Fact]:
-    facts = [Fact(sys.intern(f"cause: {queue.cause}"))] if queue.cause else []
+    facts = [Fact(f"cause: {queue.cause}")] if queue.cause else []
     clients = (
         " at ".join(filter(None, [c.client_id, c.remote_address])) for c in stuck if c.seconds
     )

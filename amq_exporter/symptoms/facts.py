@@ -1,26 +1,31 @@
 """Phrases with one number in them, which notifications, `check` and the status page all quote."""
 
+import functools
 import math
-import sys
+
+from msgspec.structs import replace
 
 from amq_exporter.snapshot import Fact
 
 
 def titled(fact: Fact) -> Fact:
-    fact.in_title = True
-    return fact
+    return replace(fact, in_title=True)
 
 
 def of_client(fact: Fact) -> Fact:
-    fact.names_client = True
+    return replace(fact, names_client=True)
+
+
+@functools.lru_cache(maxsize=2000)
+def shared(fact: Fact) -> Fact:
+    """One object for equal facts. When thousands of queues fail together, most of theirs are."""
     return fact
 
 
 def _rounded(before: str, number: float, unit: str, after: str) -> Fact:
     """To a tenth below ten, and else to a whole number."""
     number = round(number, 1) if number < 9.95 else round(number)
-    # When thousands of queues fail together, nearly all their words are the same.
-    return Fact(sys.intern(before), number, int(number % 1 != 0), sys.intern(unit + after))
+    return Fact(before, number, int(number % 1 != 0), unit + after if after else unit)
 
 
 def lasted(before: str, seconds: float, after: str = "") -> Fact:

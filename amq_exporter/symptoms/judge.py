@@ -27,7 +27,7 @@ from amq_exporter.symptoms.catalogue import PAGE, SYMPTOMS
 from amq_exporter.symptoms.causes import give_causes
 from amq_exporter.symptoms.error_queues import ErrorQueues
 from amq_exporter.symptoms.explanations import about_whose, explained
-from amq_exporter.symptoms.facts import titled
+from amq_exporter.symptoms.facts import shared, titled
 from amq_exporter.symptoms.other_topics import TopicCap
 from amq_exporter.symptoms.steps import BY_ALERT, BY_CAUSE
 
@@ -222,9 +222,10 @@ def _explain(
         if not any(fact.in_title for fact in measure.facts):
             verdict.step = BY_CAUSE.get(queue.cause, verdict.step)
     elif verdict.facts:
-        titled(verdict.facts[0])
+        verdict.facts[0] = titled(verdict.facts[0])
     if isinstance(case.subject, Queue):
         verdict.facts = about_whose(case.subject, verdict.facts)
+    verdict.facts = list(map(shared, verdict.facts))
 
 
 def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
@@ -284,4 +285,4 @@ def _merged(verdicts: list[Verdict]) -> list[Fact]:
     for fact in (fact for verdict in verdicts for fact in verdict.facts):
         if (words := (fact.before, fact.after)) not in told:
             rest[words] = rest.pop(words, fact)
-    return [*title, *(replace(f, in_title=False) if f.in_title else f for f in rest.values())]
+    return [*title, *(shared(replace(fact, in_title=False)) for fact in rest.values())]
