@@ -1,7 +1,7 @@
 """Writes snapshots as text. prometheus-client's own writer takes seconds at 10,000 queues."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import compress, groupby, repeat
+from itertools import chain, compress, groupby, islice, repeat
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 
@@ -39,22 +39,20 @@ def render(snapshots: Sequence[Snapshot], openmetrics: bool = False) -> Iterator
 
 
 def _parts(scope: Scope, sources: list[str], snapshots: Sequence[Snapshot]) -> Iterator[_Part]:
-    all_rows: list[Any] = []
-    brokers: list[str] = []
-    for snapshot in snapshots:
-        rows = scope.rows(snapshot)
-        member = f'",member="{escape(snapshot.member)}' if scope.of_member else ""
-        all_rows += rows
-        brokers += [f'{{broker="{escape(snapshot.label)}{member}'] * len(rows)
-    for start in range(0, len(all_rows), _ROWS_IN_A_PART):
-        span = slice(start, start + _ROWS_IN_A_PART)
-        rows = all_rows[span]
-        texts: list[Iterable[str]] = [brokers[span]]
+    pairs = chain.from_iterable(zip(repeat(_start(s, scope)), scope.rows(s)) for s in snapshots)
+    while part := list(islice(pairs, _ROWS_IN_A_PART)):
+        brokers, rows = zip(*part, strict=True)
+        texts: list[Iterable[str]] = [brokers]
         for label, source in scope.labels.items():
             texts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
         if scope.has_users_labels:
             texts.append(_users_labels(row.labels or {}) for row in rows)
         yield _Part(list(map("".join, zip(*texts, repeat('"} ')))), _columns(sources, rows))
+
+
+def _start(snapshot: Snapshot, scope: Scope) -> str:
+    member = f'",member="{escape(snapshot.member)}' if scope.of_member else ""
+    return f'{{broker="{escape(snapshot.label)}{member}'
 
 
 def _users_labels(labels: Mapping[str, str]) -> str:

@@ -18,7 +18,7 @@ _NAMED_AFTER_SECONDS = 30
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    rows: Callable[[Snapshot], Sequence[Any]]
+    rows: Callable[[Snapshot], Iterable[Any]]
     # For each label, the attribute of a row that holds its value.
     labels: dict[str, str]
     # Whether it has the label `member`, which is the snapshot's.
@@ -245,13 +245,14 @@ class _Detail(Struct, gc=False):
     number: float
 
 
-def _details(snapshot: Snapshot) -> list[_Detail]:
-    return [
+def _details(snapshot: Snapshot) -> Iterable[_Detail]:
+    """Not a list, which would take tens of megabytes when thousands of queues fail."""
+    return (
         _Detail(verdict, *piece)
         for verdict in _unresolved(snapshot)
         if verdict.broken
         for piece in pieces(verdict)
-    ]
+    )
 
 
 UNRESOLVED = Scope(_unresolved, _OF_VERDICT | _OF_SOME, of_member=True)
