@@ -148,15 +148,18 @@ class _Behind(Struct, gc=False):
 
 
 def _behind(snapshot: Snapshot) -> list[_Behind]:
-    rows = {}
+    """Of a client's subscribers that have no name, the one that is furthest behind."""
+    rows = []
     for queue in snapshot.backlogs:
         if (queue.subscriber or queue.link) and queue.is_behind:
-            each = queue.subscriber
-            place: tuple[str, str | None, str | None] = queue.name, None, None
-            place = (each.topic, each.client_id, each.name) if each else place
             seconds = max(queue.oldest_message_age_seconds or 0, queue.held_back_seconds)
-            rows[place] = _Behind(*place, queue.link, queue.messages, seconds)
-    return list(rows.values())
+            row = _Behind(queue.name, None, None, queue.link, queue.messages, seconds)
+            if each := queue.subscriber:
+                row.destination, row.client_id = each.topic, each.client_id
+                row.subscription = each.name if each.is_named else None
+            rows.append(row)
+    rows.sort(key=attrgetter("seconds"))
+    return list({(row.destination, row.client_id, row.subscription): row for row in rows}.values())
 
 
 BEHIND = Scope(_behind, {name: name for name in _Behind.__struct_fields__[:4]})

@@ -87,7 +87,9 @@ def stage(lab):
     exporter = lab.exporter(config=config)
     # A wrong data directory leaves one collector incomplete.
     neighbour = {**sidecar, "url": calm.address, "data_directory": str(lab.folder / "nowhere")}
-    calm_exporter = lab.exporter(config={"brokers": [neighbour]})
+    calm_exporter = lab.exporter(
+        config={"brokers": [neighbour], "thresholds": {"max_age_seconds": "1h"}}
+    )
     calm.send("orders", 1)
     troubled.send("private", 1)
     exporter.wait_for("activemq_link_up", value=1)

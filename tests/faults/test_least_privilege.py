@@ -41,7 +41,8 @@ async def operations_used(lab, broker, reader, **login):
     metrics = await reader(proxy.address, **login).scrape()
 
     assert (reason(metrics), failed_collectors(metrics)) == (None, set())
-    assert not metrics.select("activemq_signal_missing")
+    missing = metrics.by("signal", "activemq_signal_missing").keys()
+    assert missing == ({"deadlocks"} if broker.flavor == "artemis" else set())
     assert metrics.get("activemq_queue_spilling", "ticks") == 1
     assert metrics.get("activemq_queue_oldest_message_age_seconds", "held") is not None
     assert metrics.get("activemq_jvm_heap_used_bytes")

@@ -106,6 +106,12 @@ class Artemis(Broker):
             f'subcomponent=queues,routing-type="anycast",queue="{name}"'
         )
 
+    def send_to_address(self, name):
+        """JMS clients do not send to an address that has no queue."""
+        operation = "sendMessage(java.util.Map,int,java.lang.String,boolean,{0},{0})"
+        mbean = f'{self.mbean},component=addresses,address="{name}"'
+        self.execute(mbean, operation.format("java.lang.String"), {}, 3, "BODY", True, "", "")
+
     def purge(self, name):
         self.execute(self.queue_mbean(name), "removeAllMessages()")
 

@@ -72,7 +72,7 @@ def test_messages_that_have_nowhere_to_go(lab, broker, exporter, watch):
     broker.dead_letter("orders", 2)
     broker.send("stale", 20, ttl_ms=1)
     broker.send("picky", 3)
-    broker.send("queueless", 3)
+    broker.send_to_address("queueless")
     broker.send("nobody-listens", 3, "topic")
     exporter.wait_for("activemq_queue_expired_total", "stale", value=20)
     watch.minutes(4)

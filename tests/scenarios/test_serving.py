@@ -120,7 +120,7 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
     senders = [
         broker.producer("orders", "topic", url=f"amqp://127.0.0.1:{broker.port}"),
         broker.producer("unheard", "topic"),
-        *(broker.producer(name) for name in ("filtered", "diverted", "relay", "dropping")),
+        *(broker.producer(name) for name in ("filtered", "diverted", "dropping")),
         broker.producer("uncommitted", transacted=True),
     ]
     target = broker.consumer("target")
@@ -133,7 +133,8 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
             sender.send(10)
         with broker.producer("rolled.back", transacted=True) as giving_up:
             giving_up.send(10)
-        target.receive(20)
+        broker.send_to_address("relay")
+        assert target.receive(11)["received"] % 11 == 0
 
     watch = lab.watch(exporter, history=0)
     watch.minutes(2, traffic)

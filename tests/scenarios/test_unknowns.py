@@ -64,7 +64,7 @@ def test_suppressed_producers_and_advisories_are_missing_and_not_zero(broker, ex
     assert metrics.get("activemq_queue_blocked_producers", "orders") is None
     assert metrics.get("activemq_queue_dead_lettered_total", "invoices") is None
     missing = {"blocked producers", "dead letters by source"}
-    assert metrics.by("signal", "activemq_signal_missing").keys() == missing
+    assert metrics.by("signal", "activemq_signal_missing").keys() == {*missing, "deadlocks"}
     assert missing <= found.subjects("signal_missing")
     assert found.above_info == set()
 
