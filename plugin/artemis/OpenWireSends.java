@@ -34,8 +34,9 @@ final class OpenWireSends implements OpenWireInterceptor {
   }
 
   private void sending(Message message, RemotingConnection connection) throws Exception {
-    boolean waits = message.isResponseRequired();
-    senders.sending(connection, message.isPersistent(), waits);
+    // A refusal in a transaction makes its commit fail.
+    boolean isTold = message.isResponseRequired() || message.isInTransaction();
+    senders.sending(connection, message.isPersistent(), isTold);
     SimpleString address = new SimpleString(message.getDestination().getPhysicalName());
     // To ask for the store of an address that does not exist would create it.
     if (ledger.server.getAddressInfo(address) == null) {
@@ -44,7 +45,7 @@ final class OpenWireSends implements OpenWireInterceptor {
     PagingStore store = ledger.server.getPagingManager().getPageStore(address);
     AddressFullMessagePolicy policy = store == null ? null : store.getAddressFullMessagePolicy();
     if (policy == AddressFullMessagePolicy.FAIL && store.isFull()) {
-      routes.refusedUnrouted(address, !waits);
+      routes.refusedUnrouted(address, !isTold);
     }
   }
 }
