@@ -16,10 +16,10 @@ final class Removals {
   /** The broker gives one reason for a dead letter, a failure with no DLQ, and a purge. */
   void killed(MessageReference message) {
     Counts counts = ledger.of(message.getQueue()).counts;
-    List<String> targets = routes.takeTargetsOfCopy(message);
-    if (targets != null && !targets.isEmpty()) {
-      counts.deadLetter(targets);
-    } else if (targets != null || isGivenUp(message)) {
+    Routes.Copy copy = routes.takeCopyOf(message);
+    if (copy != null && !copy.isLost) {
+      counts.deadLetter(List.copyOf(copy.targets));
+    } else if (copy != null || isGivenUp(message)) {
       counts.lostFailed.incrementAndGet();
     } else {
       counts.purged.incrementAndGet();

@@ -2,12 +2,15 @@ package amqexporter;
 
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.paging.PagingStore;
 import org.apache.activemq.artemis.core.postoffice.Bindings;
 import org.apache.activemq.artemis.core.postoffice.QueueBinding;
+import org.apache.activemq.artemis.core.postoffice.impl.DivertBinding;
 import org.apache.activemq.artemis.core.server.MessageReference;
 import org.apache.activemq.artemis.core.server.Queue;
 import org.apache.activemq.artemis.core.server.RouteContextList;
@@ -27,10 +30,21 @@ final class Routes {
   /** What one thread routed last, for the hook that follows. It holds no message and no queue. */
   private static final class Latest {
     boolean wasFull;
-    long copyOf = QueueLedger.NO_MESSAGE;
-    List<String> targets;
+    Copy copy;
     long refused = QueueLedger.NO_MESSAGE;
     List<Counts> refusedBy;
+  }
+
+  /** Where the broker's copy of a message went. */
+  static final class Copy {
+    final Set<String> targets = new HashSet<>();
+    boolean isLost;
+    private final long original;
+    private boolean isByDivert;
+
+    Copy(long original) {
+      this.original = original;
+    }
   }
 
   Routes(QueueLedger ledger) {
@@ -45,23 +59,50 @@ final class Routes {
     if (message.getRefCount() == 0 && wasDropped(message, context)) {
       queuesOf(context).forEach(queue -> ledger.of(queue).counts.lostAddressFull.incrementAndGet());
     }
-    // A client's message is always checked for duplicates, and a dead letter never is.
-    Object original =
-        rejectDuplicates ? null : message.getBrokerProperty(Message.HDR_ORIG_MESSAGE_ID);
-    if (original instanceof Long) {
-      Latest route = latest.get();
-      route.copyOf = (Long) original;
-      route.targets = new ArrayList<>();
-      queuesOf(context).forEach(queue -> route.targets.add(queue.getName().toString()));
+    // A dead letter is routed in a transaction, and so is a divert's copy of it.
+    long original = context.getTransaction() == null ? QueueLedger.NO_MESSAGE : originalOf(message);
+    if (original != QueueLedger.NO_MESSAGE) {
+      // A divert's copy is always checked for duplicates, and a dead letter never is.
+      copied(original, message, context, rejectDuplicates);
     }
   }
 
-  /** The queues that took the copy that this thread has just made, or null if it made none. */
-  List<String> takeTargetsOfCopy(MessageReference original) {
+  /** Diverts route their copies of a message first, each in a context of its own. */
+  private void copied(long original, Message message, RoutingContext context, boolean isByDivert)
+      throws Exception {
     Latest route = latest.get();
-    boolean isCopy = route.copyOf == original.getMessageID();
-    route.copyOf = QueueLedger.NO_MESSAGE;
-    return isCopy ? route.targets : null;
+    Copy earlier = route.copy;
+    Copy copy = new Copy(original);
+    if (earlier != null
+        && (earlier.original == message.getMessageID()
+            || isByDivert && earlier.original == original)) {
+      earlier.targets.stream().limit(Counts.MOST_TARGETS).forEach(copy.targets::add);
+    }
+    queuesOf(context).forEach(queue -> copy.targets.add(queue.getName().toString()));
+    // A transformer or a chain of diverts can hide where a copy went.
+    copy.isLost =
+        !isByDivert && copy.targets.isEmpty() && !hasDivert(message.getAddressSimpleString());
+    copy.isByDivert = isByDivert;
+    route.copy = copy;
+  }
+
+  /** The copy that this thread has just made, or null if it made none. */
+  Copy takeCopyOf(MessageReference original) {
+    Latest route = latest.get();
+    Copy copy = route.copy;
+    route.copy = null;
+    boolean isIts = copy != null && !copy.isByDivert && copy.original == original.getMessageID();
+    return isIts ? copy : null;
+  }
+
+  private static long originalOf(Message message) {
+    Object original = message.getBrokerProperty(Message.HDR_ORIG_MESSAGE_ID);
+    return original instanceof Long ? (Long) original : QueueLedger.NO_MESSAGE;
+  }
+
+  private boolean hasDivert(SimpleString address) throws Exception {
+    Bindings bound = ledger.server.getPostOffice().lookupBindingsForAddress(address);
+    return bound != null && bound.getBindings().stream().anyMatch(DivertBinding.class::isInstance);
   }
 
   void refused(Message message, RoutingContext context) {

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** One destination's figures. Those that a broker has no use for stay at 0. */
 final class Counts {
-  private static final int MOST_TARGETS = 16;
+  static final int MOST_TARGETS = 16;
   private static final long SHORTEST_HOLD = TimeUnit.MINUTES.toNanos(2);
   private static final long LONGEST_HOLD = TimeUnit.MINUTES.toNanos(15);
 
