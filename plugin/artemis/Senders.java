@@ -1,6 +1,6 @@
 package amqexporter;
 
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.core.server.ServerSession;
@@ -10,17 +10,19 @@ import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 /**
  * The connections that send without asking for an answer, and so never hear of a refusal. A Core
  * or OpenWire client has one such setting for durable messages and one for the others.
+ *
+ * <p>A connection's sessions can differ, since a transacted one never waits. A refusal does not say
+ * which packet it is for, so a connection that has once been answered is taken to hear of all.
  */
 final class Senders {
-  private final Set<RemotingConnection> durable = ConcurrentHashMap.newKeySet();
-  private final Set<RemotingConnection> nonDurable = ConcurrentHashMap.newKeySet();
+  private final Map<RemotingConnection, Boolean> durable = new ConcurrentHashMap<>();
+  private final Map<RemotingConnection, Boolean> nonDurable = new ConcurrentHashMap<>();
 
-  void sending(RemotingConnection connection, boolean isDurable, boolean waits) {
-    Set<RemotingConnection> unanswered = isDurable ? durable : nonDurable;
-    if (waits) {
-      unanswered.remove(connection);
-    } else if (!unanswered.contains(connection)) {
-      unanswered.add(connection);
+  void sending(RemotingConnection connection, boolean isDurable, boolean isTold) {
+    Map<RemotingConnection, Boolean> everTold = isDurable ? durable : nonDurable;
+    Boolean before = everTold.get(connection);
+    if (before == null || isTold && !before) {
+      everTold.merge(connection, isTold, Boolean::logicalOr);
       // Another thread may have ended the connection meanwhile.
       if (connection.isDestroyed()) {
         disconnected(connection);
@@ -32,8 +34,8 @@ final class Senders {
   boolean isUnaware(ServerSession session, Transaction transaction, Message message) {
     boolean commitFails =
         transaction != null && transaction.getState() == Transaction.State.ROLLBACK_ONLY;
-    Set<RemotingConnection> unanswered = message.isDurable() ? durable : nonDurable;
-    return !commitFails && unanswered.contains(session.getRemotingConnection());
+    Map<RemotingConnection, Boolean> everTold = message.isDurable() ? durable : nonDurable;
+    return !commitFails && Boolean.FALSE.equals(everTold.get(session.getRemotingConnection()));
   }
 
   void disconnected(RemotingConnection connection) {
