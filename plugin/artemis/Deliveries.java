@@ -6,7 +6,9 @@ import org.apache.activemq.artemis.core.server.ServerConsumer;
 import org.apache.activemq.artemis.core.transaction.Transaction;
 
 /**
- * Counts redeliveries: each rise of a message's delivery count above 1, and each AMQP release.
+ * Counts redeliveries: each rise of a message's delivery count above 1, and each AMQP release
+ * after which the message returns to a consumer that has had it. A healthy consumer that closes
+ * releases its whole prefetch buffer, and its link can stay open until it has acknowledged.
  *
  * <p>The broker takes the count down again for a message that only passed through a client's
  * buffer, so such a message comes with a count that has been seen, and is not counted again.
@@ -47,7 +49,9 @@ final class Deliveries {
       // The oldest brokers do not show transactions, so the first rollback must tell.
       entry.releasesUnseen = true;
     }
-    retries.record(message, released && !entry.releasesUnseen, entry.counts);
+    boolean isRetry =
+        !entry.releasesUnseen && retries.returnsTo(consumer.sequentialID(), message) && released;
+    retries.record(message, isRetry, entry.counts);
   }
 
   /** An OpenWire client replays a rollback by itself, which shows at its next acknowledgement. */

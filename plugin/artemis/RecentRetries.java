@@ -11,6 +11,7 @@ import org.apache.activemq.artemis.core.server.MessageReference;
  */
 final class RecentRetries {
   private static final int MOST_IN_A_MAP = 20_000;
+  private static final int MOST_CONSUMERS = 16;
   private final AtomicReference<Maps> maps = new AtomicReference<>(new Maps(Map.of()));
 
   private static final class Maps {
@@ -47,13 +48,34 @@ final class RecentRetries {
 
   /** One consumer has a message at a time, and the broker's own locks order the handovers. */
   private static final class Seen {
-    final long first = System.nanoTime();
-    long last = first;
+    boolean isRetried;
+    long first;
+    long last;
     int deliveryCount = 1;
+    /** The latest consumers to be given it again, newest first. */
+    long[] consumers = {};
   }
 
   void clear() {
     maps.set(new Maps(Map.of()));
+  }
+
+  /**
+   * Notes a repeated delivery, and says whether that consumer has had one of this message before.
+   * The consumer's id that a message bears is of no use, being unique only within a session.
+   */
+  boolean returnsTo(long consumer, MessageReference message) {
+    Seen seen = find(new Key(message));
+    for (long earlier : seen.consumers) {
+      if (earlier == consumer) {
+        return true;
+      }
+    }
+    long[] latest = new long[Math.min(seen.consumers.length + 1, MOST_CONSUMERS)];
+    latest[0] = consumer;
+    System.arraycopy(seen.consumers, 0, latest, 1, latest.length - 1);
+    seen.consumers = latest;
+    return false;
   }
 
   void record(MessageReference message, boolean released, Counts counts) {
@@ -66,6 +88,11 @@ final class RecentRetries {
     seen.deliveryCount = deliveryCount;
     if (isAgain && !counts.handedBack) {
       long now = System.nanoTime();
+      if (!seen.isRetried) {
+        seen.isRetried = true;
+        seen.first = now;
+        seen.last = now;
+      }
       counts.redelivered.incrementAndGet();
       counts.retried(now - seen.first, now - seen.last);
       seen.last = now;
