@@ -76,18 +76,20 @@ def test_the_image_holds_the_command_and_no_build_tools(image):
     assert not (image.root / "opt/amq-exporter/bin/pip").exists()
 
 
-def test_the_plugin_component_s_command_copies_the_jars(image):
-    patch = yaml.safe_load((ROOT / "deploy/kustomize/plugin-jars/pod.yaml").read_text())
+@pytest.mark.parametrize(
+    ("name", "main_class"), [("plugin", "Counters"), ("artemis-plugin", "ArtemisCounters")]
+)
+def test_a_plugin_component_s_command_copies_its_jar(image, name, main_class):
+    patch = yaml.safe_load((ROOT / "deploy/kustomize" / name / "pod.yaml").read_text())
     [container] = patch["spec"]["template"]["spec"]["initContainers"]
     volume = image.root / container["volumeMounts"][0]["mountPath"].lstrip("/")
-    volume.mkdir()
+    volume.mkdir(exist_ok=True)
     volume.chmod(0o777)
 
     run(*image.command(read_only=False)[:-1], *container["command"])
 
-    for name, main_class in (("plugin", "Counters"), ("artemis-plugin", "ArtemisCounters")):
-        with zipfile.ZipFile(volume / f"amq-exporter-{name}.jar") as jar:
-            assert f"amqexporter/{main_class}Plugin.class" in jar.namelist()
+    with zipfile.ZipFile(volume / f"amq-exporter-{name}.jar") as jar:
+        assert f"amqexporter/{main_class}Plugin.class" in jar.namelist()
 
 
 def test_it_writes_the_assets(image, tmp_path):

@@ -149,7 +149,8 @@ def test_a_plugin_component_mounts_a_jar_that_it_has_copied(tmp_path, cluster, c
     assert cluster.admit(objects) == {"statefulset", "configmap"}
     assert mount["name"] == copying["volumeMounts"][0]["name"]
     assert mount["subPath"] == f"amq-exporter-{component}.jar"
-    assert f"/opt/amq-exporter/{mount['subPath']}" in copying["command"]
+    assert copying["command"] == ["cp", f"/opt/amq-exporter/{mount['subPath']}", "/plugin/"]
+    assert "../" not in (ROOT / "deploy/kustomize" / component / "kustomization.yaml").read_text()
 
 
 def login_in(folder, pod, objects):

@@ -3,9 +3,11 @@
 # data's, and activemq.xml must name the plugin: see docs/plugin.md.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
-components:
-  - ../plugin-jars
 patches:
+  - path: pod.yaml
+    target:
+      kind: StatefulSet
+      labelSelector: amq-exporter/sidecar=true
   - patch: |
       - op: add
         path: /spec/template/spec/containers/0/volumeMounts/-

@@ -11,7 +11,6 @@ spec:
           command:
             - cp
             - /opt/amq-exporter/amq-exporter-plugin.jar
-            - /opt/amq-exporter/amq-exporter-artemis-plugin.jar
             - /plugin/
           volumeMounts:
             - name: amq-exporter-plugin
