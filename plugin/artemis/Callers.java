@@ -1,5 +1,7 @@
 package amqexporter;
 
+import java.util.function.Predicate;
+
 /** For the few cases in which the broker calls a hook in the same way for different reasons. */
 final class Callers {
   // Enough for the plugin's own frames and the broker's nearest. A look takes microseconds.
@@ -8,7 +10,15 @@ final class Callers {
   private Callers() {}
 
   static boolean include(String method) {
-    return StackWalker.getInstance()
-        .walk(frames -> frames.limit(MOST_FRAMES).anyMatch(f -> f.getMethodName().equals(method)));
+    return any(frame -> frame.getMethodName().equals(method));
+  }
+
+  /** A mirror's target repeats its source's acknowledgements. Its methods differ by release. */
+  static boolean includeMirror() {
+    return any(frame -> frame.getClassName().contains(".amqp.connect.mirror."));
+  }
+
+  private static boolean any(Predicate<StackWalker.StackFrame> test) {
+    return StackWalker.getInstance().walk(frames -> frames.limit(MOST_FRAMES).anyMatch(test));
   }
 }

@@ -21,7 +21,8 @@ final class Removals {
       counts.deadLetter(List.copyOf(copy.targets));
     } else if (copy != null || isGivenUp(message)) {
       counts.lostFailed.incrementAndGet();
-    } else {
+    } else if (!Callers.includeMirror()) {
+      // A mirror's target is not told which of the three it was.
       counts.purged.incrementAndGet();
     }
   }
@@ -30,7 +31,7 @@ final class Removals {
   void acknowledgedByBroker(MessageReference message) {
     boolean waited =
         !message.isInDelivery() || message.getScheduledDeliveryTime() > System.currentTimeMillis();
-    if (waited) {
+    if (waited && !Callers.includeMirror()) {
       ledger.of(message.getQueue()).moved.incrementAndGet();
     }
   }
