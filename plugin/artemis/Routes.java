@@ -32,6 +32,7 @@ final class Routes {
     boolean wasFull;
     Copy copy;
     long refused = QueueLedger.NO_MESSAGE;
+    long refusedCopyOf = QueueLedger.NO_MESSAGE;
     List<Counts> refusedBy;
   }
 
@@ -108,6 +109,7 @@ final class Routes {
   void refused(Message message, RoutingContext context) {
     Latest route = latest.get();
     route.refused = message.getMessageID();
+    route.refusedCopyOf = originalOf(message);
     route.refusedBy = refuse(queuesOf(context));
   }
 
@@ -115,7 +117,9 @@ final class Routes {
     Latest route = latest.get();
     List<Counts> refusedBy = route.refusedBy;
     route.refusedBy = null;
-    if (refusedBy == null || route.refused != message.getMessageID()) {
+    // A divert's target refuses a copy, and that fails the whole send.
+    long id = message.getMessageID();
+    if (refusedBy == null || route.refused != id && route.refusedCopyOf != id) {
       refusedUnrouted(message.getAddressSimpleString(), isLost);
     } else if (isLost) {
       refusedBy.forEach(counts -> counts.lostRefused.incrementAndGet());

@@ -23,11 +23,13 @@ final class Sends {
 
   private static final class Send {
     final Message message;
+    final ActiveMQDestination destination;
     ActiveMQDestination target;
 
     Send(Message message) {
       this.message = message;
-      target = message.getDestination();
+      destination = message.getDestination();
+      target = destination;
     }
   }
 
@@ -71,7 +73,10 @@ final class Sends {
       next.send(exchange, message);
     } catch (Exception refusal) {
       guard.run(() -> {
-        Counts counts = ledger.of(send.target);
+        // The broker clears the region once a forward has succeeded. A refusal after that is the
+        // composite's own.
+        boolean isForwarding = exchange.getRegion() != null;
+        Counts counts = ledger.of(isForwarding ? send.target : send.destination);
         counts.refused.incrementAndGet();
         boolean isUnheard =
             origin == Origin.SENDER && isUnaware(next, exchange.getConnectionContext(), message);

@@ -14,11 +14,14 @@ TINY = """<policyEntry queue="full" memoryLimit="100kb">
   <pendingQueuePolicy><vmQueueCursor/></pendingQueuePolicy>
 </policyEntry>"""
 LOST = "activemq_queue_lost_total"
-FULL = ("full", "full.target", "by_broker.full")
+FULL = ("full", "full.target", "by_broker.full", "full.composite")
 NO_STORE = '<policyEntry queue="full.too" storeUsageHighWaterMark="0"/>'
 COMPOSITE = """<destinationInterceptors><virtualDestinationInterceptor><virtualDestinations>
   <compositeQueue name="composite"><forwardTo>
     <queue physicalName="roomy"/><queue physicalName="full.target"/>
+  </forwardTo></compositeQueue>
+  <compositeQueue name="full.composite" forwardOnly="false"><forwardTo>
+    <queue physicalName="roomy"/>
   </forwardTo></compositeQueue>
 </virtualDestinations></virtualDestinationInterceptor></destinationInterceptors>"""
 
@@ -71,8 +74,9 @@ def test_losses_are_counted_where_they_happen_and_only_then(lab):
 
     broker.send("full", 10, delay_ms=1)
     holder.receive(10, then="rollback")
-    with broker.producer("composite", sync=False) as producer:
-        producer.send(10, persistent=False)
+    for name in ("composite", "full.composite"):
+        with broker.producer(name, sync=False) as producer:
+            producer.send(10, persistent=False)
     with broker.producer("source", sync=False, transacted=True) as producer:
         producer.send(3)
         producer.command("commit")
@@ -83,8 +87,8 @@ def test_losses_are_counted_where_they_happen_and_only_then(lab):
     metrics = exporter.wait_for(LOST, "full", reason="refused", value=10)
 
     lost = metrics.by("destination", LOST, reason="refused")
-    assert {name for name, n in lost.items() if n} == {"full", "by_broker.full", "full.target"}
-    assert lost["full.target"] == 10
+    assert {name for name, n in lost.items() if n} == set(FULL)
+    assert lost["full.target"] == lost["full.composite"] == 10
     assert metrics.get("activemq_queue_refused_total", "full.too") == 1
     assert metrics.get("activemq_queue_messages", "source") == 3
 
