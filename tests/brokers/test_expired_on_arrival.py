@@ -30,6 +30,20 @@ async def test_only_an_excess_that_is_certain_counts(classic, exporter, reads, e
     assert metrics.get(ON_ARRIVAL, "quotes") == expected
 
 
+@pytest.mark.parametrize("report", ["", "&expired_on_arrival=50"], ids=["older jar", "newer jar"])
+async def test_the_topic_serves_until_a_plugin_shows_that_it_counts(classic, exporter, report):
+    bean = install(classic, "")
+    classic.topic("ActiveMQ.Advisory.MasterBroker")
+    classic.queue("quotes", ExpiredCount=0)
+    await exporter.scrape()
+    classic.topic("ActiveMQ.Advisory.Expired.Queue.quotes", EnqueueCount=50)
+    for figures in ("", report, report):
+        bean["Destinations"] = f"queue=quotes&completed=1{figures}\n"
+        metrics = await exporter.scrape()
+
+    assert metrics.get(ON_ARRIVAL, "quotes") == 50
+
+
 async def test_the_plugin_s_count_outlasts_a_failed_read_and_not_a_reset(classic, exporter):
     bean, seen = install(classic, ""), []
     for own, counted in ((9, 50), (9, "unreadable"), (0, 50), (0, 53)):

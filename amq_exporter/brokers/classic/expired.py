@@ -1,12 +1,12 @@
 """Messages that reach their queue already expired, as from a sender with a slow clock.
 
-No counter of the queue's moves for them. The plugin counts them. Without it, they are what the
-queue's advisory topic for expiry has had beyond the queue's own count, since it was first read.
+No counter of the queue's moves for them. The plugin counts them, but an older jar does not. Until
+a plugin reports one, they are what the queue's advisory topic for expiry has had beyond the queue's
+own count, since it was first read.
 """
 
 from dataclasses import dataclass, field
 
-from amq_exporter.brokers import plugin_counts
 from amq_exporter.brokers.classic import rare_beans
 from amq_exporter.brokers.classic.context import ADVISORY_PREFIX, Context
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -58,6 +58,12 @@ class _Memory:
     tallies: dict[str, _Tally] = field(default_factory=dict)
     # The queues that had such a topic at the previous read, or None before the first.
     advised: set[str] | None = None
+    by_plugin: bool = False
+
+    def choose_source(self, by_plugin: bool) -> None:
+        """The two sources count from different starts, so neither can go on from the other."""
+        if by_plugin != self.by_plugin:
+            self.tallies, self.advised, self.by_plugin = {}, None, by_plugin
 
     def tally(self, queue: Queue, from_zero: bool) -> _Tally:
         if queue.name not in self.tallies:
@@ -69,15 +75,17 @@ class _Memory:
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     memory = context.memory.recall(_Memory)
     queues = {queue.name: queue for queue in snapshot.queues}
+    if (report := context.plugin_report) is not None:
+        memory.choose_source(any("expired_on_arrival" in each for each in report.values()))
     if snapshot.has_every_queue:
         memory.tallies = {name: each for name, each in memory.tallies.items() if name in queues}
     for name in memory.tallies.keys() & queues:
         memory.tallies[name].note_reset(queues[name])
     try:
-        for (_, name), figures in (context.plugin_report or {}).items():
+        for (_, name), figures in (report or {}).items():
             if name in queues and (number := figures.get("expired_on_arrival")):
                 memory.tally(queues[name], from_zero=True).note_counted(number)
-        if context.statistics and not plugin_counts.is_installed(context):
+        if context.statistics and not memory.by_plugin:
             await _from_advisories(context, reads, queues, memory)
     finally:
         for name in memory.tallies.keys() & queues:
