@@ -52,6 +52,21 @@ def leaving(how, then, **options):
     return stage
 
 
+def closing_first(**options):
+    """A healthy worker closes its consumer, and only then completes the message that it took."""
+
+    def stage(broker, queue):
+        counts = []
+        for _ in range(3):
+            with broker.consumer(queue, **options) as consumer:
+                wait_until(lambda: _has_all(broker, queue), "the consumer's buffer to fill")
+                counts.append(consumer.receive(then="close_and_ack"))
+            until_no_consumer(broker, queue)
+        return finish(broker, queue, counts)
+
+    return stage
+
+
 def dying(client_options):
     def stage(broker, queue):
         counts = []
@@ -83,6 +98,13 @@ def ending(then, number, **options):
             return [consumer.receive(0 if then == "reject" else SENT)]
 
     return stage
+
+
+def releasing_one(broker, queue):
+    """With no prefetch buffer, the same message comes back each time."""
+    with broker.client("subscribe", queue, ONE_AT_A_TIME["amqp"]) as consumer:
+        consumer.receive(12, then="release")
+        return [consumer.receive(SENT)]
 
 
 def stomp_workers(acknowledge, politely):
@@ -123,7 +145,9 @@ CASES |= {
     "core.xa_rollback": in_xa(2, two_phase=False, client_options=""),
     "core.xa_prepared_rollback": in_xa(2, two_phase=True, client_options=""),
     "core.paged": each_fails(2, "rollback"),
-    "amqp.paged": ending("release", 12, transacted=False),
+    "amqp.paged": releasing_one,
+    "amqp.closes_before_acknowledging": closing_first(transacted=False),
+    "amqp.closes_before_commit": closing_first(),
     "amqp.batch_rollback": batch_rollback,
     "amqp.release": ending("release", 30, transacted=False),
     "amqp.modify": ending("modify", 12, transacted=False),

@@ -19,11 +19,15 @@ INEXACT = {
     "core.dies_with_prefetch": 3 * SENT,
     "core.recover": 2,
     "amqp.recover": 0,
+    "amqp.release": 30 - SENT,
+    "amqp.paged": 12 - 1,
     "openwire.recover": 0,
     "openwire.listener_throws": 0,
 }
 PROTOCOLS = ("core", "amqp", "openwire")
 FLOOD = {"size": 2000, "tolerate_refusal": True}
+# Such a Core client leaves every refusal to the broker.
+NO_CREDITS = "?producerWindowSize=-1"
 SMALL = "<max-size-bytes>100K</max-size-bytes><page-size-bytes>20K</page-size-bytes>"
 SETTINGS = {
     "*.paged": "<max-size-bytes>600</max-size-bytes><page-size-bytes>500</page-size-bytes>",
@@ -32,6 +36,7 @@ SETTINGS = {
     "own_dlq": "<dead-letter-address>own</dead-letter-address>"
     "<auto-create-dead-letter-resources>true</auto-create-dead-letter-resources>",
     "unwanted_by_dlq": "<dead-letter-address>picky</dead-letter-address>",
+    "diverted_dlq": "<dead-letter-address>diverting</dead-letter-address>",
     "drop.*": f"{SMALL}<address-full-policy>DROP</address-full-policy>",
     "fail.*": f"{SMALL}<address-full-policy>FAIL</address-full-policy>",
 }
@@ -45,6 +50,7 @@ ADDRESSES = """
     <queue name="picky"><filter string="colour='red'"/></queue></anycast></address>
   <address name="purged.unattended"><anycast>
     <queue name="purged.unattended" purge-on-no-consumers="true"/></anycast></address>
+  <address name="diverting"><anycast/></address>
   <address name="kept"><anycast><queue name="kept" non-destructive="true"/></anycast></address>"""
 BRIDGE = """
   <connectors><connector name="self">tcp://127.0.0.1:{port}</connector></connectors>
@@ -52,6 +58,15 @@ BRIDGE = """
     <forwarding-address>bridged.to</forwarding-address>
     <confirmation-window-size>1</confirmation-window-size>
     <static-connectors><connector-ref>self</connector-ref></static-connectors></bridge></bridges>"""
+DIVERTS = """<diverts>
+  <divert name="letters"><address>diverting</address>
+    <forwarding-address>diverted.to</forwarding-address><exclusive>true</exclusive></divert>
+  <divert name="sends"><address>diverted.from</address>
+    <forwarding-address>fail.diverted</forwarding-address><exclusive>true</exclusive></divert>
+</diverts>"""
+MIRROR = """<broker-connections><amqp-connection name="mirror" uri="tcp://127.0.0.1:{port}">
+  <mirror/></amqp-connection></broker-connections>"""
+QUEUES = "moved.to bridged bridged.to diverted.to diverted.from fail.diverted mirrored beside"
 
 
 def figures(metrics, name, kind="queue"):
@@ -71,13 +86,14 @@ class Run:
     """One broker for all the cases, since starting it takes longer than they do."""
 
     def __init__(self, lab):
+        self.lab = lab
         self.is_oldest = lab.release == "artemis-2.18"
         settings = SETTINGS if self.is_oldest else SETTINGS | PAGE_LIMITS
         self.broker = lab.new_broker()
         self.broker.configure(
             plugins=WITH_COUNTERS,
-            elements=BRIDGE.format(port=self.broker.port),
-            addresses=anycast_queues([*CASES, "moved.to", "bridged", "bridged.to"]) + ADDRESSES,
+            elements=BRIDGE.format(port=self.broker.port) + DIVERTS,
+            addresses=anycast_queues([*CASES, *QUEUES.split()]) + ADDRESSES,
             address_settings="".join(
                 f'<address-setting match="{match}">{xml}</address-setting>'
                 for match, xml in settings.items()
@@ -123,7 +139,8 @@ class Run:
         targets = metrics.by("destination", "activemq_queue_dead_letter_target_total", dlq="DLQ")
         assert targets == {name: dead for name, (_, _, dead, _) in expected.items() if dead}
         assert metrics.get("activemq_queue_retry_age_seconds", "amqp.release") > 0
-        assert metrics.get("activemq_queue_retry_age_seconds", "stomp.healthy") is None
+        for name in ("stomp.healthy", "amqp.closes_before_acknowledging"):
+            assert metrics.get("activemq_queue_retry_age_seconds", name) is None
 
     def removals(self):
         broker = self.broker
@@ -237,6 +254,51 @@ class Run:
             refused = seen
         return {"refused": refused} | ({"lost refused": lost} if lost else {})
 
+    def refused_transaction(self):
+        """The commit fails, so the sender knows."""
+        name = "fail.transacted"
+        self.flood(name, "openwire")
+        before = figures(self.exporter.scrape(), name)["refused"]
+        with self.broker.speaking("openwire").producer(name, transacted=True) as producer:
+            producer.send(5, **FLOOD)
+            with pytest.raises(RuntimeError, match="commit"):
+                producer.command("commit")
+        self.expect_figures({name: {"refused": before + 5}})
+
+    def refusals_beside_a_transaction(self):
+        """A transacted session never waits for an answer, but its neighbour does."""
+        name = "fail.shared"
+        with self.broker.client("produce", name, NO_CREDITS) as producer:
+            producer.command("send_beside", name="beside", background=True)
+            until(producer, "batches", 1)
+            told = producer.send(150, **FLOOD)["send_errors"]
+        self.expect_figures({name: {"refused": told}})
+
+    def diverted_dead_letters(self):
+        self.broker.dead_letter("diverted_dlq", 2)
+        metrics = self.expect_figures({"diverted_dlq": {"dead_lettered": 2}})
+        target = "activemq_queue_dead_letter_target_total"
+        assert metrics.by("dlq", target, destination="diverted_dlq") == {"diverted.to": 2}
+
+    def diverted_refusals(self):
+        with self.broker.client("produce", "diverted.from", NO_CREDITS) as producer:
+            assert producer.send(100, persistent=False, **FLOOD)["sent"] == 100
+        lost = 100 - self.depth("fail.diverted")
+        self.expect_figures(
+            {"fail.diverted": {"refused": lost, "lost refused": lost}, "diverted.from": {}}
+        )
+
+    def as_a_mirror_s_target(self):
+        source = self.lab.broker(elements=MIRROR.format(port=self.broker.port))
+        source.send("mirrored", 3)
+        wait_until(lambda: self.depth("mirrored") == 3, "the mirror's copies")
+        source.consume("mirrored", 3)
+        source.dead_letter("mirrored")
+        bean = self.broker.queue_mbean("mirrored")
+        wait_until(lambda: self.broker.read(bean, "MessagesKilled"), "the mirror's dead letter")
+        source.kill()
+        self.expect_figures({"mirrored": {"acknowledged": 3}})
+
     def restart(self):
         """The counts begin again, and a message that failed before is still known to have."""
         self.broker.send("survivor")
@@ -257,4 +319,10 @@ def test_the_counts_are_the_clients_own(lab):
     run.full_addresses()
     run.drops_beside_a_consumer()
     run.refusals()
+    run.refused_transaction()
+    run.refusals_beside_a_transaction()
+    run.diverted_dead_letters()
+    run.diverted_refusals()
+    if not run.is_oldest:
+        run.as_a_mirror_s_target()
     run.restart()

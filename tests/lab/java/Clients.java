@@ -110,6 +110,7 @@ public final class Clients {
         case "permit" -> permits.release(number(command, "count"));
         case "send" -> send(command);
         case "commit" -> session.commit();
+        case "send_beside" -> sendBeside(command);
         case "resend" -> resend();
         case "receive" -> receive(command);
         case "browse" -> {
@@ -210,6 +211,17 @@ public final class Clients {
           if (!flag(command, "tolerate_refusal")) throw refused;
         }
         if (command.has("pause_ms")) Thread.sleep(number(command, "pause_ms"));
+      }
+    }
+
+    /** Sends in a second, transacted session of this connection, until that is closed. */
+    void sendBeside(JsonObject command) throws JMSException {
+      Session own = connection.createSession(true, Session.SESSION_TRANSACTED);
+      MessageProducer giver = own.createProducer(destination(command));
+      while (!closed) {
+        for (int i = 0; i < 200; i++) giver.send(own.createMessage());
+        own.rollback();
+        count("batches");
       }
     }
 
@@ -343,7 +355,8 @@ public final class Clients {
         String then = text(command, "then");
         if (then.equals("ack") && message.propertyExists("poison")) then = "rollback";
         switch (then) {
-          case "ack" -> {
+          case "ack", "close_and_ack" -> {
+            if (then.equals("close_and_ack")) consumer.close();
             if (session.getTransacted()) session.commit();
             else message.acknowledge();
             count("completed");
