@@ -9,6 +9,7 @@ import org.apache.activemq.artemis.api.core.Message;
 import org.apache.activemq.artemis.api.core.SimpleString;
 import org.apache.activemq.artemis.core.postoffice.RoutingStatus;
 import org.apache.activemq.artemis.core.protocol.core.Packet;
+import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionSendContinuationMessage;
 import org.apache.activemq.artemis.core.protocol.core.impl.wireformat.SessionSendMessage;
 import org.apache.activemq.artemis.core.security.SecurityAuth;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
@@ -45,6 +46,12 @@ public final class ArtemisCountersPlugin implements ActiveMQServerPlugin {
         SessionSendMessage send = (SessionSendMessage) packet;
         guard.run(() ->
             senders.sending(connection, send.getMessage().isDurable(), send.isRequiresResponse()));
+      } else if (packet instanceof SessionSendContinuationMessage) {
+        guard.run(() -> {
+          if (((SessionSendContinuationMessage) packet).isRequiresResponse()) {
+            senders.awaitingLarge(connection);
+          }
+        });
       }
       return true;
     }

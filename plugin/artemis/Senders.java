@@ -17,9 +17,19 @@ import org.apache.activemq.artemis.spi.core.protocol.RemotingConnection;
 final class Senders {
   private final Map<RemotingConnection, Boolean> durable = new ConcurrentHashMap<>();
   private final Map<RemotingConnection, Boolean> nonDurable = new ConcurrentHashMap<>();
+  private final Map<RemotingConnection, Boolean> large = new ConcurrentHashMap<>();
 
   void sending(RemotingConnection connection, boolean isDurable, boolean isTold) {
-    Map<RemotingConnection, Boolean> everTold = isDurable ? durable : nonDurable;
+    note(isDurable ? durable : nonDurable, connection, isTold);
+  }
+
+  /** The packet that ends a large Core message does not say whether that is durable. */
+  void awaitingLarge(RemotingConnection connection) {
+    note(large, connection, true);
+  }
+
+  private void note(
+      Map<RemotingConnection, Boolean> everTold, RemotingConnection connection, boolean isTold) {
     Boolean before = everTold.get(connection);
     if (before == null || isTold && !before) {
       everTold.merge(connection, isTold, Boolean::logicalOr);
@@ -35,11 +45,14 @@ final class Senders {
     boolean commitFails =
         transaction != null && transaction.getState() == Transaction.State.ROLLBACK_ONLY;
     Map<RemotingConnection, Boolean> everTold = message.isDurable() ? durable : nonDurable;
-    return !commitFails && Boolean.FALSE.equals(everTold.get(session.getRemotingConnection()));
+    RemotingConnection connection = session.getRemotingConnection();
+    boolean mayWait = message.isLargeMessage() && large.containsKey(connection);
+    return !commitFails && !mayWait && Boolean.FALSE.equals(everTold.get(connection));
   }
 
   void disconnected(RemotingConnection connection) {
     durable.remove(connection);
     nonDurable.remove(connection);
+    large.remove(connection);
   }
 }

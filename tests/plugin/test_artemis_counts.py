@@ -267,11 +267,13 @@ class Run:
 
     def refusals_beside_a_transaction(self):
         """A transacted session never waits for an answer, but its neighbour does."""
-        name = "fail.shared"
-        with self.broker.client("produce", name, NO_CREDITS) as producer:
-            producer.command("send_beside", name="beside", background=True)
-            until(producer, "batches", 1)
-            told = producer.send(150, **FLOOD)["send_errors"]
+        name, told = "fail.shared", 0
+        # A large message travels in packets of another kind.
+        for number, size in ((150, 2000), (3, 200_000)):
+            with self.broker.client("produce", name, NO_CREDITS) as producer:
+                producer.command("send_beside", name="beside", background=True)
+                until(producer, "batches", 1)
+                told += producer.send(number, size, tolerate_refusal=True)["send_errors"]
         self.expect_figures({name: {"refused": told}})
 
     def diverted_dead_letters(self):
