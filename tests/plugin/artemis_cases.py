@@ -25,7 +25,8 @@ def with_fitting_clients(lab, broker):
     """A recent Core client often waits in vain for Artemis 2.18 to close a session."""
     if lab.release != "artemis-2.18":
         return broker
-    return broker.reached_from(lab.own(ClientHost(jars=broker.client_jars())))
+    # After a restart, only this view of the broker knows its process.
+    return lab.own(broker.reached_from(lab.own(ClientHost(jars=broker.client_jars()))))
 
 
 def until_no_consumer(broker, queue):
