@@ -60,7 +60,11 @@ async def test_the_jolokia_policy(lab, reader, tmp_path):
     link = f'<networkConnectors><networkConnector name="link" {peer}/></networkConnectors>'
     broker.configure(elements=link).start()
 
-    assert await operations_used(lab, broker, reader) == {"connectionCount", "cursorSize"}
+    assert await operations_used(lab, broker, reader) == {
+        "connectionCount",
+        "cursorSize",
+        "findDeadlockedThreads",
+    }
     with pytest.raises(RuntimeError, match="forbidden"):
         broker.execute(broker.queue_mbean("held"), "browse()")
     with pytest.raises(RuntimeError, match="forbidden"):
@@ -103,7 +107,12 @@ async def test_the_artemis_role(lab, reader):
     broker.start()
 
     used = await operations_used(lab, broker, reader, **MONITOR)
-    assert used == {"getAddressSettingsAsJSON", "listConsumers", "listPreparedTransactions"}
+    assert used == {
+        "findDeadlockedThreads",
+        "getAddressSettingsAsJSON",
+        "listConsumers",
+        "listPreparedTransactions",
+    }
     call = {"type": "exec", "mbean": broker.queue_mbean("held")}
     assert status_as_monitor(broker, operation="removeAllMessages()", **call) == 403
     assert status_as_monitor(broker, operation="browse()", **call) == 403

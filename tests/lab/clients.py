@@ -68,9 +68,9 @@ class Client:
         return self.command("send", count=count, size=size, persistent=persistent, **options)
 
     def receive(self, count=1, then="ack", timeout_ms=10_000, **options):
-        """`then` is ack, rollback, recover, hold, or AMQP's release, modify or reject.
+        """`then` is ack, rollback, recover, hold or close_and_ack.
 
-        Options: background, pause_ms.
+        With AMQP it may also be release, modify or reject. Options: background, pause_ms.
         """
         return self.command("receive", count=count, then=then, timeout_ms=timeout_ms, **options)
 
