@@ -100,7 +100,7 @@ def test_too_little_traffic_and_too_few_consumers(lab, broker):
     senders["bad.gone"] = broker.producer("bad.gone")
     broker.consumer("bad.pair")
     broker.consumer("bad.feed", "topic")
-    watch.minutes(2, traffic)
+    watch.minutes(3, traffic)
     assert watch.firing() == set()
 
 
