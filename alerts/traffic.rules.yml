@@ -26,7 +26,8 @@ groups:
       # A change of the clocks moves all traffic by an hour, so a drop counts only if no such move
       # explains it. Either the traffic has been too low for an hour earlier and an hour later as
       # well, and has not regained two fifths; or what should have begun an hour ago has come neither
-      # early nor late. The last lines add the destination's labels, and leave out one that is exempt
+      # early nor late. Traffic that was due for hours before that is left to the first test, so that
+      # it gets one ticket. The last lines add the destination's labels, and leave out one that is exempt
       # or has a limit of its own. The rate's 4 minutes to fall, the 8 and `for` add up to 16 minutes.
       - alert: ActiveMQTrafficLow
         expr: |
@@ -34,8 +35,8 @@ groups:
             activemq:critical_traffic:rate5m < 2 * activemq:least_traffic_in_70m:rate5m offset 70m
             and max_over_time((max_over_time(activemq:critical_traffic:rate5m[8m]) < activemq:least_traffic_in_70m:rate5m
               < activemq:least_traffic_in_70m:rate5m offset 70m < activemq:least_traffic_in_70m:rate5m offset 140m)[2h:2m])
-            or max_over_time(activemq:critical_traffic:rate5m[150m]) < activemq:least_traffic_in_70m:rate5m offset 140m
-              < activemq:least_traffic_in_70m:rate5m offset 148m and activemq:critical_traffic:rate5m offset 70m unless activemq:least_traffic_in_70m:rate5m offset 280m
+            or max_over_time(activemq:critical_traffic:rate5m[150m]) < activemq:least_traffic_in_70m:rate5m offset 140m < activemq:least_traffic_in_70m:rate5m offset 148m
+              and activemq:critical_traffic:rate5m offset 70m unless (activemq:least_traffic_in_70m:rate5m offset 210m and activemq:least_traffic_in_70m:rate5m offset 280m)
           ) * on (cluster, job, instance, broker, destination) group_right () (last_over_time(activemq_destination_labels[5m])
             or on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_owner[5m])
             or on (cluster, job, instance, broker, destination) last_over_time(activemq_destination_critical[5m]))

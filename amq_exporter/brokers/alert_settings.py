@@ -34,6 +34,9 @@ def mark_error_queues(settings: BrokerSettings, snapshot: Snapshot) -> None:
     if names := settings.matcher.error_queues:
         for queue in snapshot.queues:
             queue.dlq |= queue.name in names
+        sources = (settings.matcher[each.name] for each in (*snapshot.queues, *snapshot.topics))
+        targets = (source.options.dead_letters_to for source in sources if not source.wanted)
+        snapshot.error_queues_of_the_unwanted = frozenset(filter(None, targets))
 
 
 def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:

@@ -9,7 +9,7 @@ from amq_exporter.snapshot import Snapshot, Subscriber
 
 # Classic's default naming. Artemis turns such queues into ordinary subscriptions.
 _VIRTUAL_TOPIC_QUEUE = re.compile(r"Consumer\.[^.]+\.(VirtualTopic\..+)", re.DOTALL)
-# For each wildcard, among the topics that have settings and begin as it does.
+# A wildcard is tried on at most so many of the topics that have settings and begin as it does.
 _MOST_TRIED = 200
 
 
@@ -26,7 +26,7 @@ def note_topics(snapshot: Snapshot, matcher: Matcher) -> None:
             continue
         if queue.is_queue and matcher[each.topic].wanted:
             matcher.include(queue.name)
-        if queue.messages and matcher.entries and is_wildcard(each.topic):
+        if matcher.entries and is_wildcard(each.topic):
             wildcards.append(each)
     if not wildcards:
         return

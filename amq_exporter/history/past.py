@@ -61,7 +61,7 @@ class Past:
         self.seen_at = self.changed_at = self.learned_at = seen_at
         # When its counters were last read. A scrape that runs out of time may read only its depth.
         self.counted_at = 0.0
-        # At the last read, also for a destination that the cap leaves out of the snapshot.
+        # These are kept from the last read, since the cap may leave it out of the snapshot.
         self.consumers: int | None = None
         self.inflight = 0
         # Between the last two reads.

@@ -45,8 +45,10 @@ class Traffic:
     marks: list[_Mark] = field(default_factory=list)
     latest: _Mark = _NO_MARK
     window: float = SHORTEST_WINDOW
-    # The last silence that a batch has made up for, and when that came.
+    # The silence between batches, once two in a row have made up for theirs. A single one may
+    # be an outage, after which a producer sends what it has kept.
     gap: float = 0
+    last_gap: float = 0
     gap_at: float = 0
     # Messages a second, while it last was within its limits.
     usual: float | None = None
@@ -83,7 +85,9 @@ class Traffic:
         least = limits.get("min_enqueued_per_second")
         gap = now - (self.arrived_at or now)
         if least and SHORTEST_WINDOW < gap <= _LONGEST_GAP and 2 * number >= least * gap:
-            self.gap, self.gap_at = gap, now
+            if now - self.gap_at <= 3 * min(gap, self.last_gap):
+                self.gap = gap
+            self.last_gap, self.gap_at = gap, now
         elif number and now - self.gap_at > 3 * self.gap:
             self.gap = 0
         self.window = max(_EXPECTED_MESSAGES / least if least else 0, SHORTEST_WINDOW, 2 * self.gap)

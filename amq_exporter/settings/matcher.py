@@ -78,11 +78,6 @@ class Matcher(dict[str, Matched]):
         self[name] = self._shared[patterns] = matched
         return matched
 
-    def error_queues_of_the_unwanted(self) -> set[str]:
-        """Those that get messages from a destination that the filters leave out."""
-        found = (m.options.dead_letters_to for m in list(self._shared.values()) if not m.wanted)
-        return set(filter(None, found))
-
     def counts_consumers(self, name: str) -> bool:
         return self.has_expectations and bool(self[name].thresholds.get("min_consumers"))
 

@@ -100,7 +100,7 @@ class Measure(Struct, gc=False):
     # The last verdict stands. A measure that has only just fallen below its limit says this too.
     unsure: bool = False
     suspected: bool = False
-    # Where it is about another destination's messages, that one's.
+    # A measure of another destination's messages carries that destination's owner and labels.
     owner: str | None = None
     labels: dict[str, str] | None = None
     policy: str | None = None

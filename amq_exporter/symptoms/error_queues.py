@@ -10,7 +10,7 @@ from amq_exporter.history.broker import History
 from amq_exporter.history.past import Past
 from amq_exporter.history.readings import KEPT_SECONDS, Reading
 from amq_exporter.settings.matcher import Matcher
-from amq_exporter.snapshot import Queue
+from amq_exporter.snapshot import Queue, Snapshot
 
 # A source and its error queue are read at different moments, at worst a scrape apart.
 _SKEW_SECONDS = 60
@@ -29,12 +29,13 @@ class ErrorQueues:
         self._totals: dict[tuple[str, float], tuple[float, float]] = {}
 
     def update(
-        self, dlqs: set[str], matcher: Matcher, by_the_broker: Mapping[str, Sequence[Queue]]
+        self, snapshot: Snapshot, matcher: Matcher, by_the_broker: Mapping[str, Sequence[Queue]]
     ) -> None:
         """At each scrape. `by_the_broker` has, for each DLQ, the sources of the broker's own."""
         history, before = self._history, self.target
         self.target, self.sources, self._totals = {}, defaultdict(list), {}
         self._by_the_broker = by_the_broker
+        dlqs = {queue.name for queue in snapshot.queues if queue.dlq}
         for name in sorted({*history.queues, *history.topics}) if matcher.error_queues else ():
             if (target := matcher[name].options.dead_letters_to) in dlqs and name not in dlqs:
                 self.target[name] = target
@@ -42,7 +43,7 @@ class ErrorQueues:
         gone = {target for name, target in before.items() if name not in self.target}
         self._unknown_at = {
             target: at for target, at in self._unknown_at.items() if at > history.now - KEPT_SECONDS
-        } | dict.fromkeys(gone | matcher.error_queues_of_the_unwanted(), history.now)
+        } | dict.fromkeys(gone | snapshot.error_queues_of_the_unwanted, history.now)
 
     def moved(self, source: str, seconds: float) -> float:
         """A lower bound: the arrivals at its error queue that no other source can have sent."""

@@ -85,9 +85,7 @@ class Judge:
         for consumer in snapshot.stuck_consumers:
             stuck[consumer.queue].append(consumer)
         blind = history.blind_collectors(snapshot)
-        self._error_queues.update(
-            {q.name for q in snapshot.queues if q.dlq}, settings.matcher, sources
-        )
+        self._error_queues.update(snapshot, settings.matcher, sources)
         scene = Scene(snapshot, history, settings, blind, sources, self._error_queues)
         give_causes(scene, stuck)
         snapshot.watched_seconds = history.now - history.began

@@ -35,6 +35,10 @@ def night_shift(_, hour):
     return 2 * (hour >= 22 or hour < 4)
 
 
+def twice_a_day(_, hour):
+    return 3 * (8 <= hour < 10 or 11.5 <= hour < 12.25)
+
+
 def hourly(_, hour):
     return 3 * (hour % 1 < 0.1)
 
@@ -53,6 +57,7 @@ OUTAGES = {
     round_the_clock: [(at(9, 3), at(9, 3.5), 0, 20), (at(19, 14), at(19, 20), 0.1, 20)],
     nightly: [(at(11, 2), at(11, 3), 0, 90)],
     night_shift: [(at(9, 0), at(9, 4), 0, 20), (at(17, 22), at(18, 4), 0, 90)],
+    twice_a_day: [(at(12, 11.5), at(12, 13), 0, 130)],
     hourly: [],
     little: [],
 }

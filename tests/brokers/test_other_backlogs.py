@@ -149,3 +149,30 @@ def days_with_a_ticket(leak_from_day):
 def test_connections_that_follow_the_working_day_are_no_leak():
     assert days_with_a_ticket(leak_from_day=99) == set()
     assert days_with_a_ticket(leak_from_day=8) == {8, 9}
+
+
+async def test_a_subscriber_that_hangs_after_a_round_number_of_messages_pages(classic, play):
+    classic.topic("news")
+    sizes = {"PrefetchSize": 100, "PendingQueueSize": 0, "DispatchedQueueSize": 0}
+    bean = classic.durable("news", "app", "audit", Active=True, DequeueCounter=800, **sizes)
+
+    def hangs(minute):
+        bean["DequeueCounter"] += 20 * (minute < 5)
+        bean["DispatchedQueueSize"] = max(int(minute) - 4, 0)
+
+    _, began = await play(12, hangs, critical="news")
+
+    assert list(pages(began)) == ["news"]
+
+
+async def test_an_empty_wildcard_subscription_keeps_its_topics_settings(artemis, play):
+    artemis.queue("own", address="news.sport", routing="multicast", ConsumerCount=1)
+    bean = artemis.queue("all", address="news.#", routing="multicast", ConsumerCount=1)
+
+    def expires(minute):
+        bean["MessagesAdded"] += 50 * (minute > 2)
+        bean["MessagesExpired"] += 50 * (minute > 2)
+
+    _, began = await play(12, expires, critical=r"news\.sport")
+
+    assert list(pages(began)) == ["news.#"]

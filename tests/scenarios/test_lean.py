@@ -22,9 +22,10 @@ SETTINGS = {
 CLASSIC = {"policies": '<policyEntry queue="stale" expireMessagesPeriod="100"/>'}
 ARTEMIS = {
     "address_settings": '<address-setting match="dropped">'
-    "<dead-letter-address>nowhere</dead-letter-address></address-setting>",
-    "addresses": '<address name="picky"><anycast><queue name="picky">'
-    """<filter string="colour='red'"/></queue></anycast></address>""",
+    "<dead-letter-address>nowhere</dead-letter-address></address-setting>"
+    '<address-setting match="queueless"><auto-create-queues>false</auto-create-queues>'
+    "</address-setting>",
+    "addresses": '<address name="queueless"><anycast/></address>',
 }
 
 
@@ -33,7 +34,8 @@ def test_each_alert_fires_at_the_same_scrape(lab):
         compare(lab, lab.broker(**CLASSIC), set())
     else:
         dropped = Alert("ActiveMQFailedMessagesDropped", "dropped")
-        compare(lab, lab.broker(**ARTEMIS), {dropped, Alert("ActiveMQMessagesUnrouted", "picky")})
+        unrouted = Alert("ActiveMQMessagesUnrouted", "queueless")
+        compare(lab, lab.broker(**ARTEMIS), {dropped, unrouted})
 
 
 @pytest.mark.brokers("classic")
@@ -59,7 +61,8 @@ def compare(lab, broker, special):
     broker.dead_letter("orders", 3)
     broker.dead_letter("quotes", persistent=False)
     broker.dead_letter("dropped")
-    broker.send("picky")
+    if lab.flavor == "artemis":
+        broker.send_to_address("queueless")
     broker.send("stale", 20, ttl_ms=1, persistent=False)
     broker.send("ticks", count=400, size=100_000, persistent=False)
     broker.send("hung", 50)

@@ -1,5 +1,6 @@
 """A broker that answers the exporter, and does not serve its clients as it should."""
 
+import itertools
 import re
 
 import pytest
@@ -127,6 +128,7 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
     fleeting = {name: broker.consumer(f"fleeting.{name}") for name in ("full", "emptied")}
     broker.send("fleeting.full", 50)
     broker.send("dropping", 30, size=1000)
+    rounds = itertools.count(1)
 
     def traffic():
         for sender in senders:
@@ -134,7 +136,7 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
         with broker.producer("rolled.back", transacted=True) as giving_up:
             giving_up.send(10)
         broker.send_to_address("relay")
-        assert target.receive(11)["received"] % 11 == 0
+        assert target.receive(11)["received"] == 11 * next(rounds)
 
     watch = lab.watch(exporter, history=0)
     watch.minutes(2, traffic)
@@ -152,7 +154,8 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
         Alert("ActiveMQAddressFull", "dropping"),
     }
     metrics = exporter.scrape()
-    assert metrics.get("activemq_destination_lost_messages", "fleeting.full") == 50
+    # The broker can miscount by one while it takes messages back from the closing consumer.
+    assert metrics.get("activemq_destination_lost_messages", "fleeting.full") in (49, 50, 51)
     for name in ("orders", "dropping"):
         assert 50 <= metrics.get("activemq_address_unqueued_total", name) <= 80
 

@@ -195,10 +195,10 @@ def test_check_asks_a_shard_only_about_the_brokers_that_it_scrapes(server, start
     exporter.scrape(f"/probe?target={server.address}")
     flags = "check", f"--exporter={exporter.url}"
 
-    assert "127.0.0.1:1" in command(*flags)[1]
+    assert "Broker 127.0.0.1:1\n" in command(*flags)[1]
     _, text = command(*flags, f"--exporter.broker={server.address}")
     assert server.address in text
-    assert "127.0.0.1:1 " not in text
+    assert "Broker 127.0.0.1:1\n" not in text
 
 
 def test_top_tries_a_refused_login_once(server):

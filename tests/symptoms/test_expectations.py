@@ -4,7 +4,7 @@ import pytest
 
 from amq_exporter.snapshot import Queue, Topic
 from tests.symptoms.incidents import FAULT, MINUTE, PAGE, SILENCE, Incident, error_queue, flow
-from tests.symptoms.simulation import Alert, Exporter, Pager, Simulated
+from tests.symptoms.simulation import STEP, Alert, Exporter, Pager, Simulated
 from tests.symptoms.test_verdicts import failing, play, raised
 
 SHARED = [
@@ -78,7 +78,7 @@ def test_a_source_that_is_to_blame_has_one_page_and_ticket_while_another_comes_a
     assert labels["ActiveMQDLQGrowing", "shop"] == {"tier": "gold"}
 
 
-def test_batches_that_meet_the_rate_page_only_until_one_has_been_seen_to():
+def test_batches_that_meet_the_rate_page_only_until_they_have_shown_their_interval():
     def batches(q, fault):
         q.send(1200 * q.every(5 * MINUTE) * (fault < 120 * MINUTE))
         q.work(2000)
@@ -87,7 +87,7 @@ def test_batches_that_meet_the_rate_page_only_until_one_has_been_seen_to():
 
     *early, (start, _) = raised(play(incident, "classic", lambda: 30))[PAGE]
 
-    assert all(end <= 20 * MINUTE for _, end in early)
+    assert all(end <= 25 * MINUTE for _, end in early)
     assert 120 * MINUTE < start - FAULT <= 130 * MINUTE
 
 
@@ -110,3 +110,28 @@ def test_an_alert_that_is_only_held_keeps_its_text():
         texts += [str(v.facts[0]) for v in exporter.read().verdicts if v.broken]
 
     assert set(texts[-6:]) == {"nothing for 10 min", "nothing for 11 min"}
+
+
+def test_an_outage_that_is_made_up_for_is_not_taken_for_a_batch():
+    def script(q, fault):
+        is_down = 0 < fault <= 30 * MINUTE or fault > 60 * MINUTE
+        q.send(0 if is_down else 10 + 3600 * (30 * MINUTE < fault <= 30 * MINUTE + STEP))
+        q.work(5000)
+
+    incident = Incident(script, thresholds={"min_enqueued_per_second": 1}, minutes=100)
+
+    (_, end), (again, _) = raised(play(incident, "classic", lambda: 30))[PAGE]
+
+    assert end - FAULT <= 33 * MINUTE
+    assert 60 * MINUTE < again - FAULT <= 62 * MINUTE
+
+
+def test_a_source_is_blamed_once_an_excluded_one_has_been_deleted():
+    def script(q):
+        flow(q)
+        q.now > 2 * MINUTE or other_queue(q, 0)
+        error_queue(q, 10 * (q.now > 40 * MINUTE))
+
+    pager, _ = watched(script, exclude="other")
+
+    assert Alert(f"ActiveMQ{PAGE}", "q", "shop") in pager.spans

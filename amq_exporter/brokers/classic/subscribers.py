@@ -30,6 +30,8 @@ class _Seen:
     dequeued: int = 0
     awake_until: float = 0
     identity: Attributes | None = None
+    # A count that was no whole number of batches has shown that it does not gather.
+    acknowledges_singly: bool = False
 
 
 class Subscribers(dict[str, _Seen]):
@@ -55,9 +57,12 @@ class Subscribers(dict[str, _Seen]):
         depth = total([bean.get("PendingQueueSize"), _held(bean)])
         if depth is None or (acknowledged := count(bean.get("DequeueCounter"))) is None:
             return False
-        if acknowledged and _may_be_gathering(bean):
+        is_singly = bool(acknowledged % (_batch(bean) or 1))
+        is_singly |= mbean in self and self[mbean].acknowledges_singly
+        if acknowledged and not is_singly and _may_be_gathering(bean):
             depth = 0
         seen = self.setdefault(mbean, _Seen(depth, acknowledged))
+        seen.acknowledges_singly = is_singly
         if seen.awake_until <= now:
             seen.enqueued = seen.dequeued = 0
         # What expires or is discarded leaves without being counted, and so is no progress.
@@ -69,12 +74,14 @@ class Subscribers(dict[str, _Seen]):
         return seen.awake_until > now
 
 
-def _may_be_gathering(bean: Attributes) -> bool:
+def _batch(bean: Attributes) -> int:
     """With DUPS_OK_ACKNOWLEDGE, a subscriber acknowledges half of its prefetch at a time."""
-    batch = math.ceil((count(bean.get("PrefetchSize")) or 0) / 2)
-    if batch < _SMALLEST_BATCH or bean.get("PendingQueueSize") or bean.get("Active") is False:
-        return False
-    return (_held(bean) or 0) < batch and (count(bean.get("DequeueCounter")) or 0) % batch == 0
+    return math.ceil((count(bean.get("PrefetchSize")) or 0) / 2)
+
+
+def _may_be_gathering(bean: Attributes) -> bool:
+    is_served = not bean.get("PendingQueueSize") and bean.get("Active") is not False
+    return is_served and _batch(bean) >= _SMALLEST_BATCH and (_held(bean) or 0) < _batch(bean)
 
 
 def _held(bean: Attributes) -> int | None:
@@ -97,6 +104,6 @@ def _backlog(mbean: str, bean: Attributes, seen: _Seen) -> Queue:
             text(bean.get("ClientId")),
             name or objectname.key(mbean, "consumerId"),
             is_named=bool(name),
-            may_be_gathering=_may_be_gathering(bean),
+            may_be_gathering=not seen.acknowledges_singly and _may_be_gathering(bean),
         ),
     )
