@@ -40,7 +40,7 @@ def test_the_demo_raises_its_alerts_and_ctrl_c_leaves_nothing(tmp_path):
     assert "orders" not in {alert["labels"].get("destination") for alert in under_way}
     texts = " ".join(alert["annotations"]["description"] for alert in under_way)
     assert re.search(
-        r"invoices on shop\. It holds 1 message\. It redelivers [\d.]+ a second", texts
+        r"invoices on shop: redelivering [\d.]+ a second, completing none, 1 waiting", texts
     )
     assert status == 0
     assert len(children) == 5

@@ -84,6 +84,9 @@ class Past:
         """Its habits and its runs stay, and its clocks start again."""
         self.counts, self.began = counts, now
         self.watch = self.pressed_since = self.broker_id = None
+        # Nothing is counted across a restart, so that time is not known to have been quiet.
+        for run in self.runs.values():
+            run.last_at, run.looked_at = run.last_at + now - run.looked_at, now
 
     def forget(self, event: str) -> None:
         """For a kind of event that can no longer happen."""

@@ -176,3 +176,10 @@ async def test_an_empty_wildcard_subscription_keeps_its_topics_settings(artemis,
     _, began = await play(12, expires, critical=r"news\.sport")
 
     assert list(pages(began)) == ["news.#"]
+
+
+def test_an_application_that_starts_with_many_connections_is_no_leak():
+    levels = Levels("connections")
+    numbers = [5 + 100 * bool(minute > 5) + minute // 10 for minute in range(120)]
+
+    assert not any(levels.growth(60 * at, n, n).seconds for at, n in enumerate(numbers))

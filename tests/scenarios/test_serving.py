@@ -140,9 +140,9 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
 
     watch = lab.watch(exporter, history=0)
     watch.minutes(2, traffic)
-    for name, consumer in fleeting.items():
+    for consumer in fleeting.values():
         consumer.close()
-        exporter.wait_for("activemq_queue_messages", f"fleeting.{name}", value=None)
+    wait_until(lambda: "fleeting" not in str(broker.read(broker.mbean, "QueueNames")), "deletion")
     watch.minutes(2, traffic)
 
     page = "ActiveMQCriticalQueueFailing"
@@ -154,8 +154,7 @@ def test_messages_that_reach_no_queue_or_go_with_it(lab, broker):
         Alert("ActiveMQAddressFull", "dropping"),
     }
     metrics = exporter.scrape()
-    # The broker can miscount by one while it takes messages back from the closing consumer.
-    assert metrics.get("activemq_destination_lost_messages", "fleeting.full") in (49, 50, 51)
+    assert metrics.get("activemq_destination_lost_messages", "fleeting.full") == 50
     for name in ("orders", "dropping"):
         assert 50 <= metrics.get("activemq_address_unqueued_total", name) <= 80
 

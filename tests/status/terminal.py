@@ -4,6 +4,7 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -25,6 +26,8 @@ class Terminal:
         self.child = subprocess.Popen(
             [*COMMAND, "top", *arguments],
             env=env | LOGIN | {"TERM": "xterm-256color"},
+            # A test run in the background would pass on that it ignores Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **dict.fromkeys(("stdin", "stdout", "stderr"), self.device),
         )
         self.output = b""

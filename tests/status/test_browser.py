@@ -58,7 +58,7 @@ def fits(page):
 
 
 def shows_the_incidents_on_a_phone(page):
-    assert page.title() == "1 critical · 2 warning · amq-exporter"
+    assert page.title() == "1 unread · 1 critical · 2 warning · amq-exporter"
     first, *warned, fourth = names(page).all_inner_texts()[:4]
     assert (first, fourth) == ("orders.paid", "ActiveMQ.DLQ")
     assert set(warned) == {printable(ODD), "invoices"}

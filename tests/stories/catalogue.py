@@ -166,8 +166,8 @@ def _(stage, queue):
     producer, taker = stage.broker.producer(queue), stage.peer.consumer(queue)
 
     def tick(number):
-        # One such batch fills the other broker's queue.
-        producer.send(10, size=20_000)
+        # One large batch fills the other broker's queue. Small ones drain in time on a fast clock.
+        producer.send(10, size=20_000 if number / 2 < 5 else 100)
         if not until_the_cure(number / 2):
             taker.receive(10 + 20 * (CURE - 3) * (number / 2 == CURE), background=True)
 
