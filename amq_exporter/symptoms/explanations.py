@@ -9,6 +9,8 @@ _NO_PROGRESS = Progress(0)
 # Arrivals and departures are read at different moments, so a smaller difference is no drain.
 _SMALLEST_DRAIN = 0.02
 _SHORTEST_BACKLOG_SECONDS = 10
+# A slower rate would be rounded to 0 an hour.
+_SLOWEST = 0.05 / 3600
 
 
 def explained(
@@ -70,8 +72,8 @@ def _pace(queue: Queue) -> list[Fact]:
     if coming is None or going is None or not queue.messages:
         return []
     facts = [
-        rate("in: ", coming) if coming else Fact("in: none"),
-        rate("out: ", going) if going else Fact("out: none"),
+        rate("in: ", coming) if coming > _SLOWEST else Fact("in: none"),
+        rate("out: ", going) if going > _SLOWEST else Fact("out: none"),
     ]
     # The pace is no guide where others flow past the stuck messages, or there is no backlog.
     is_passed_over = queue.cause in (Cause.ONE_STUCK, Cause.RETRYING, Cause.UNWANTED)
