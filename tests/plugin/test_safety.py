@@ -67,7 +67,9 @@ def test_churn_leaves_the_heap_flat(broker):
         churn(broker, batch)
         heaps.append(heap(broker))
 
-    singles = dict.fromkeys(["CountersPlugin", "CountingFilter", "Ledger", "Redispatches"], 1)
+    singles = dict.fromkeys(
+        ["CountersPlugin", "CountingFilter", "Deadlocks", "Ledger", "Redispatches"], 1
+    )
     remembered = {
         "Guard": 1,
         "Report": 1,
