@@ -56,6 +56,8 @@ def pytest_collection_modifyitems(config, items):
     def wanted(item):
         release = getattr(item, "callspec", None) and item.callspec.params.get("release")
         affordable = full or not item.get_closest_marker("heavy")
+        if item.get_closest_marker("lengthy"):
+            affordable = config.getoption("--matrix")
         if item.get_closest_marker("by_chance"):
             affordable = config.getoption("-m") == "by_chance"
         if not all(map(config.getoption, GIVEN & {*item.fixturenames})):

@@ -42,7 +42,7 @@ def test_compose_mounts_files_that_exist_and_publishes_on_loopback(overrides):
     assert hosts == {"127.0.0.1"}
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 @pytest.mark.timeout(900)
 @pytest.mark.brokers("artemis-2.40")
 def test_compose_s_variables_put_the_plugin_into_a_stock_artemis(lab):

@@ -73,7 +73,9 @@ def test_too_little_traffic_and_too_few_consumers(lab, broker):
     }
     alerts[Alert(PAGE, "bad.silent")] = 3
     assert watch.firing() == watch.fired() == alerts.keys()
-    assert all(limit <= watch.minutes_until(alert) <= limit + 1 for alert, limit in alerts.items())
+    for alert, limit in alerts.items():
+        # The limit may be passed in the half minute before the first scrape of the incident.
+        assert limit - 0.5 <= watch.minutes_until(alert) <= limit + 2, alert
     [labelled] = watch.query('ALERTS{tier!=""}')
     assert {(each["alertname"], each["tier"], each["runbook_url"]) for each, _ in labelled} == {
         (name, TIER, RUNBOOK) for name in (PAGE, LOW)

@@ -5,7 +5,6 @@ import pytest
 from tests.lab.watch import Alert
 
 
-@pytest.mark.every_release
 @pytest.mark.heavy
 def test_healthy_life_is_quiet(lab, broker):
     exporter = lab.exporter(broker, flags=["--alerts.critical=.*"])

@@ -20,6 +20,7 @@ def with_queues(broker, count):
     return names
 
 
+@pytest.mark.lengthy
 def test_behind_four_megabits_a_broker_is_up_and_soon_whole(lab):
     broker = lab.new_broker(java_options=["-Xmx2g"]).configure(policies=NO_SWEEP).start()
     names, link = with_queues(broker, 10_000), threading.Lock()

@@ -32,7 +32,7 @@ def ours(snapshot):
 @both_flavors
 @pytest.mark.parametrize(
     "speed",
-    [400_000, pytest.param(60_000, marks=pytest.mark.heavy)],
+    [400_000, pytest.param(60_000, marks=pytest.mark.lengthy)],
     ids=["slow", "slower than a listing"],
 )
 async def test_behind_a_slow_link_every_queue_gets_its_turn(

@@ -37,7 +37,7 @@ def test_every_story_has_its_right_outcome(lab, release):
     Play(lab, Stage(lab, release, SPEED)).check()
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 @pytest.mark.brokers("classic")
 def test_and_with_the_plugin(lab, release):
     Play(lab, Stage(lab, release, SPEED, plugin=True)).check()
