@@ -599,7 +599,7 @@ class Snapshot(Struct):
     # For each pattern for critical or owned destinations, how many it matches, if all were read.
     setting_matches: dict[str, int] = {}
     # These get messages from a destination that the filters leave out.
-    error_queues_of_the_unwanted: frozenset[str] = frozenset()
+    error_queues_of_the_unwanted: list[str] = []
     # About the broker's configuration. Incidents have metrics of their own.
     findings: list[Finding] = []
     # When the queues were read, or None if they were not.

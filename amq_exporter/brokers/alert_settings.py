@@ -36,7 +36,7 @@ def mark_error_queues(settings: BrokerSettings, snapshot: Snapshot) -> None:
             queue.dlq |= queue.name in names
         sources = (settings.matcher[each.name] for each in (*snapshot.queues, *snapshot.topics))
         targets = (source.options.dead_letters_to for source in sources if not source.wanted)
-        snapshot.error_queues_of_the_unwanted = frozenset(filter(None, targets))
+        snapshot.error_queues_of_the_unwanted = sorted(set(filter(None, targets)))
 
 
 def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:

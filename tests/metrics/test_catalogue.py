@@ -31,7 +31,7 @@ def example(kind, name):
         return example(arguments[0], name)
     if origin is typing.Literal:
         return arguments[0]
-    if origin in (list, tuple, frozenset):
+    if origin in (list, tuple):
         return origin(example(argument, name) for argument in arguments)
     if origin in (dict, Mapping):
         return {name: example(arguments[1], name)}
