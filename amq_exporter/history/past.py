@@ -86,7 +86,8 @@ class Past:
         self.watch = self.pressed_since = self.broker_id = None
         # Nothing is counted across a restart, so that time is not known to have been quiet.
         for run in self.runs.values():
-            run.last_at, run.looked_at = run.last_at + now - run.looked_at, now
+            away = now - run.looked_at
+            run.since, run.last_at, run.looked_at = run.since + away, run.last_at + away, now
 
     def forget(self, event: str) -> None:
         """For a kind of event that can no longer happen."""

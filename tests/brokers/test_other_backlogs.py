@@ -183,3 +183,16 @@ def test_an_application_that_starts_with_many_connections_is_no_leak():
     numbers = [5 + 100 * bool(minute > 5) + minute // 10 for minute in range(120)]
 
     assert not any(levels.growth(60 * at, n, n).seconds for at, n in enumerate(numbers))
+
+
+async def test_one_read_in_the_middle_of_a_batch_does_not_make_a_subscriber_hung(classic, play):
+    classic.topic("news")
+    sizes = {"PrefetchSize": 100, "PendingQueueSize": 0, "DispatchedQueueSize": 7}
+    bean = classic.durable("news", "app", "audit", Active=True, DequeueCounter=100, **sizes)
+
+    def gathers(minute):
+        bean["DequeueCounter"] = 100 if minute < 1 else 123 if minute == 1 else 150
+
+    _, began = await play(20, gathers, critical="news")
+
+    assert not began

@@ -30,7 +30,8 @@ class _Seen:
     dequeued: int = 0
     awake_until: float = 0
     identity: Attributes | None = None
-    # A count that was no whole number of batches has shown that it does not gather.
+    # Two counts in a row that were no whole number of batches have shown that it does not gather.
+    # A single one may have been read in the middle of a batch.
     acknowledges_singly: bool = False
 
 
@@ -57,9 +58,10 @@ class Subscribers(dict[str, _Seen]):
         depth = total([bean.get("PendingQueueSize"), _held(bean)])
         if depth is None or (acknowledged := count(bean.get("DequeueCounter"))) is None:
             return False
-        is_singly = bool(acknowledged % (_batch(bean) or 1))
-        is_singly |= mbean in self and self[mbean].acknowledges_singly
-        if acknowledged and not is_singly and _may_be_gathering(bean):
+        batch, before = _batch(bean) or 1, self.get(mbean, _Seen(depth, acknowledged))
+        is_odd = bool(acknowledged % batch)
+        is_singly = before.acknowledges_singly or (is_odd and bool(before.acknowledged % batch))
+        if acknowledged and not (is_odd or is_singly) and _may_be_gathering(bean):
             depth = 0
         seen = self.setdefault(mbean, _Seen(depth, acknowledged))
         seen.acknowledges_singly = is_singly
