@@ -168,8 +168,11 @@ def _(stage, queue):
     def tick(number):
         # One large batch fills the other broker's queue. Small ones drain in time on a fast clock.
         producer.send(10, size=20_000 if number / 2 < 5 else 100)
-        if not until_the_cure(number / 2):
-            taker.receive(10 + 20 * (CURE - 3) * (number / 2 == CURE), background=True)
+        if number / 2 < 3:
+            taker.receive(10, background=True)
+        elif number / 2 == CURE:
+            taker.close()
+            stage.peer.listener(queue, work_ms=0)
 
     return tick
 
