@@ -600,6 +600,8 @@ class Snapshot(Struct):
     setting_matches: dict[str, int] = {}
     # These get messages from a destination that the filters leave out.
     error_queues_of_the_unwanted: list[str] = []
+    # Queues that a pattern with `min_consumers` or a limit on traffic matches only by chance.
+    without_expectations: list[str] = []
     # About the broker's configuration. Incidents have metrics of their own.
     findings: list[Finding] = []
     # When the queues were read, or None if they were not.

@@ -4,7 +4,9 @@ import asyncio
 
 from amq_exporter.brokers.subscribers import note_topics
 from amq_exporter.settings import BrokerSettings
-from amq_exporter.snapshot import AlertSettings, Snapshot
+from amq_exporter.settings.destinations import EXPECTATIONS
+from amq_exporter.settings.matcher import Matcher
+from amq_exporter.snapshot import AlertSettings, Queue, Snapshot
 
 _MANY_TOPICS = 200
 
@@ -18,25 +20,47 @@ async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> No
         counts = matcher.count(names)
     else:
         counts = await asyncio.to_thread(matcher.count, names)
-    mark_error_queues(settings, snapshot)
     if len(snapshot.topics) > _MANY_TOPICS:
-        await asyncio.to_thread(note_topics, snapshot, matcher)
+        await asyncio.to_thread(mark_destinations, snapshot, matcher)
     else:
-        note_topics(snapshot, matcher)
+        mark_destinations(snapshot, matcher)
     failed = any(snapshot.collectors.get(name) for name in ("topics", "addresses"))
     all_hidden = snapshot.omitted.get("hidden") and not snapshot.queues
     if snapshot.has_every_queue and not failed and not all_hidden:
         snapshot.setting_matches = counts
 
 
-def mark_error_queues(settings: BrokerSettings, snapshot: Snapshot) -> None:
-    """After the collectors, which would take these for places where the broker puts messages."""
-    if names := settings.matcher.error_queues:
-        for queue in snapshot.queues:
-            queue.dlq |= queue.name in names
-        sources = (settings.matcher[each.name] for each in (*snapshot.queues, *snapshot.topics))
+def mark_destinations(snapshot: Snapshot, matcher: Matcher) -> None:
+    """Notes what the settings imply, before the filters and the cap take destinations away.
+
+    It runs after the collectors, which would take an error queue for one of the broker's own DLQs.
+    """
+    for queue in snapshot.queues if matcher.error_queues else ():
+        queue.dlq |= queue.name in matcher.error_queues
+    note_topics(snapshot, matcher)
+    if matcher.error_queues:
+        sources = (matcher[each.name] for each in (*snapshot.queues, *snapshot.topics))
         targets = (source.options.dead_letters_to for source in sources if not source.wanted)
         snapshot.error_queues_of_the_unwanted = sorted(set(filter(None, targets)))
+    if matcher.has_expectations:
+        snapshot.without_expectations = [
+            queue.name for queue in snapshot.queues if _is_matched_by_chance(queue, matcher)
+        ]
+
+
+def _is_matched_by_chance(queue: Queue, matcher: Matcher) -> bool:
+    """Whether the traffic and the consumers that its settings expect are meant for another.
+
+    A pattern for an application's queues often matches its DLQs, where silence is good. Artemis
+    makes up the name of a subscription's queue, which its topic's pattern may match too.
+    """
+    if queue.dlq or queue.holds_expired:
+        return True
+    if not (queue.subscriber and queue.address) or queue.name == queue.address:
+        return False
+    of_topic = matcher[queue.address].entries
+    own = (e for e in matcher[queue.name].entries if not any(e is each for each in of_topic))
+    return not any(entry.thresholds.model_fields_set & EXPECTATIONS for entry in own)
 
 
 def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:

@@ -35,15 +35,17 @@ class Levels:
         latest.lowest, latest.highest = min(latest.lowest, number), max(latest.highest, number)
         first, steepest = len(periods) - 1, 0
         while first and periods[first - 1].lowest < periods[first].lowest:
-            steepest = max(steepest, periods[first].lowest - periods[first - 1].lowest)
             first -= 1
+            two_later = periods[min(first + 2, len(periods) - 1)]
+            steepest = max(steepest, two_later.lowest - periods[first].lowest)
         start = periods[first].lowest
         # A level that it has had in the last week, and came down from, is its usual rhythm.
         earlier = max((each.highest for each in islice(periods, first)), default=0)
         rise, seconds = latest.lowest - start, (len(periods) - 1 - first) * _PERIOD
         is_clear = rise >= _SMALLEST_RISE and latest.lowest > _LEAST_FACTOR * max(start, earlier)
         # One jump with little before or after it is an application that has been started.
-        is_clear &= rise - steepest >= _SMALLEST_RISE / 2
+        # The start may lie across the end of a period, so the jump is measured over two.
+        is_clear &= rise - steepest >= _SMALLEST_RISE / 4
         # Before a day has been seen, many hosts that each add a few are just a morning.
         is_spread = most_of_one_host is not None and 2 * most_of_one_host < rise
         if not is_clear or (is_spread and first * _PERIOD < _DAY and seconds < _DAY / 2):

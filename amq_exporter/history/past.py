@@ -84,10 +84,8 @@ class Past:
         """Its habits and its runs stay, and its clocks start again."""
         self.counts, self.began = counts, now
         self.watch = self.pressed_since = self.broker_id = None
-        # Nothing is counted across a restart, so that time is not known to have been quiet.
         for run in self.runs.values():
-            away = now - run.looked_at
-            run.since, run.last_at, run.looked_at = run.since + away, run.last_at + away, now
+            run.skip_to(now)
 
     def forget(self, event: str) -> None:
         """For a kind of event that can no longer happen."""

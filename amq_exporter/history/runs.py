@@ -30,6 +30,11 @@ class Run:
         patience = min(max(_SHORTEST_PATIENCE + 3 * self.gap, while_young), LONGEST_PATIENCE)
         return self.looked_at - self.last_at <= patience
 
+    def skip_to(self, now: float) -> None:
+        """Nothing is counted across a restart, so that time is neither quiet nor part of it."""
+        away = now - self.looked_at
+        self.since, self.last_at, self.looked_at = self.since + away, self.last_at + away, now
+
     def note(self, events: float, now: float) -> None:
         if events:
             quiet = self.looked_at - self.last_at

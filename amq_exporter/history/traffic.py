@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from amq_exporter.history.broker import History, Pasts
 from amq_exporter.settings.matcher import Matcher
-from amq_exporter.snapshot import Consumer, Queue, Snapshot
+from amq_exporter.snapshot import Consumer, Snapshot
 
 # A rate is taken over a time in which its limit allows so many messages, so that chance seldom
 # takes it across, and over no less than three scrapes at the usual interval.
@@ -132,9 +132,7 @@ class Expected(dict[str, Traffic]):
         if not matcher.has_expectations:
             self.clear()
             return
-        # A pattern for an application's queues often matches its DLQs, where silence is good.
-        unwanted = {queue.name for queue in snapshot.queues if queue.dlq or queue.holds_expired}
-        unwanted.update(q.name for q in snapshot.queues if _only_follows_its_topic(q, matcher))
+        unwanted = set(snapshot.without_expectations)
         for name in {*self, *history.queues, *history.topics}:
             matched = matcher[name]
             if not (matched.has_expectations and matched.wanted) or name in unwanted:
@@ -174,13 +172,6 @@ class Expected(dict[str, Traffic]):
         traffic.present_at = now if read else traffic.present_at
         traffic.note_arrivals(now, arrivals, limits)
         return traffic
-
-
-def _only_follows_its_topic(queue: Queue, matcher: Matcher) -> bool:
-    """Artemis makes up a subscription's name, which its topic's pattern may match by chance."""
-    if not (queue.subscriber and queue.address) or queue.name == queue.address:
-        return False
-    return matcher[queue.name].patterns <= matcher[queue.address].patterns
 
 
 def _was_read(pasts: Pasts, name: str, now: float) -> bool:

@@ -23,7 +23,7 @@ def play(monkeypatch, server, reader):
         ahead, began = 0, {}
         monkeypatch.setattr(clock, "at", lambda moment: moment + ahead)
         source = reader(server.address, **settings).source
-        for step in range(2 * minutes):
+        for step in range(int(2 * minutes)):
             each_scrape(step / 2)
             [snapshot] = await source.read(20)
             assert not any(snapshot.collectors.values())
@@ -178,11 +178,22 @@ async def test_an_empty_wildcard_subscription_keeps_its_topics_settings(artemis,
     assert list(pages(began)) == ["news.#"]
 
 
-def test_an_application_that_starts_with_many_connections_is_no_leak():
+@pytest.mark.parametrize("start", range(1, 20))
+def test_an_application_that_starts_with_many_connections_is_no_leak(start):
     levels = Levels("connections")
-    numbers = [5 + 100 * bool(minute > 5) + minute // 10 for minute in range(120)]
+    numbers = [5 + min(max(minute - start, 0) * 25, 100) + minute // 10 for minute in range(120)]
 
     assert not any(levels.growth(60 * at, n, n).seconds for at, n in enumerate(numbers))
+
+
+@pytest.mark.parametrize(("per_hour", "minutes"), [(100, 30), (1000, 30), (12, 250)])
+def test_a_steady_leak_is_found_once_it_is_large(per_hour, minutes):
+    levels = Levels("connections")
+    numbers = [5 + minute * per_hour // 60 for minute in range(minutes + 1)]
+
+    *_, last = [levels.growth(60 * at, n, n).seconds for at, n in enumerate(numbers)]
+
+    assert last > LONGEST_GROWTH
 
 
 async def test_one_read_in_the_middle_of_a_batch_does_not_make_a_subscriber_hung(classic, play):
@@ -196,3 +207,35 @@ async def test_one_read_in_the_middle_of_a_batch_does_not_make_a_subscriber_hung
     _, began = await play(20, gathers, critical="news")
 
     assert not began
+
+
+@pytest.mark.parametrize(
+    ("settings", "more", "short"),
+    [
+        ({}, [], set()),
+        ({"max_destinations": 1}, [], set()),
+        ({}, [{"match": r".*\.audit", "owner": "ops"}], set()),
+        ({}, [{"match": r".*\.audit", "thresholds": {"min_consumers": 3}}], {"news.audit"}),
+    ],
+)
+async def test_a_topics_minimum_of_consumers_is_not_each_subscriptions(
+    artemis, play, settings, more, short
+):
+    for name in ("news.audit", "news.billing"):
+        artemis.queue(name, address="news", routing="multicast", ConsumerCount=1)
+    entries = [*more, {"match": "news.*", "thresholds": {"min_consumers": 2}}]
+
+    _, began = await play(5, destinations=entries, **settings)
+
+    assert {name for alert, name in began if alert == "ActiveMQTooFewConsumers"} == short
+
+
+async def test_a_virtual_topics_queue_that_the_filter_admits_is_a_known_source(classic, play):
+    classic.topic("VirtualTopic.news")
+    classic.queue("Consumer.app.VirtualTopic.news")
+    entries = [{"match": r"Consumer\..*", "dead_letters_to": "errors"}]
+
+    snapshot, _ = await play(0.5, destinations=entries, include=r"VirtualTopic\..*")
+
+    assert [queue.name for queue in snapshot.queues] == ["Consumer.app.VirtualTopic.news"]
+    assert not snapshot.error_queues_of_the_unwanted

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
-from amq_exporter.brokers.alert_settings import alert_settings, mark_error_queues
+from amq_exporter.brokers.alert_settings import alert_settings, mark_destinations
 from amq_exporter.brokers.failures import failure
 from amq_exporter.brokers.precedence import settle
 from amq_exporter.brokers.selection import Selection, wanted
@@ -223,7 +223,7 @@ class Exporter:
                 part,
                 [kind(**fields) for each, fields in simulated.others if each is kind],
             )
-        mark_error_queues(self.settings, snapshot)
+        mark_destinations(snapshot, self.settings.matcher)
         wants = partial(wanted, self.settings)
         self._judge.history.record(snapshot, now, self._attempts, simulated.restarts, wants, None)
         Selection(self.settings).choose(snapshot)

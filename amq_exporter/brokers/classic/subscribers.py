@@ -58,13 +58,15 @@ class Subscribers(dict[str, _Seen]):
         depth = total([bean.get("PendingQueueSize"), _held(bean)])
         if depth is None or (acknowledged := count(bean.get("DequeueCounter"))) is None:
             return False
-        batch, before = _batch(bean) or 1, self.get(mbean, _Seen(depth, acknowledged))
-        is_odd = bool(acknowledged % batch)
-        is_singly = before.acknowledges_singly or (is_odd and bool(before.acknowledged % batch))
-        if acknowledged and not (is_odd or is_singly) and _may_be_gathering(bean):
+        is_new, seen = mbean not in self, self.setdefault(mbean, _Seen(depth, acknowledged))
+        batch = _batch(bean) or 1
+        is_between_batches = bool(acknowledged % batch)
+        seen.acknowledges_singly |= is_between_batches and bool(seen.acknowledged % batch)
+        is_batched = acknowledged and not (is_between_batches or seen.acknowledges_singly)
+        if is_batched and _may_be_gathering(bean):
             depth = 0
-        seen = self.setdefault(mbean, _Seen(depth, acknowledged))
-        seen.acknowledges_singly = is_singly
+        if is_new:
+            seen.depth = depth
         if seen.awake_until <= now:
             seen.enqueued = seen.dequeued = 0
         # What expires or is discarded leaves without being counted, and so is no progress.
