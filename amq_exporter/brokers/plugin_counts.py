@@ -67,7 +67,7 @@ def fill(destination: Destination, figures: Figures, no_losses: Figures) -> None
     lost = {reason: get(f"lost.{reason}", 0) for reason in no_losses} if figures else {}
     destination.lost = lost if any(lost.values()) else no_losses
     if isinstance(destination, Queue):
-        destination.retry_age_seconds = clock.age(get("retry_ms", 0) / 1000) or None
+        destination.retry_age_seconds = clock.age(ms / 1000) if (ms := get("retry_ms")) else None
 
 
 def fill_dead_letters(context: BrokerContext, reads: PacedReads, snapshot: Snapshot) -> None:

@@ -21,7 +21,9 @@ from amq_exporter.jolokia.reads import Attributes, Read
 ASK_AGAIN_SECONDS = 300
 # For each queue, until a table has shown its size.
 _ROW_BYTES = 200
-_ROWS = msgspec.json.Decoder(list[tuple[Any, ...]])
+
+Row = tuple[Any, ...]
+_ROWS = msgspec.json.Decoder(list[tuple[str | int | float | bool | None, ...]])
 
 
 @dataclass
@@ -41,12 +43,15 @@ class Presence:
 
 class Table(NamedTuple):
     attributes: tuple[str, ...]
-    rows: list[tuple[Any, ...]]
+    rows: list[Row]
     # What the census bean said, if it said the same before and after.
     census: Attributes
 
+    def bean(self, row: Row) -> Attributes:
+        return dict(zip(self.attributes, row, strict=True))
+
     def beans(self) -> Iterator[Attributes]:
-        return (dict(zip(self.attributes, row, strict=True)) for row in self.rows)
+        return map(self.bean, self.rows)
 
 
 def mbean(context: BrokerContext) -> str:

@@ -1,6 +1,8 @@
 """All that is remembered of one broker. It outlives failed reads, reloads and restarts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from operator import attrgetter
 
 from amq_exporter.history.ages import AgeHistory
 from amq_exporter.history.browsers import Browsers
@@ -35,6 +37,7 @@ _UNREAD_KEPT_SECONDS = 3600
 _FAILED_KEPT_SECONDS, _MOST_FAILED_KEPT = 86400, 10_000
 _DLQ_WINDOW, _REDISPATCH_WINDOW, _RATE_WINDOW = 600, 300, 90
 _FIND_OTHER_BACKLOGS = "consumers", "topics", "durable", "network"
+_UNKNOWN_LOSSES = [None] * len(LOSS_REASONS)
 
 Wants = Callable[[str], bool]
 
@@ -188,7 +191,7 @@ class History:
     ) -> None:
         known = snapshot.known_consumers
         dlq_has_received = False
-        for queue in sorted(queues, key=lambda queue: not queue.dlq):
+        for queue in sorted(queues, key=attrgetter("dlq"), reverse=True):
             consumers = None if known is None else known.get(queue.name, ())
             counts = _counts_of_queue(queue, consumers)
             past = pasts.get(queue.name)
@@ -264,31 +267,31 @@ class History:
 
 
 def _give_recent_figures(queue: Queue, past: Past, now: float) -> None:
-    readings = past.readings
-    if not readings:
-        if past.began < now and queue.enqueued is not None:
-            queue.enqueued_per_second = queue.dequeued_per_second = 0
-    elif queue.enqueued is not None and (change := readings.change(_RATE_WINDOW)).time:
+    if not (readings := past.readings):
+        if queue.enqueued is not None:
+            queue.recent_dead_letters = 0 if queue.dlq else None
+            if past.began < now:
+                queue.enqueued_per_second = queue.dequeued_per_second = 0
+        return
+    if queue.enqueued is not None and (change := readings.change(_RATE_WINDOW)).time:
         queue.enqueued_per_second = change.arrived / change.time
         queue.dequeued_per_second = change.departed / change.time
-    if readings and queue.messages:
+    if queue.messages:
         queue.stuck = readings.latest.departed == readings.previous.departed
-    if readings and readings.latest.redispatched:
+    if readings.latest.redispatched:
         repeats = round(readings.change(_REDISPATCH_WINDOW).redispatched, 1)
         queue.recent_redispatches = repeats if repeats > 0 else None
     if queue.dlq and queue.enqueued is not None:
-        queue.recent_dead_letters = (
-            round(readings.change(_DLQ_WINDOW).arrived, 1) if readings else 0
-        )
+        queue.recent_dead_letters = round(readings.change(_DLQ_WINDOW).arrived, 1)
 
 
 def _has_worked(snapshot: Snapshot, collector: str) -> bool:
     return collector in snapshot.collectors and not snapshot.collectors[collector]
 
 
-def _losses(destination: Destination) -> list[int | None]:
+def _losses(destination: Destination) -> Iterable[int | None]:
     lost = destination.lost
-    return [None] * 4 if lost is None else [lost.get(reason, 0) for reason in LOSS_REASONS]
+    return _UNKNOWN_LOSSES if lost is None else map(lost.get, LOSS_REASONS, repeat(0))
 
 
 def _counts_of_topic(topic: Topic) -> Counts:
@@ -306,10 +309,11 @@ def _counts_of_topic(topic: Topic) -> Counts:
 
 def _counts_of_queue(queue: Queue, consumers: Sequence[Consumer] | None) -> Counts:
     refused, temp_full, failed, address_full = _losses(queue)
-    arrived, departed, expired = (
-        None if own is None else own + (queue.expired_on_arrival or 0)
-        for own in (queue.enqueued, queue.dequeued, queue.expired)
-    )
+    arrived, departed, expired = queue.enqueued, queue.dequeued, queue.expired
+    if late := queue.expired_on_arrival:
+        arrived, departed, expired = (
+            None if own is None else own + late for own in (arrived, departed, expired)
+        )
     return Counts(
         arrived,
         departed,

@@ -1,10 +1,12 @@
 """One destination's past, from counters that can be reset, restarted or unreadable."""
 
+from itertools import compress
+from operator import add, itemgetter, ne
 from typing import NamedTuple
 
 from amq_exporter.history.habits import Flow, UsualRetries
 from amq_exporter.history.progress import Watch
-from amq_exporter.history.readings import KEPT_SECONDS, Reading, Readings
+from amq_exporter.history.readings import KEPT_SECONDS, Reading, Readings, as_reading
 from amq_exporter.history.runs import Run
 
 
@@ -42,6 +44,7 @@ AFTER_A_RESTART = ZERO._replace(arrived=None, received=None, redispatched=None)
 _COLUMNS = len(Reading._fields) - 2
 _EVENTS = ("expired", "dead_lettered", *Counts._fields[_COLUMNS:])
 _EVENT_PLACES = [(name, Counts._fields.index(name)) for name in _EVENTS]
+_of_events = itemgetter(*(place for _, place in _EVENT_PLACES))
 _REDISPATCHED = Counts._fields.index("redispatched")
 
 
@@ -78,7 +81,7 @@ class Past:
 
     @property
     def has_failed(self) -> bool:
-        return any(self.counts[place] for _, place in _EVENT_PLACES)
+        return any(_of_events(self.counts))
 
     def restart(self, counts: Counts, now: float) -> None:
         """Its habits and its runs stay, and its clocks start again."""
@@ -121,17 +124,17 @@ class Past:
 
     def _rises(self, counts: Counts, now: float) -> list[int]:
         """A counter that has fallen has begun again from 0. One that is unknown waits its turn."""
-        rises, kept, was_reset = [], [], False
-        for place, (old, new) in enumerate(zip(self.counts, counts, strict=True)):
-            kept.append(old if new is None else new)
-            if old is None or new is None:
-                rises.append(0)
-            elif place == _REDISPATCHED:
-                rises.append(0 if was_reset else new - old)
-            else:
-                rises.append(new - old if new >= old else new)
+        rises, was_reset, before = [0] * len(counts), False, self.counts
+        self.counts = counts
+        for place in compress(range(len(counts)), map(ne, before, counts)):
+            old, new = before[place], counts[place]
+            if new is None:
+                self.counts = self.counts._replace(**{Counts._fields[place]: old})
+            elif old is not None and place == _REDISPATCHED:
+                rises[place] = 0 if was_reset else new - old
+            elif old is not None:
+                rises[place] = new - old if new >= old else new
                 was_reset = was_reset or new < old
-        self.counts = Counts._make(kept)
         if was_reset:
             # Ages are worked out from the counters, so they have begun again too.
             self.began = now
@@ -144,13 +147,13 @@ class Past:
         if counts.acknowledged is None:
             # Classic counts an expired persistent message as a dead letter too.
             rises[2] = max(departed - max(expired, dead_lettered), 0)
-        sums = [total + rise for total, rise in zip(readings.latest[2:], rises, strict=False)]
-        if readings.add(Reading(now, depth, *sums)) and readings.latest.acknowledged:
+        latest = as_reading((now, depth, *map(add, readings.latest[2:], rises)))
+        if readings.add(latest) and latest.acknowledged:
             self.usual_retries = self.usual_retries or UsualRetries()
             column = "redispatched" if counts.redelivered is None else "redelivered"
             self.usual_retries.learn(readings, now - self.learned_at, column)
             self.learned_at = now
-        for name, place in _EVENT_PLACES:
+        for name, place in _EVENT_PLACES if self.runs or any(_of_events(rises)) else ():
             if counts[place] is not None and (rises[place] or name in self.runs):
                 self.runs.setdefault(name, Run(now, now, now)).note(rises[place], now)
             elif run := self.runs.get(name):

@@ -5,6 +5,9 @@ The spacing is the same however often Prometheus scrapes, and so are the answers
 
 from array import array
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import partial
+from operator import sub
 from typing import NamedTuple
 
 KEPT_SECONDS = 1260
@@ -28,10 +31,12 @@ class Reading(NamedTuple):
     redispatched: float = 0
 
     def since(self, earlier: "Reading") -> "Reading":
-        return Reading._make([new - old for new, old in zip(self, earlier, strict=True)])
+        return as_reading(map(sub, self, earlier))
 
 
 _WIDTH = len(Reading._fields)
+# Unlike Reading._make, this runs no Python code, and a busy queue needs it many times in a scrape.
+as_reading: Callable[[Iterable[float]], Reading] = partial(tuple.__new__, Reading)
 
 
 class Readings:
@@ -53,9 +58,8 @@ class Readings:
 
     def rows(self, seconds: float = KEPT_SECONDS) -> list[Reading]:
         """From the last one that is at least so old, to the latest reading."""
-        table = self._table
-        starts = range(self._row_at(self.latest.time - seconds), len(table), _WIDTH)
-        rows = [Reading._make(table[start : start + _WIDTH]) for start in starts]
+        values = iter(self._table[self._row_at(self.latest.time - seconds) :])
+        rows = list(map(as_reading, zip(*[values] * _WIDTH, strict=True)))
         return rows if rows[-1].time == self.latest.time else [*rows, self.latest]
 
     def ago(self, seconds: float) -> Reading:
@@ -65,7 +69,7 @@ class Readings:
         before = table[start : start + _WIDTH]
         after = table[start + _WIDTH : start + 2 * _WIDTH] or self.latest
         share = max(time - before[0], 0) / (after[0] - before[0] or 1)
-        return Reading._make([a + share * (b - a) for a, b in zip(before, after, strict=True)])
+        return as_reading([a + share * (b - a) for a, b in zip(before, after, strict=True)])
 
     def change(self, seconds: float) -> Reading:
         return self.latest.since(self.ago(seconds))

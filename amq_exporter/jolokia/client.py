@@ -87,14 +87,11 @@ class Client:
         self._aside_slots = asyncio.Semaphore(_MOST_ASIDE)
         self._running: dict[asyncio.Task[tuple[bytearray, float]], bytes] = {}
         self._timings: deque[float] = deque(maxlen=_TIMED_REQUESTS)
+        self.round_trip = 0.0
         self._session: aiohttp.ClientSession | None = None
         self._closed = False
         # While it tries a path that may be another broker's, a refusal says nothing of the login.
         self.is_guessing = False
-
-    @property
-    def round_trip(self) -> float:
-        return min(self._timings, default=0)
 
     @property
     def is_distant(self) -> bool:
@@ -124,7 +121,7 @@ class Client:
             most = min(_MOST_ASIDE_OVERALL, 1 + descriptors.share() // 6)
             overall = _aside.setdefault(overall, asyncio.Semaphore(most))
         try:
-            body = json.dumps(payload).encode()
+            body = json.dumps(payload, separators=(",", ":"), check_circular=False).encode()
             reply, seconds = await self._fetch(body, slots or self._slots, overall)
         except JolokiaError as error:
             if descriptors.ran_out(error):
@@ -132,6 +129,7 @@ class Client:
                 raise JolokiaError(Reason.OUT_OF_DESCRIPTORS, detail) from None
             raise
         self._timings.append(seconds)
+        self.round_trip = min(self._timings)
         try:
             return Reply(decode(reply, len(payload)), len(reply), seconds)
         finally:

@@ -9,7 +9,6 @@ from amq_exporter.jolokia.reads import Attributes, Read, ReadAll, Request
 
 # An agent builds each reply whole in its heap, and we decode it whole in ours.
 MOST_BYTES = 8 << 20
-MOST_VALUES = 100_000
 # A request below this is never split, and says too little about the link's speed.
 SMALL_BYTES = 32 << 10
 _LARGEST_PIECE = 1 << 20
@@ -99,9 +98,7 @@ class Pacing:
 
     def allows(self, request: ReadAll) -> bool:
         """Whether all the beans may come in one reply."""
-        known = self._matches.get(request.pattern)
-        values = known.beans * len(request.attributes) if known else 0
-        return values <= MOST_VALUES and self.size(request) <= self.most_bytes
+        return self.size(request) <= self.most_bytes
 
     def _speed(self, by_name: bool) -> float | None:
         other = self._speeds.get(not by_name)
@@ -109,7 +106,7 @@ class Pacing:
 
 
 def _value_bytes(attributes: Sequence[str]) -> int:
-    return sum(map(len, attributes)) + 9 * len(attributes)
+    return len("".join(attributes)) + 9 * len(attributes)
 
 
 def _by_name_bytes(attributes: Sequence[str]) -> int:

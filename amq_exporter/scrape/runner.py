@@ -24,6 +24,8 @@ from amq_exporter.symptoms.judge import Judge
 
 # A collector stops reading at this share of its time, to use what it has got.
 _READING_SHARE = 0.9
+# The collectors that need another, and those that another needs.
+_LINKED = {each for last in COLLECTORS if last.needs for each in (last, *last.needs)}
 
 
 class _Aside(NamedTuple):
@@ -112,7 +114,8 @@ class CollectorRunner:
         needs = _needs(collectors, first_scrape=self._pacing.is_new)
 
         async def run_after(needed: list[asyncio.Task[None]], collector: Collector) -> None:
-            await asyncio.gather(*needed)
+            for task in needed:
+                await task
             await self.run(collector, context, snapshot)
 
         def start(last: Collector) -> None:
@@ -126,7 +129,8 @@ class CollectorRunner:
                 if collector.subject is not Subject.KEPT_DESTINATIONS:
                     start(collector)
             # One that hangs need not hold up the choice of destinations unless it adds to them.
-            await asyncio.gather(*(task for each, task in tasks.items() if _is_linked(each)))
+            for collector in _LINKED.intersection(tasks):
+                await tasks[collector]
             if snapshot.queues_read:
                 memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
             await match_destinations(settings, snapshot)
@@ -176,7 +180,3 @@ def _after_its_needs(
     for each in needs[collector]:
         yield from _after_its_needs(each, needs)
     yield collector
-
-
-def _is_linked(collector: Collector) -> bool:
-    return bool(collector.needs) or any(collector in other.needs for other in COLLECTORS)

@@ -5,11 +5,13 @@ An empty queue that no message has left has the counters that it had before.
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from msgspec import structs
 
 from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.classic.context import Context
+from amq_exporter.brokers.plugin_tables import Row, Table
 from amq_exporter.brokers.selection import wanted
 from amq_exporter.brokers.two_passes import Cache, TwoPasses
 from amq_exporter.jolokia import objectname
@@ -23,8 +25,10 @@ NARROW = ("QueueSize", "DequeueCount", "ConsumerCount", "ProducerCount")
 _RECENT = {"DuplicateFromStoreCount"}
 
 
+@dataclass
 class _Cache(Cache[Queue]):
-    pass
+    # The empty queues of the plugin's last table, by their row. Most rows come again unchanged.
+    of_rows: dict[Row, Queue] = field(default_factory=dict)
 
 
 class TwoPassRead(TwoPasses[Queue]):
@@ -40,7 +44,7 @@ class TwoPassRead(TwoPasses[Queue]):
         patterns = settings.include, settings.exclude, settings.dlq_patterns, context.declared.dlqs
         built_with = patterns, context.statistics, context.persistent, bool(context.kahadb)
         if built_with != cache.built_with:
-            cache.known, cache.built_with = {}, built_with
+            cache.known, cache.of_rows, cache.built_with = {}, {}, built_with
         super().__init__(context, cache, ReadAll(context.destinations("Queue"), attributes), NARROW)
         self._context = context
         self._expected = set(attributes) - _RECENT
@@ -53,7 +57,7 @@ class TwoPassRead(TwoPasses[Queue]):
         census = Read(self._context.bean.mbean, ("TotalQueuesCount",))
         if table := await plugin_tables.read(self._context, reads, self._expected, census):
             self.set_aside()
-            queues = await asyncio.to_thread(lambda: [self._build("", b) for b in table.beans()])
+            queues = await asyncio.to_thread(self._of_table, table)
             said, listed = table.census, len(queues)
         else:
             found = await self.find(reads, census)
@@ -64,6 +68,17 @@ class TwoPassRead(TwoPasses[Queue]):
             said, listed = found.census, len(found.listed)
         stated = count(said.get("TotalQueuesCount"))
         return queues, None if stated is None else max(stated - listed, 0)
+
+    def _of_table(self, table: Table) -> list[Queue]:
+        cache, queues = self._context.memory.recall(_Cache), []
+        before, cache.of_rows = cache.of_rows, {}
+        for row in table.rows:
+            queue = before.get(row) or self._build("", table.bean(row))
+            if queue.messages == 0:
+                cache.of_rows[row] = queue
+                queue = structs.replace(queue)
+            queues.append(queue)
+        return queues
 
     def build(self, name: str, bean: Attributes) -> Queue:
         return self._build(name, bean)
