@@ -8,12 +8,13 @@ from array import array
 from bisect import bisect_right
 from typing import NamedTuple
 
+# At 12 bytes a mark, a queue's marks take at most 1.7 kB.
 MOST_MARKS = 140
-# Marks may be this far apart, against their age: the error is then a tenth of the true age.
+# The widest gap between marks, as a share of their age. It keeps an age's error within a tenth.
 _COARSENESS = 1 / 9
-# Thinning leaves this much room, so that it runs seldom.
+# Thinning frees this many marks at once, so that it need not run at every scrape.
 _SPARE_MARKS = 8
-# Times are kept in single precision, and must be rounded towards the present.
+# One single-precision step. Stored times are rounded up by it, so that no age is overstated.
 _ROUND_UP = 1 + 2**-23
 
 
@@ -36,7 +37,7 @@ class Arrivals:
     def mark(self, time: float, enqueued: int) -> None:
         times, counts = self._times, self._counts
         offset = (time - self._epoch) * _ROUND_UP
-        # While nothing arrives, the first and the last look say it all.
+        # While nothing arrives, only the first and the last mark with that count are needed.
         if len(counts) > 1 and counts[-2] == enqueued:
             times[-1] = offset
             return
@@ -49,7 +50,7 @@ class Arrivals:
         self._counts.append(enqueued)
 
     def age(self, departed: int, now: float) -> Bound:
-        """Of the first message after the `departed` ones. Drops the marks that lie behind it."""
+        """The age of the first message after the `departed` ones. Drops the marks before it."""
         times, counts = self._times, self._counts
         first = min(bisect_right(counts, departed), len(counts) - 1)
         margin = times[first] - times[first - 1] if first else None

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from amq_exporter.snapshot import Consumer, Queue, Snapshot
 
-# A consumer that keeps crashing is there at only some of the reads.
-_SIGN_LASTS_SECONDS = 900
+# A crashing consumer is seen at only some reads, so evidence is kept. Longer would blame browsers.
+_EVIDENCE_SECONDS = 900
 
 
 class _Seen(NamedTuple):
@@ -18,13 +18,12 @@ class _Seen(NamedTuple):
     consumed: int
     holders: frozenset[str]
     had_consumers: bool
-    sign_until: float
+    ruled_out_until: float
 
 
 class Browsers(dict[str, _Seen]):
-    """For the queues that have dispatched more than has left them."""
+    """What the last read showed of each queue that has dispatched more than has left it."""
 
-    # The broker's count at the previous read.
     _connections_opened = 0
 
     def mark(self, snapshot: Snapshot, now: float, rolling_back: bool) -> None:
@@ -37,7 +36,7 @@ class Browsers(dict[str, _Seen]):
             if queue.dispatched is None or queue.dispatched <= (queue.dequeued or 0):
                 continue
             before = earlier.get(queue.name)
-            sign_until = before.sign_until if before else 0
+            ruled_out_until = before.ruled_out_until if before else 0
             holders = before.holders if before else frozenset()
             if snapshot.known_consumers is not None:
                 consumers = snapshot.known_consumers.get(queue.name, [])
@@ -49,13 +48,13 @@ class Browsers(dict[str, _Seen]):
                         queue.messages == 1
                         and new_connections >= queue.dispatched - before.dispatched
                     )
-                    works = rolling_back or crashes or _consumed(queue) > before.consumed
-                    if left or (unseen and works):
-                        sign_until = now + _SIGN_LASTS_SECONDS
+                    is_consumer = rolling_back or crashes or _consumed(queue) > before.consumed
+                    if left or (unseen and is_consumer):
+                        ruled_out_until = now + _EVIDENCE_SECONDS
                 holders = frozenset(each.key for each in consumers if _holds_messages(each, queue))
-            queue.may_be_browsed = sign_until <= now
+            queue.may_be_browsed = ruled_out_until <= now
             self[queue.name] = _Seen(
-                queue.dispatched, _consumed(queue), holders, bool(queue.consumers), sign_until
+                queue.dispatched, _consumed(queue), holders, bool(queue.consumers), ruled_out_until
             )
 
 
@@ -64,6 +63,6 @@ def _consumed(queue: Queue) -> int:
 
 
 def _holds_messages(consumer: Consumer, queue: Queue) -> bool:
-    """A browser holds messages too. What it acknowledges does not leave the queue."""
-    acknowledges_in_vain = (consumer.completed or 0) > (queue.dequeued or 0)
-    return consumer.held > 0 and not (consumer.has_browser_prefetch or acknowledges_in_vain)
+    """False for a browser, which holds messages too, but whose acknowledgements remove none."""
+    acknowledges_too_many = (consumer.completed or 0) > (queue.dequeued or 0)
+    return consumer.held > 0 and not (consumer.has_browser_prefetch or acknowledges_too_many)

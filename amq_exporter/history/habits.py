@@ -1,4 +1,4 @@
-"""What is usual for a queue. Nothing here learns from a time in which it was seen to be broken."""
+"""What is usual for a queue, learned only from the times in which it was not seen to be broken."""
 
 from dataclasses import dataclass
 
@@ -7,19 +7,23 @@ from amq_exporter.history.readings import Readings
 # A queue that was flowing is broken after so long without a departure. That leaves room for a
 # deployment of three or four minutes, and for the page to arrive within seven.
 STOP_SECONDS = 260
+# A shorter halt is taken for a slow message or a consumer's restart, and not for a pause.
 _PAUSE_SECONDS = 120
-# A longer pause is too long for any queue, by the default limit on a message's age.
+# The default of max_age_seconds: a longer pause is a fault, and is never learned as usual.
 _LONGEST_USUAL_PAUSE = 900
-# Messages that come further apart than this are no flow.
+# Messages that are further apart are not a steady flow. This must be below STOP_SECONDS.
 LONGEST_IDLE = 180
+# What it takes to count as steady: longer for a drain, which may be a batch job's. Lower values
+# page sooner for a new queue, and mistake more batch jobs for steady consumers.
 _SHORTEST_FLOW = 60
 _SHORTEST_DRAIN = 300
 _FEWEST_DEPARTURES = 5
 
-# Redeliveries for each completion that are too many for a queue whose habits are not known.
+# Redeliveries per completion that are too many for any new queue: just under one for each.
 _HIGH_SHARE = 0.8
-# Longer than it takes to judge them, so that the start of an incident is never learned.
+# Redeliveries are judged over at most 10 minutes, so the start of an incident is never learned.
 _LEARNING_LAG = 600
+# More completions and a longer half-life give a steadier usual share, which adapts more slowly.
 _FEWEST_COMPLETIONS = 50
 _HALF_LIFE = 3600
 
@@ -35,7 +39,7 @@ class Flow:
     usual_pause: float = 0
     # When the last pause ended.
     resumed_at: float | None = None
-    # It stopped while it was steady, and has neither been steady nor empty since.
+    # The flow stopped while steady, and the queue has been neither steady nor empty since.
     is_interrupted: bool = False
 
     @property
@@ -55,7 +59,7 @@ class Flow:
         """`pause` is for how long messages had been seen to wait with none leaving."""
         if pause >= _PAUSE_SECONDS:
             has_stopped = self.is_steady and pause > STOP_SECONDS
-            # A job that stays for a while looks steady too, but it is away for longer than that.
+            # A batch job looks steady too while it runs, but it pauses for longer than it runs.
             was_flowing = has_stopped and self.last_at - self.first_at >= pause
             self.usual_pause = 0 if was_flowing or pause > _LONGEST_USUAL_PAUSE else pause
             self.departures, self.resumed_at = 0, now
@@ -91,7 +95,7 @@ class UsualRetries:
         return 0.1 + 2 * min(self.share, _HIGH_SHARE)
 
     def learn(self, readings: Readings, seconds: float, column: str) -> None:
-        """Takes in the `seconds` that have just become old enough."""
+        """Adds the `seconds` of readings that have just become older than the learning lag."""
         edge = readings.ago(_LEARNING_LAG)
         old, recent = edge.since(readings.ago(_LEARNING_LAG + seconds)), readings.latest.since(edge)
         most = self.high_share

@@ -1,12 +1,12 @@
-"""Which queues have nothing to tell, so that lean mode can leave most of their series out."""
+"""Which queues are idle, so that lean mode can leave most of their series out."""
 
 from operator import attrgetter
 from typing import NamedTuple
 
 from amq_exporter.snapshot import Queue, Snapshot
 
-# Longer than any alert looks back from a change.
-AWAKE_SECONDS = 20 * 60
+# A queue keeps its series for this long after a change, which is longer than any alert looks back.
+ACTIVE_SECONDS = 20 * 60
 
 _figures = attrgetter(
     "consumers",
@@ -19,7 +19,7 @@ _figures = attrgetter(
     "refused",
     "acknowledge_attempts",
 )
-_signs = attrgetter(
+_trouble = attrgetter(
     "inflight",
     "blocked_producers",
     "paused",
@@ -33,7 +33,7 @@ _signs = attrgetter(
 
 class _Seen(NamedTuple):
     figures: tuple[int | None, ...]
-    awake_until: float
+    active_until: float
 
 
 class Idleness:
@@ -41,37 +41,37 @@ class Idleness:
         self._seen: dict[str, _Seen] = {}
 
     def idle_queues(self, snapshot: Snapshot, now: float) -> list[str]:
-        no_room = bool(snapshot.broker and (snapshot.broker.temp.ratio or 0) >= 1)
-        seen = {queue.name: self._look(queue, now, no_room) for queue in snapshot.queues}
+        temp_full = bool(snapshot.broker and (snapshot.broker.temp.ratio or 0) >= 1)
+        seen = {queue.name: self._update(queue, now, temp_full) for queue in snapshot.queues}
         self._seen = seen if snapshot.has_every_queue else self._seen | seen
-        return [name for name, each in seen.items() if each.awake_until <= now]
+        return [name for name, each in seen.items() if each.active_until <= now]
 
-    def _look(self, queue: Queue, now: float, no_room: bool) -> _Seen:
+    def _update(self, queue: Queue, now: float, temp_full: bool) -> _Seen:
         figures, before = _figures(queue), self._seen.get(queue.name)
         if before is None:
-            before = _Seen(figures, now + AWAKE_SECONDS if _has_a_past(queue) else now)
+            before = _Seen(figures, now + ACTIVE_SECONDS if _has_had_failures(queue) else now)
         # Where the temp store is full, a queue that stays empty may be losing what it is sent.
-        if _needs_every_series(queue) or (no_room and queue.producers):
-            return _Seen(figures, now + AWAKE_SECONDS)
+        if _needs_every_series(queue) or (temp_full and queue.producers):
+            return _Seen(figures, now + ACTIVE_SECONDS)
         if figures == before.figures:
             return before
         # A collector that fails and recovers must not wake every queue.
         pairs = list(zip(before.figures, figures, strict=True))
         moved = any(old != new and None not in (old, new) for old, new in pairs)
         known = tuple(old if new is None else new for old, new in pairs)
-        return _Seen(known, now + AWAKE_SECONDS if moved else before.awake_until)
+        return _Seen(known, now + ACTIVE_SECONDS if moved else before.active_until)
 
 
 def _needs_every_series(queue: Queue) -> bool:
-    """Replacements and past losses stay, or their return could not be told from a rise."""
+    """Counts of replacements and losses stay exported, or their return would look like a rise."""
     return (
         queue.messages != 0
-        or any(_signs(queue))
+        or any(_trouble(queue))
         or queue.replaced is not None
         or bool(queue.lost and any(queue.lost.values()))
     )
 
 
-def _has_a_past(queue: Queue) -> bool:
-    """An alert may rest on what happened just before the exporter started."""
+def _has_had_failures(queue: Queue) -> bool:
+    """If so, the queue starts as active: an alert may depend on failures just before a start."""
     return bool(queue.dead_lettered or (queue.enqueued and (queue.dlq or queue.holds_expired)))

@@ -8,17 +8,19 @@ from amq_exporter.history.readings import Reading
 from amq_exporter.history.runs import Run
 from amq_exporter.snapshot import Consumer, Queue
 
-# Counters are read one after another, so a busy queue seems to repeat a few deliveries.
+# Counters are read one after another, so a busy queue seems to repeat a few deliveries. These
+# minimums ignore that, at the cost of missing retries that are over 100 s apart.
 _FEWEST_REPEATS = 3
 _FEWEST_REPEATS_PER_SECOND = 0.01
 # A deeper queue whose depth holds level is more likely a steady backlog than a few stuck messages.
 _MOST_LEFT_BEHIND = 10
-# In a shorter time, reads can meet the same state by chance.
-_LONG_LOOK = 120
-# Evidence that holds after so long is about to page. More traffic then does not take it back.
+# Two scrapes at a 60 s interval. In less time, reads can meet the same state by chance.
+_SHORTEST_WATCH = 120
+# Just under the 770 s at which `symptoms.waiting` pages. More traffic then no longer cancels it.
 _SETTLED_SECONDS = 720
-# A queue's usual depth is known once it has flowed for so long without retries.
-_CALM_SECONDS = 300
+# A queue's usual depth is trusted after this long without retries. Less would trust a chance low.
+_BASELINE_SECONDS = 300
+# The plugin's retry age counts as unchanged within this many seconds.
 _ROUNDING = 0.01
 
 
@@ -30,17 +32,17 @@ class Retries:
     # The read before the one that found the first repeat.
     since: float = 0
     departures: float = 0
-    # The highest that the estimate of repeats has been, in which jitter cannot add up.
+    # The estimate of repeats jitters, so only a rise above its highest value so far counts.
     highest: float | None = None
     delivered: int | None = None
-    # By depth, for how long reads have found it. Only small depths are kept.
+    # For each small depth, for how long the queue has been at it.
     seconds_at: defaultdict[int, float] | None = None
     # True if the depth keeps returning to the same small number, which is probably stuck.
     leave_some_behind: bool = False
     # For how long the queue has flowed without retries, and its lowest depth in that time.
-    calm_seconds: float = 0
-    calm_depth: int = _MOST_LEFT_BEHIND
-    # Whether the read before its first found the queue empty.
+    baseline_seconds: float = 0
+    baseline_depth: int = _MOST_LEFT_BEHIND
+    # Whether the queue was empty at the read before this record began.
     from_empty: bool | None = None
 
     @property
@@ -50,7 +52,7 @@ class Retries:
     def seconds(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
     ) -> float | None:
-        """From the first repeat to the last, while more are to be expected."""
+        """The time from the first repeat to the last, or None if the repeats are few or over."""
         now, depth = latest.time, queue.messages or 0
         new = self._new_repeats(queue, consumers, latest, step)
         if self.from_empty is None:
@@ -61,8 +63,8 @@ class Retries:
                 self.run, self.since = self.run or Run(now, now, now), now - step.time
                 self.departures, self.seconds_at = 0, defaultdict(float)
             elif step.departed:
-                self.calm_seconds += step.time
-                self.calm_depth = min(self.calm_depth, depth)
+                self.baseline_seconds += step.time
+                self.baseline_depth = min(self.baseline_depth, depth)
         if not self.run or self.seconds_at is None:
             return None
         self.run.note(new, now)
@@ -80,19 +82,19 @@ class Retries:
             seconds_at[depth] += step
         if self.leave_some_behind and watched > _SETTLED_SECONDS and not is_new_low:
             return
-        is_known = self.from_empty or self.calm_seconds >= _CALM_SECONDS
-        if self.leave_some_behind and is_new_low and watched > _CALM_SECONDS and not is_known:
-            # With nothing known of the time before, a fall from a steady depth counts as the cure.
-            self.calm_seconds, self.calm_depth = _CALM_SECONDS, depth
+        is_known = self.from_empty or self.baseline_seconds >= _BASELINE_SECONDS
+        if self.leave_some_behind and is_new_low and watched > _BASELINE_SECONDS and not is_known:
+            # With no usual depth known, a fall from a steady depth means that it is cured.
+            self.baseline_seconds, self.baseline_depth = _BASELINE_SECONDS, depth
         lowest = min(seconds_at, default=depth)
-        usual = self.calm_depth if self.calm_seconds >= _CALM_SECONDS else 0
+        usual = self.baseline_depth if self.baseline_seconds >= _BASELINE_SECONDS else 0
         at_lowest, just_above = seconds_at.get(lowest, 0), seconds_at.get(lowest + 1, 0)
         if self.outnumber_departures:
             # The retries hold good messages up, so most reads may meet one beside the stuck ones.
-            rests = 2 * at_lowest >= watched or at_lowest + just_above > 0.75 * watched
+            is_level = 2 * at_lowest >= watched or at_lowest + just_above > 0.75 * watched
         else:
-            rests = 2 * at_lowest >= watched >= _LONG_LOOK
-        self.leave_some_behind = rests and usual < lowest <= _MOST_LEFT_BEHIND
+            is_level = 2 * at_lowest >= watched >= _SHORTEST_WATCH
+        self.leave_some_behind = is_level and usual < lowest <= _MOST_LEFT_BEHIND
 
     def _new_repeats(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
@@ -133,7 +135,7 @@ class Unclaimed:
             # Consumers that connect for each message are not there at every read.
             self.since = self.since if waiting > 0 and not consumers else None
             return None
-        # A message that is on its way in or out can take one off for a moment.
+        # A message that arrives or leaves during the read can lower the count by one.
         have_room = all(consumer.has_room for consumer in consumers)
         are_taken = not have_room and waiting < 0.95 * self.unwanted - 1
         if self.since is None or waiting < self.fewest - 1 or are_taken:
@@ -144,7 +146,7 @@ class Unclaimed:
         self.seconds_with_room += step * have_room
         self.room = {c.key: self.room.get(c.key, 0) + step * c.has_room for c in consumers}
         together = 2 * self.seconds_with_room > watched
-        in_turn = watched >= _LONG_LOOK and 4 * min(self.room.values()) > watched
+        in_turn = watched >= _SHORTEST_WATCH and 4 * min(self.room.values()) > watched
         return watched if together or in_turn else None
 
 
@@ -154,13 +156,13 @@ class BrokerRetries:
 
     latest: float
     changed_at: float
-    # The figure before that. The message was still failing then, since it came once more.
-    failed_at: float = 0
+    # The previous figure. The message was still failing at that age, since it came again.
+    failed_age: float = 0
 
     def seconds(self, reported: float, now: float) -> float:
         """The plugin goes on reporting a message for minutes after it has succeeded."""
         if abs(reported - self.latest) > _ROUNDING:
-            self.failed_at = self.latest if reported > self.latest else 0
+            self.failed_age = self.latest if reported > self.latest else 0
             self.latest, self.changed_at = reported, now
-        is_over = now - self.changed_at > _LONG_LOOK / 2 + 2 * (self.latest - self.failed_at)
-        return 0 if is_over else self.failed_at
+        is_over = now - self.changed_at > _SHORTEST_WATCH / 2 + 2 * (self.latest - self.failed_age)
+        return 0 if is_over else self.failed_age

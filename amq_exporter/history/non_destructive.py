@@ -14,7 +14,7 @@ class _Seen(NamedTuple):
 
 
 class NonDestructive(dict[str, _Seen]):
-    """For the queues that are non-destructive or may be."""
+    """What the last read showed of each queue that is non-destructive or may be."""
 
     def mark(self, snapshot: Snapshot) -> None:
         if self and snapshot.has_every_queue:

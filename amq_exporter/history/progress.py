@@ -8,19 +8,20 @@ from amq_exporter.history.left_behind import Retries, Unclaimed
 from amq_exporter.history.readings import Reading
 from amq_exporter.snapshot import Cause, Consumer, Progress, Queue, StuckConsumer
 
+# Each stuck consumer that is named costs series, so a queue names only its worst.
 _MOST_NAMED = 3
-# A fall is clear once the depth is below this share of its peak.
+# A fall counts once the depth is below this share of its peak. A smaller one may be jitter.
 _CLEAR_FALL = 0.9
 # Below this share the backlog is gone, although a busy queue is never found empty.
 _DRAINED = 0.1
-# Departures for each consumer, in the time that one has been stuck, which show that jobs are short.
+# If this many messages leave for each stuck consumer while it holds one, jobs here are short.
 _MANY_DEPARTURES = 5
 
 
 class _Holder(NamedTuple):
     completed: int
     since: float
-    # The queue's count at that time.
+    # The queue's count of departures at `since`.
     departed: float
 
 
@@ -45,7 +46,7 @@ class Falls:
 
 @dataclass(slots=True)
 class Watch:
-    """One queue, for as long as every read finds messages in it."""
+    """The timers of one queue, kept for as long as every read finds messages in it."""
 
     moved_at: float
     attended_at: float
@@ -57,14 +58,14 @@ class Watch:
     holders: dict[str, _Holder] = field(default_factory=dict)
     retries: Retries = field(default_factory=Retries)
     unclaimed: Unclaimed = field(default_factory=Unclaimed)
-    # The last ones that were found with every collector working.
+    # The cause and the consumers that were last found while every collector worked.
     cause: Cause | None = None
     at_fault: Sequence[StuckConsumer] = ()
 
     def mark(
         self, queue: Queue, consumers: Sequence[Consumer] | None, latest: Reading, step: Reading
     ) -> list[StuckConsumer]:
-        """Gives the queue its clocks. `step` is the change since the previous read."""
+        """Sets `queue.progress`, and returns the stuck consumers. `step` is the latest change."""
         now = latest.time
         self.falls.note(latest)
         if (left := step.departed - step.expired) > 0:
@@ -82,12 +83,12 @@ class Watch:
             stuck = self._stuck(consumers, latest)
             unclaimed = self.unclaimed.seconds(queue, consumers, now)
 
-        still, left_behind = (
-            now - self.moved_at,
-            retrying if self.retries.leave_some_behind else None,
-        )
+        still = now - self.moved_at
+        left_behind = retrying if self.retries.leave_some_behind else None
         longest = stuck[0][0] if stuck else None
-        passed_by = latest.departed - self.holders[stuck[0][1].key].departed if stuck else 0
+        departed_meanwhile = (
+            latest.departed - self.holders[stuck[0][1].key].departed if stuck else 0
+        )
         queue.stuck_consumer_age_seconds = None if longest is None else round(longest, 3)
         queue.left_behind_age_seconds = round(max(left_behind or 0, unclaimed or 0), 3) or None
         mostly_retries = self.retries.outnumber_departures
@@ -104,19 +105,19 @@ class Watch:
             dead_lettering=self.failing,
             due_seconds=None if self.not_due_at is None else now - self.not_due_at,
             unattended_seconds=now - self.attended_at,
-            peers_flow=passed_by >= _MANY_DEPARTURES * max(len(stuck), 1),
+            peers_flow=departed_meanwhile >= _MANY_DEPARTURES * max(len(stuck), 1),
         )
         named = [(seconds, c) for seconds, c in stuck if seconds >= (longest or 0) / 2]
-        if (cycling := queue.progress.retrying_seconds or 0) > 2 * (longest or 0):
+        if (retry_seconds := queue.progress.retrying_seconds or 0) > 2 * (longest or 0):
             # The broker hands the message to one consumer after another.
-            named = [(cycling, c) for c in sorted(consumers or (), key=lambda c: -c.held)]
+            named = [(retry_seconds, c) for c in sorted(consumers or (), key=lambda c: -c.held)]
         return [
             StuckConsumer(queue.name, c.key, c.client_id, seconds, c.address, None, queue.is_queue)
             for seconds, c in named[:_MOST_NAMED]
         ]
 
     def _stuck(self, consumers: Sequence[Consumer], now: Reading) -> list[tuple[float, Consumer]]:
-        """Those that hold messages, with how long they have completed none; the worst first."""
+        """The consumers that hold messages, with how long each has completed none, worst first."""
         before, self.holders, found = self.holders, {}, []
         for consumer in consumers:
             if consumer.held and consumer.completed is not None:

@@ -1,4 +1,4 @@
-"""Messages that Artemis has routed and no queue has got, and those that went with their queue."""
+"""Artemis messages that were routed but reached no queue, or were deleted with their queue."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class _Counts(NamedTuple):
 
 @dataclass(slots=True)
 class _Seen:
-    # At the last two reads.
+    # The counts at the last two reads.
     older: _Counts
     newer: _Counts
     unqueued: int = 0
@@ -28,7 +28,7 @@ class _Seen:
 
 
 class Unqueued(dict[str, _Seen]):
-    """By address."""
+    """The counts of each address, by its name."""
 
     def mark(self, snapshot: Snapshot, now: float) -> None:
         by_address = defaultdict(list)
@@ -88,12 +88,12 @@ class Deletions:
             for name, (broker_id, depth) in self._at_risk.items():
                 if name not in present or present[name] not in (None, broker_id):
                     self._recent[name] = now, depth
-            most = {a.name: a.deletes_up_to for a in snapshot.addresses if a.deletes_up_to}
+            limits = {a.name: a.deletes_up_to for a in snapshot.addresses if a.deletes_up_to}
             self._at_risk = {
                 queue.name: (queue.broker_id, queue.messages)
-                for queue in (snapshot.queues if most else ())
-                if queue.messages and queue.messages <= most.get(queue.address or "", 0)
-                # Otherwise a consumer may have emptied it first.
+                for queue in (snapshot.queues if limits else ())
+                if queue.messages and queue.messages <= limits.get(queue.address or "", 0)
+                # A queue that was moving may have been emptied before it was deleted.
                 if queue.stuck and queue.broker_id and not queue.subscriber
             }
         self._recent = {

@@ -1,12 +1,13 @@
-"""How a few figures of the whole broker have moved."""
+"""How broker-wide figures have changed: refusals, link errors, connections and store writes."""
 
 from typing import NamedTuple
 
 from amq_exporter.history.growth import Levels
 from amq_exporter.snapshot import Rises, Snapshot
 
+# Rises are taken over one to two such windows, so that the scrape interval does not matter.
 _WINDOW = 60
-# Checkpoints write to the journal too, at most once in 5 s.
+# KahaDB's checkpoints write to the journal too, by default every 5 s. A few more are allowed for.
 _CHECKPOINT_WRITES, _CHECKPOINTS_PER_SECOND = 3, 0.2
 
 
@@ -20,7 +21,7 @@ class _Figures(NamedTuple):
 
 class WholeBroker:
     def __init__(self) -> None:
-        # Two, so that one of them is always old enough to compare with.
+        # The last two windows' starts, so that one is always old enough to compare with.
         self._figures: list[_Figures] = []
         self._connections, self._temporary = Levels("connections"), Levels("temporary destinations")
         self._traffic: int | None = None

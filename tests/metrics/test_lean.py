@@ -2,7 +2,7 @@
 
 import pytest
 
-from amq_exporter.history.idleness import AWAKE_SECONDS, Idleness
+from amq_exporter.history.idleness import ACTIVE_SECONDS, Idleness
 from amq_exporter.metrics.lean import thinned
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Address, Broker, Period, Queue, Snapshot, Usage
@@ -64,8 +64,8 @@ def test_a_queue_is_idle_again_some_time_after_its_last_change():
 
     assert is_idle(idleness, 0, enqueued=1)
     assert not is_idle(idleness, 30, enqueued=2)
-    assert not is_idle(idleness, 29 + AWAKE_SECONDS, enqueued=2)
-    assert is_idle(idleness, 30 + AWAKE_SECONDS, enqueued=2)
+    assert not is_idle(idleness, 29 + ACTIVE_SECONDS, enqueued=2)
+    assert is_idle(idleness, 30 + ACTIVE_SECONDS, enqueued=2)
 
 
 def test_a_failed_read_wakes_nothing_and_hides_no_change():
@@ -84,7 +84,7 @@ def test_a_failed_read_wakes_nothing_and_hides_no_change():
 )
 def test_what_keeps_a_queue_awake(figures):
     idleness = Idleness()
-    assert not any(is_idle(idleness, now, **figures) for now in (0, 2 * AWAKE_SECONDS))
+    assert not any(is_idle(idleness, now, **figures) for now in (0, 2 * ACTIVE_SECONDS))
 
 
 @pytest.mark.parametrize(("temp", "idle"), [(0.99, ["fed", "unfed"]), (1, ["unfed"])])
@@ -98,7 +98,7 @@ def test_a_queue_with_producers_stays_awake_while_the_temp_store_is_full(temp, i
 @pytest.mark.parametrize("figures", [{"dead_lettered": 1}, {"dlq": True, "enqueued": 1}], ids=str)
 def test_failures_from_before_the_exporter_started_may_be_recent(figures):
     idleness = Idleness()
-    assert [is_idle(idleness, now, **figures) for now in (0, AWAKE_SECONDS)] == [False, True]
+    assert [is_idle(idleness, now, **figures) for now in (0, ACTIVE_SECONDS)] == [False, True]
 
 
 def test_an_address_goes_only_with_all_its_queues_and_with_nothing_to_tell():
