@@ -16,7 +16,7 @@ from amq_exporter.symptoms.error_queues import ErrorQueues
 
 Subject = TypeVar("Subject")
 
-# For the thresholds that a user can set for a destination or a broker.
+# The defaults of the thresholds that a user can set. Lower ones alert sooner, but also falsely.
 DEFAULTS = {
     "max_age_seconds": 900,
     "stall_seconds": 600,
@@ -25,19 +25,18 @@ DEFAULTS = {
     "expired_per_second": 0.01,
     "backlog_messages": 10,
 }
-# Two scrapes at the widest spacing. No trend can be told from a shorter look.
+# Just under two scrapes at a 60 s interval. No trend can be told in less time.
 SHORTEST_LOOK = 110
 _NO_CHANGE = Reading(0)
 
 
 class Scene(NamedTuple):
-    """What is the same for every destination of a broker."""
+    """What the symptoms of all destinations of one broker share during a scrape."""
 
     snapshot: Snapshot
     history: History
     settings: BrokerSettings
-    # The collectors that have just failed.
-    blind: set[str]
+    failed_collectors: set[str]
     # For each DLQ, the queues that have sent it dead letters.
     sources: Mapping[str, Sequence[Queue]]
     error_queues: ErrorQueues
@@ -60,7 +59,7 @@ class Case(Struct, Generic[Subject], gc=False):
     matched: Matched
     # The thresholds that the user has set.
     chosen: Mapping[str, float]
-    # For how long it has been watched since the exporter or its broker started, or a reset.
+    # Seconds since the exporter or the broker started, or the destination's counters were reset.
     watched: float
 
     @property
@@ -86,7 +85,7 @@ class Case(Struct, Generic[Subject], gc=False):
         return run.count if run and run.is_on else 0
 
     def may_have_missed(self, event: str) -> bool:
-        """Whether such an event may have come just before the watch began."""
+        """Whether such an event may have come just before the exporter began to watch."""
         is_young = self.watched < LONGEST_PATIENCE and event not in self.past.runs
         return is_young and bool(getattr(self.past.counts, event))
 
@@ -97,14 +96,15 @@ class Measure(Struct, gc=False):
     value: float | None
     limit: float
     facts: Sequence[Fact] = ()
-    # The last verdict stands. A measure that has only just fallen below its limit says this too.
+    # Keeps the previous verdict. Also set just below the limit, so that an alert does not flap.
     unsure: bool = False
+    # All that has been seen points to a fault, but the destination has not been watched for long.
     suspected: bool = False
     # A measure of another destination's messages carries that destination's owner and labels.
     owner: str | None = None
     labels: dict[str, str] | None = None
     policy: str | None = None
-    # In place of its alert's usual next step.
+    # Replaces the alert's usual next step.
     step: str | None = None
 
 
@@ -118,13 +118,13 @@ class Symptom(NamedTuple):
     help: str
     subjects: tuple[type, ...]
     measure: Measuring
-    # On a critical destination.
+    # Whether it pages when the destination is critical.
     pages: bool = False
     # Whether its text says why the queue's messages wait.
     names_cause: bool = False
     # While one of these collectors fails, the last verdict stands.
     needs: tuple[str, ...] = ()
-    # Whether it is a value below the limit that is the fault.
+    # Whether the limit is a minimum.
     is_floor: bool = False
 
     def is_past(self, value: float | None, limit: float | None) -> bool:
@@ -136,10 +136,10 @@ class Symptom(NamedTuple):
 def symptom(
     alert: str, name: str, unit: str, *subjects: type, **options: Any
 ) -> Callable[[Measuring], Symptom]:
-    """It is exported as activemq_NAME_UNIT, beside activemq_NAME_limit_UNIT.
+    """Declares a symptom, exported as activemq_NAME_UNIT beside activemq_NAME_limit_UNIT.
 
     The first paragraph of the function's docstring is the metric's help. The function returns None
-    where there is nothing to measure, which counts as well. The options are those of `Symptom`.
+    where there is nothing to measure, which counts as healthy. The options are those of `Symptom`.
     """
 
     def declare(measure: Measuring) -> Symptom:

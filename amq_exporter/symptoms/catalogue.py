@@ -1,9 +1,9 @@
-"""Every symptom, in the order in which a page tells of them."""
+"""Every symptom, in the order in which a page lists them."""
 
 from amq_exporter.symptoms import dlqs, expectations, failures, losses, redelivery, waiting
 from amq_exporter.symptoms.case import Symptom
 
-# The judge works this one out from the others.
+# `Judge` derives this symptom from the others.
 PAGE = Symptom(
     "ActiveMQCriticalQueueFailing",
     "destination_paging",
@@ -22,7 +22,7 @@ SYMPTOMS = [
     ),
     PAGE,
 ]
-# These raise no alert of their own, and share one's exemption.
+# These only contribute to the page. The alert that each one names decides its exemption.
 ONLY_FOR_THE_PAGE = {
     symptom.name
     for symptom in (waiting.growing, redelivery.futile_redeliveries, failures.expired_share)

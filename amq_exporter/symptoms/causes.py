@@ -7,20 +7,23 @@ from amq_exporter.history.past import Past
 from amq_exporter.snapshot import Cause, Consumer, Progress, Queue, Snapshot, StuckConsumer
 from amq_exporter.symptoms.case import Scene
 
-# A state explains the wait once it has lasted for half of it, or for this long.
+# A state explains a wait after half of it, or after this long: just before a stopped queue pages.
 _LONG_ENOUGH = 240.0
-# Above this share of message memory, Classic stops paging messages in.
+# Classic's default cursorMemoryHighWaterMark, above which it stops paging messages in.
 _STARVING_MEMORY = 0.7
-# A retry age lingers for minutes, so it does not overrule what is plain now.
+# The plugin reports a retry age for minutes after the retries end, so these causes overrule it.
 _CERTAIN = (Cause.NO_CONSUMER, Cause.PAUSED, Cause.IN_DOUBT)
 _MAY_BE_RETRYING = (Cause.ONE_STUCK, Cause.HUNG_OR_RETRYING)
 _HUNG = (*_MAY_BE_RETRYING, Cause.ALL_HUNG)
 
 
 def give_causes(scene: Scene, stuck: dict[str, list[StuckConsumer]]) -> None:
-    """While consumers or transactions cannot be read, a queue keeps its last cause, and its last
-    clients are put into `stuck`."""
-    snapshot, is_vague = scene.snapshot, scene.blind & {"consumers", "transactions"}
+    """Sets each backlog's `cause`.
+
+    While consumers or transactions cannot be read, a queue keeps its last cause, and the consumers
+    that were last at fault are put into `stuck`.
+    """
+    snapshot, cannot_read = scene.snapshot, scene.failed_collectors & {"consumers", "transactions"}
     forwarding = {a.name for a in snapshot.addresses if a.unqueued_by == "other brokers"}
     for queue in snapshot.backlogs:
         if not queue.progress and not queue.retry_age_seconds:
@@ -36,7 +39,7 @@ def give_causes(scene: Scene, stuck: dict[str, list[StuckConsumer]]) -> None:
         retried = queue.retry_age_seconds
         if retried and retried >= wait / 2 and queue.cause not in _CERTAIN:
             queue.cause = Cause.RETRYING
-        if (watch := past.watch) and is_vague and watch.cause:
+        if (watch := past.watch) and cannot_read and watch.cause:
             queue.cause = watch.cause
             stuck[queue.name] = list(watch.at_fault or stuck.get(queue.name, ()))
         elif watch:
@@ -95,7 +98,7 @@ def _cause_of_wait(
     if lasting(progress.retrying_seconds):
         return Cause.RETRYING
     if lasting(queue.stuck_consumer_age_seconds):
-        return _of_stuck_consumers(queue, stuck, everyone=lasting(progress.all_stuck_seconds))
+        return _of_stuck_consumers(queue, stuck, all_stuck=lasting(progress.all_stuck_seconds))
     memory_ratio = snapshot.broker.memory.ratio or 0
     is_starving = queue.cache_enabled is False and memory_ratio >= _STARVING_MEMORY
     if lasting(progress.unclaimed_seconds) and not is_starving:
@@ -109,11 +112,11 @@ def _cause_of_wait(
     return Cause.TOO_SLOW if queue.dequeued else Cause.UNKNOWN
 
 
-def _of_stuck_consumers(queue: Queue, stuck: Sequence[StuckConsumer], everyone: bool) -> Cause:
+def _of_stuck_consumers(queue: Queue, stuck: Sequence[StuckConsumer], all_stuck: bool) -> Cause:
     verdicts = {consumer.retrying for consumer in stuck}
     if True in verdicts and False not in verdicts:
         return Cause.RETRYING
-    if not everyone:
+    if not all_stuck:
         return Cause.ONE_STUCK
     # Artemis retries on the broker, where it would show.
     seen_to_hang = False in verdicts or queue.acknowledge_attempts is not None

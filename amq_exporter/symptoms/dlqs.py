@@ -1,4 +1,4 @@
-"""Dead-letter queues, and whose their messages are."""
+"""Symptoms of dead-letter queues, attributed to the owners of the queues that fill them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,25 +12,26 @@ from amq_exporter.symptoms.case import Case, Measure, Scene, settings_of, sympto
 from amq_exporter.symptoms.facts import counted, titled
 from amq_exporter.symptoms.failures import expires_to_the_dlq_by_design, unwanted_dead_letters
 
+# A notification names no more sources than this, to stay readable.
 _MOST_SOURCES = 5
 # A DLQ's sources are known only while these collectors work.
 _SOURCES_NEED = "dead-letters", "queues"
-# A source and its DLQ are not read at the same instant, so their counts may be this far apart.
+# A source and its DLQ may be read a scrape apart. This allows two scrapes at a 60 s interval.
 _SKEW_SECONDS = 120
 
 
 class _Source(NamedTuple):
     name: str
     matched: Matched
-    # How many of the DLQ's recent messages it accounts for, and for how many it is to blame.
+    # How many of the DLQ's recent messages the source sent, and how many count against it.
     explains: float
     blame: float
-    # It is not known to have sent any, but an alert that it has already must stay.
+    # The source is not known to have sent any, but its owner's firing alert must not end.
     may_have_sent: bool
 
 
 def _is_to_blame(scene: Scene, source: Queue, readings: Readings) -> bool:
-    """One read can meet a sweep half done, so allowed expiry is ruled out only by two in a row."""
+    """Expiry that the user allows is no fault. One read can meet a sweep half done, so use two."""
     if not expires_to_the_dlq_by_design(scene, source):
         return True
     window = _SKEW_SECONDS if readings.change(_SKEW_SECONDS).expired else LONGEST_PATIENCE
@@ -68,7 +69,7 @@ def _is_unexplained(case: Case[Queue], received: float, explained: float) -> boo
     since = max(history.first_worked_at.get(name, 0) for name in _SOURCES_NEED)
     if since > case.past.began:
         received = min(case.change(history.now - since).arrived, received)
-    are_known = case.scene.blind.isdisjoint(_SOURCES_NEED)
+    are_known = case.scene.failed_collectors.isdisjoint(_SOURCES_NEED)
     return are_known and received > (5 + 2 * explained if explained else 0)
 
 
@@ -76,12 +77,12 @@ def _is_unexplained(case: Case[Queue], received: float, explained: float) -> boo
 def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
     """Dead letters in the last 10 minutes, while more keep coming. There is a series for each owner
     among the DLQ's sources, and one for its own owner if they do not explain what it received."""
-    dlq, matcher, moving = case.subject, case.scene.settings.matcher, case.scene.error_queues
+    dlq, matcher, error_queues = case.subject, case.scene.settings.matcher, case.scene.error_queues
     if not dlq.dlq or not (case.ongoing("received") or case.may_have_missed("received")):
         return None
     is_growing, is_young = bool(case.ongoing("received")), case.watched < LONGEST_PATIENCE
     sources = list(_sources(dlq.name, case.scene, is_growing, is_young))
-    sharing, own = moving.sources.get(dlq.name, ()), matcher[dlq.name].options.owner
+    sharing, own = error_queues.sources.get(dlq.name, ()), matcher[dlq.name].options.owner
     blamed: dict[str | None, dict[str, float]] = defaultdict(dict)
     for source in sources:
         options = source.matched.options
@@ -91,7 +92,7 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
             blamed.setdefault(options.owner or own, {})
     received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
     is_unexplained = _is_unexplained(case, received, sum(each.explains for each in sources))
-    suspects = [name for name in sharing if moving.most_moved(name, LONGEST_PATIENCE)]
+    suspects = [name for name in sharing if error_queues.most_moved(name, LONGEST_PATIENCE)]
     # Where the sources that share an error queue are all one team's, its messages are too.
     owners = {matcher[name].options.owner for name in sharing}
     own = (owners.pop() if len(owners) == 1 else None) or own

@@ -12,7 +12,7 @@ from amq_exporter.history.readings import KEPT_SECONDS, Reading
 from amq_exporter.settings.matcher import Matcher
 from amq_exporter.snapshot import Queue, Snapshot
 
-# A source and its error queue are read at different moments, at worst a scrape apart.
+# A source and its error queue may be read a scrape apart, which is 60 s at the most.
 _SKEW_SECONDS = 60
 _NO_CHANGE = Reading(0)
 
@@ -31,7 +31,7 @@ class ErrorQueues:
     def update(
         self, snapshot: Snapshot, matcher: Matcher, by_the_broker: Mapping[str, Sequence[Queue]]
     ) -> None:
-        """At each scrape. `by_the_broker` has, for each DLQ, the sources of the broker's own."""
+        """`by_the_broker` has, for each DLQ, the queues that the broker dead-letters to it."""
         history, before = self._history, self.target
         self.target, self.sources, self._totals = {}, defaultdict(list), {}
         self._by_the_broker = by_the_broker
@@ -46,23 +46,24 @@ class ErrorQueues:
         } | dict.fromkeys(gone.union(snapshot.error_queues_of_the_unwanted), history.now)
 
     def moved(self, source: str, seconds: float) -> float:
-        """A lower bound: the arrivals at its error queue that no other source can have sent."""
+        """A lower bound on what a source has moved: the arrivals that no other source explains."""
         target = self.target.get(source)
         if target is None or target in self._unknown_at:
             return 0
         arrived, by_all = self._sums(target, seconds)
         own = self._handled(source, seconds)
-        # One more may have passed through another source since that was read.
+        # One more message may have passed through another source since it was read.
         by_others = by_all - own + (len(self.sources[target]) > 1)
         return max(min(arrived - by_others, own), 0)
 
     def most_moved(self, source: str, seconds: float) -> float:
+        """An upper bound on what a source has moved to its error queue."""
         if (target := self.target.get(source)) is None:
             return 0
         return max(min(self._sums(target, seconds)[0], self._handled(source, seconds)), 0)
 
     def _sums(self, target: str, seconds: float) -> tuple[float, float]:
-        """What applications have sent to it, and what all its sources have handled."""
+        """What applications have sent to an error queue, and what its sources have handled."""
         if (target, seconds) not in self._totals:
             queues, longer = self._history.queues, seconds + _SKEW_SECONDS
             dead = (_change(queues[q.name], longer) for q in self._by_the_broker.get(target, ()))
@@ -73,7 +74,7 @@ class ErrorQueues:
         return self._totals[target, seconds]
 
     def _handled(self, source: str, seconds: float) -> float:
-        """A consumer sends to the error queue first, and may acknowledge much later."""
+        """Includes what is in flight: a consumer sends to the error queue, then acknowledges."""
         queue, topic = self._history.queues.get(source), self._history.topics.get(source)
         seconds += _SKEW_SECONDS
         of_queue = _change(queue, seconds).acknowledged + queue.inflight if queue else 0

@@ -7,8 +7,9 @@ from amq_exporter.symptoms.facts import lasted, of_client, rate, titled
 
 # Long enough for a consumer to be restarted.
 _LONGEST_WITH_TOO_FEW = 120
+# Low traffic is suspected once this many expected messages are due. Fewer may be late by chance.
 _FEWEST_MISSED = 10
-# Traffic below this share of its limit is no chance, so a third of the usual window shows it.
+# Traffic below this share of its limit is too low for chance, so a third of the window is enough.
 _COLLAPSED = 0.25
 
 

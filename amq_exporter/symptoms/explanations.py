@@ -1,4 +1,4 @@
-"""What is told of a backlog beside its symptom: its cause, its pace and who holds it."""
+"""The facts that accompany a backlog's symptom: its cause, its rates and its consumers."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from amq_exporter.symptoms.facts import counted, lasted, of_client, rate, titled
 _NO_PROGRESS = Progress(0)
 # Arrivals and departures are read at different moments, so a smaller difference is no drain.
 _SMALLEST_DRAIN = 0.02
+# A depth that leaves within this many seconds is only messages in transit, and not a backlog.
 _SHORTEST_BACKLOG_SECONDS = 10
 # A slower rate would be rounded to 0 an hour.
 _SLOWEST = 0.05 / 3600
@@ -24,7 +25,7 @@ def explained(
     title = [fact for fact in facts if fact.in_title] or [titled(_headline(queue))]
     depth = [titled(Fact("", queue.messages, after=" waiting"))] if queue.messages else []
     rest = [fact for fact in facts if not fact.in_title]
-    rest += [*_pace(queue), *about_cause(queue, stuck, consumers)]
+    rest += [*_rates(queue), *about_cause(queue, stuck, consumers)]
     is_linked = snapshot.link_traffic and not (queue.subscriber or queue.link)
     if is_linked and queue.cause is Cause.NO_CONSUMER:
         rest.append(Fact("if its consumers are on another broker, the messages are stranded here"))
@@ -32,7 +33,7 @@ def explained(
 
 
 def about_whose(queue: Queue, facts: list[Fact]) -> list[Fact]:
-    """A subscriber's and a link's facts begin with which it is."""
+    """Puts the name of the link or the subscription, if any, before the facts."""
     if queue.link:
         facts = [titled(Fact(f"link {queue.link}")), *facts]
     if each := queue.subscriber:
@@ -67,21 +68,21 @@ def _headline(queue: Queue) -> Fact:
     return lasted(f"{words} for ", seconds) if seconds else Fact(words)
 
 
-def _pace(queue: Queue) -> list[Fact]:
-    coming, going = queue.enqueued_per_second, queue.dequeued_per_second
-    if coming is None or going is None or not queue.messages:
+def _rates(queue: Queue) -> list[Fact]:
+    rate_in, rate_out = queue.enqueued_per_second, queue.dequeued_per_second
+    if rate_in is None or rate_out is None or not queue.messages:
         return []
     facts = [
-        rate("in: ", coming) if coming > _SLOWEST else Fact("in: none"),
-        rate("out: ", going) if going > _SLOWEST else Fact("out: none"),
+        rate("in: ", rate_in) if rate_in > _SLOWEST else Fact("in: none"),
+        rate("out: ", rate_out) if rate_out > _SLOWEST else Fact("out: none"),
     ]
-    # The pace is no guide where others flow past the stuck messages, or there is no backlog.
+    # No drain time applies where others flow past the stuck messages, or there is no backlog.
     is_passed_over = queue.cause in (Cause.ONE_STUCK, Cause.RETRYING, Cause.UNWANTED)
-    if (going and is_passed_over) or queue.messages <= going * _SHORTEST_BACKLOG_SECONDS:
+    if (rate_out and is_passed_over) or queue.messages <= rate_out * _SHORTEST_BACKLOG_SECONDS:
         return facts
-    if going - coming <= _SMALLEST_DRAIN * going:
+    if rate_out - rate_in <= _SMALLEST_DRAIN * rate_out:
         return [*facts, Fact("at this pace it will never drain")]
-    return [*facts, lasted("at this pace it drains in ", queue.messages / (going - coming))]
+    return [*facts, lasted("at this pace it drains in ", queue.messages / (rate_out - rate_in))]
 
 
 def about_cause(

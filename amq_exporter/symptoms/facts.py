@@ -18,12 +18,12 @@ def of_client(fact: Fact) -> Fact:
 
 @functools.lru_cache(maxsize=2000)
 def shared(fact: Fact) -> Fact:
-    """One object for equal facts. When thousands of queues fail together, most of theirs are."""
+    """Returns one object for equal facts, to save memory when thousands of queues fail alike."""
     return fact
 
 
 def _rounded(before: str, number: float, unit: str, after: str) -> Fact:
-    """To a tenth below ten, and else to a whole number."""
+    """Rounds to a tenth below ten, and otherwise to a whole number."""
     number = round(number, 1) if number < 9.95 else round(number)
     return Fact(before, number, int(number % 1 != 0), unit + after if after else unit)
 

@@ -11,19 +11,20 @@ from amq_exporter.snapshot import Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, settings_of, symptom
 from amq_exporter.symptoms.facts import rate, share, titled
 
-# A share is taken over enough departures for this many failures at its limit, so that chance
-# seldom takes it across.
+# A ratio is taken over the shortest window with enough departures for this many failures at its
+# limit. More would react later, and fewer would cross the limit by chance.
 _EXPECTED_FAILURES = 6
 _SHARE_WINDOWS = (60, 120, 240, 480, 900)
+# One or two bad messages raise no alert, unless the queue is critical.
 _FEWEST_FAILURES = 3
 
 
-def _has_yet_to_show_health(case: Case[Queue], witness: Case[Queue], event: str) -> bool:
-    """A lull in the failures says nothing while no message succeeds either."""
-    if run := witness.past.runs.get(event):
+def _may_still_be_failing(case: Case[Queue], counted_in: Case[Queue], event: str) -> bool:
+    """A pause in the failures proves nothing while no message succeeds either."""
+    if run := counted_in.past.runs.get(event):
         quiet = case.scene.history.now - run.last_at
         return quiet < LONGEST_PATIENCE and case.change(quiet).acknowledged < 1
-    if not witness.may_have_missed(event):
+    if not counted_in.may_have_missed(event):
         return False
     departed = case.change(LONGEST_PATIENCE).departed
     return case.threshold("dead_letter_ratio") * departed < _FEWEST_FAILURES
@@ -35,13 +36,13 @@ def _failing_share(
     failures: Callable[[Reading, float], float],
     after: str,
 ) -> Measure | None:
-    """Of the incident. To begin, it must also be over the limit in a quarter of an hour.
+    """The recent share of failures. With the default limit, that of 15 minutes must pass it too.
 
-    `events` says where failures are counted, and `failures` how many a window of so long holds.
+    `events` says where failures are counted, and `failures` counts them in a window.
     """
     limit = case.threshold("dead_letter_ratio")
-    if not any(witness.ongoing(event) for witness, event in events):
-        is_unsure = any(_has_yet_to_show_health(case, *each) for each in events)
+    if not any(counted_in.ongoing(event) for counted_in, event in events):
+        is_unsure = any(_may_still_be_failing(case, *each) for each in events)
         return Measure(None, limit, unsure=True) if is_unsure else None
     spans = [(case.change(seconds), seconds) for seconds in _SHARE_WINDOWS]
     recent = next((s for s in spans if limit * s[0].departed >= _EXPECTED_FAILURES), spans[-1])
@@ -53,11 +54,11 @@ def _failing_share(
     began = min(run.since for each, event in events if (run := each.past.runs.get(event)))
     seconds = min(max(case.scene.history.now - began, _SHARE_WINDOWS[0]), recent[1])
     incident = case.change(seconds)
-    told = min(failures(incident, seconds) / incident.departed, 1) if incident.departed else 0
+    shown = min(failures(incident, seconds) / incident.departed, 1) if incident.departed else 0
     return Measure(
         (ratio if overall > limit else min(ratio, overall)) if has_enough and is_settled else None,
         limit,
-        [titled(share(max(told, ratio), after))],
+        [titled(share(max(shown, ratio), after))],
         unsure=ratio > limit / 2,
         suspected=has_enough and not is_settled and ratio > limit,
     )
@@ -105,7 +106,7 @@ def dead_letter_share(case: Case[Queue]) -> Measure | None:
     after = f"fail and go to {target}" if is_moved else "are dead-lettered"
     measure = _failing_share(case, events, failures, f" of its messages {after}")
     if measure and target:
-        # Once another source of its error queue is at work too, it cannot be cleared either.
+        # A source cannot be cleared while the error queue's arrivals may be its own.
         most = scene.error_queues.most_moved(queue.name, _SHARE_WINDOWS[1])
         measure.unsure |= most > measure.limit * case.change(_SHARE_WINDOWS[1]).departed
     return measure
@@ -127,8 +128,8 @@ def expired_share(case: Case[Queue]) -> Measure | None:
     )
 
 
-def _of_incident(case: Case[Queue | Topic], window: float) -> float:
-    """The rate of expiry since it began, if that was within the window."""
+def _expiry_rate(case: Case[Queue | Topic], window: float) -> float:
+    """The rate of expiry since it began, or over the window if it began earlier."""
     lasted = case.scene.history.now - case.past.runs["expired"].since
     change = case.change(min(max(lasted, _SHARE_WINDOWS[0]), window))
     return change.expired / (change.time or 1)
@@ -148,7 +149,7 @@ def expiring(case: Case[Queue | Topic]) -> Measure | None:
     return Measure(
         change.expired / window,
         limit,
-        [titled(rate("messages expire at ", _of_incident(case, window)))],
+        [titled(rate("messages expire at ", _expiry_rate(case, window)))],
         unsure=is_young or change.expired / window > limit / 2,
         suspected=is_young
         and change.expired >= max(_FEWEST_FAILURES, limit * max(change.time, 60)),

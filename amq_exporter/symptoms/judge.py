@@ -103,7 +103,7 @@ class Judge:
         verdicts |= {_key(page): page for page in _pages(list(verdicts.values()))}
         snapshot.verdicts = list(verdicts.values())
         self._unresolved = {key: each for key, each in verdicts.items() if each.unresolved}
-        has_seen_all = self._has_told or scene.blind.isdisjoint(_NEEDED)
+        has_seen_all = self._has_told or scene.failed_collectors.isdisjoint(_NEEDED)
         snapshot.judged = has_seen_all and snapshot.watched_seconds >= SHORTEST_LOOK
         self._has_told |= snapshot.judged
         self._topic_cap.choose(snapshot, history, settings)
@@ -231,7 +231,7 @@ def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
 
 
 def _cannot_look(symptom: Symptom, scene: Scene, watched: float) -> bool:
-    return watched < SHORTEST_LOOK or not scene.blind.isdisjoint(symptom.needs)
+    return watched < SHORTEST_LOOK or not scene.failed_collectors.isdisjoint(symptom.needs)
 
 
 def _was_unseen(verdict: Verdict, scene: Scene) -> bool:

@@ -7,9 +7,9 @@ from amq_exporter.snapshot import Address, DeletedQueue, Fact, Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, symptom
 from amq_exporter.symptoms.facts import counted, lasted, sized, titled
 
-# Flow control that lets a message through within this time is at work, not at fault.
+# Flow control that lets a message through within this time is at work, as with a slow consumer.
 _LONGEST_WITHOUT_ROOM = 240
-# A DLQ that is set to page from its first message is not overflowing.
+# A DLQ may be set to page from its first message, so this little on disk is no overflow.
 _SMALL_DLQ_BYTES = 1 << 20
 _LOSSES = {
     "lost_refused": " refused after an asynchronous send",
@@ -45,30 +45,25 @@ def spill(case: Case[Destination]) -> Measure | None:
     waiting = destination.messages if isinstance(destination, Queue) else destination.pending
     if not destination.spilling:
         is_unknown = destination.spilling is None and (waiting or not is_queue)
-        return Measure(None, 0, unsure=True) if is_unknown and case.scene.blind else None
-    if (
-        isinstance(destination, Queue)
-        and destination.dlq
-        and on_disk is not None
-        and on_disk < _SMALL_DLQ_BYTES
-    ):
+        return (
+            Measure(None, 0, unsure=True) if is_unknown and case.scene.failed_collectors else None
+        )
+    is_dlq = isinstance(destination, Queue) and destination.dlq
+    if is_dlq and on_disk is not None and on_disk < _SMALL_DLQ_BYTES:
         return None
     about = "about " if destination.spilled_messages is None else ""
     facts = [
         titled(sized(about, on_disk, " spilled to disk") if on_disk else Fact("spilling to disk"))
     ]
     facts += [titled(Fact("", waiting, after=" waiting"))] if waiting else []
-    facts += (
-        []
-        if destination.consumers is None
-        else [counted("it has ", destination.consumers, "consumer")]
-    )
+    if destination.consumers is not None:
+        facts.append(counted("it has ", destination.consumers, "consumer"))
     return Measure(1, 0, facts)
 
 
-def _without_room(case: Case[Any], *told: Fact) -> Measure:
+def _without_room(case: Case[Any], *given: Fact) -> Measure:
     seconds = case.scene.history.now - (case.past.pressed_since or 0)
-    facts = [titled(told[0]), titled(lasted("nothing has arrived for ", seconds)), *told[1:]]
+    facts = [titled(given[0]), titled(lasted("nothing has arrived for ", seconds)), *given[1:]]
     return Measure(
         seconds,
         _LONGEST_WITHOUT_ROOM,
@@ -108,7 +103,7 @@ def silent_loss(case: Case[Queue]) -> Measure | None:
     fact = counted("the temp store is full, and it has ", queue.producers or 0, "producer")
     measure = _without_room(case, Fact("sends are probably lost"), fact, Fact("none is blocked"))
     if not (queue.spilling or case.change(900).arrived):
-        # Its producers may be idle.
+        # With no spill and no recent arrival, the producers may only be idle.
         return Measure(None, measure.limit, unsure=True)
     return measure
 
@@ -150,9 +145,9 @@ def spilled_and_lost(case: Case[Queue]) -> Measure | None:
     missing, watch = case.subject.missing_messages, case.past.watch
     if not missing:
         return None
-    # The count and the cursor are read at different instants, so they agree only at rest.
-    is_at_rest = not watch or case.scene.history.now - watch.moved_at >= SHORTEST_LOOK
-    is_lasting = is_at_rest or case.change(SHORTEST_LOOK).depth >= 0
+    # The count and the cursor are read at different instants, so they agree only on an idle queue.
+    is_idle = not watch or case.scene.history.now - watch.moved_at >= SHORTEST_LOOK
+    is_lasting = is_idle or case.change(SHORTEST_LOOK).depth >= 0
     is_settled = is_lasting and case.watched >= SHORTEST_LOOK
     facts = [
         titled(counted("lost ", missing, after=" to a full temp store")),
@@ -210,7 +205,7 @@ def address_full(case: Case[Address]) -> Measure | None:
 
 
 def _unqueued(case: Case[Address]) -> float:
-    """Since they began to reach no queue, unless that is by design."""
+    """How many messages have reached no queue since that began, or 0 if it is by design."""
     if not case.subject.is_losing or case.subject.unqueued_by != "nothing":
         return 0
     seen = case.scene.history.unqueued.get(case.subject.name)

@@ -9,14 +9,14 @@ from amq_exporter.snapshot import OtherTopics, Snapshot, Topic
 
 class TopicCap:
     def __init__(self) -> None:
-        # The ordinary topics that have series. They keep them, so that series do not come and go.
+        # The topics with no trouble or settings that have series. They keep them, to avoid churn.
         self._kept: set[str] = set()
         self._enqueued = 0
 
     def choose(self, snapshot: Snapshot, history: History, settings: BrokerSettings) -> None:
-        """After the verdicts, so that every topic in trouble keeps its series."""
+        """Runs after the verdicts, so that every topic in trouble keeps its series."""
         most, matcher, topics = settings.max_topics, settings.matcher, snapshot.topics
-        # A pattern that matches more topics than the cap allows is no setting of a topic's own.
+        # A pattern that matches more topics than the cap allows does not lift them over it.
         sharing = Counter(matcher[topic.name] for topic in topics)
         troubled = {v.destination for v in snapshot.verdicts if v.broken or v.suspected}
 

@@ -8,12 +8,12 @@ from amq_exporter.snapshot import Fact, Queue
 from amq_exporter.symptoms.case import Case, Measure, symptom
 from amq_exporter.symptoms.facts import rate, titled
 
-# A rate counts only if it holds in each of several such windows in a row. One burst, as when a
-# consumer hands back its prefetch, then raises nothing, and the rate ends soon after the trouble.
+# A rate counts only if it holds in several windows in a row, each of two scrapes at a 60 s
+# interval. One burst, as when a consumer hands back its prefetch, then raises nothing.
 _WINDOW = 120
-# Completions have collapsed when they are below this share of what they were.
+# Completions have collapsed below this share of their earlier rate, which no usual dip reaches.
 _COLLAPSED = 0.1
-# One message that fails twice is no storm, however short the look.
+# Just after a start, fewer redeliveries than this may be one message that failed a few times.
 _FEWEST_SUSPECT = 5
 
 
@@ -24,7 +24,7 @@ def _repeats(queue: Queue, change: Reading) -> float:
 
 
 def _windows(case: Case[Queue], number: int) -> list[Reading]:
-    """The latest first."""
+    """The change in each of the last `number` windows, the latest first."""
     assert case.past.readings
     edges = [case.past.readings.ago(_WINDOW * place) for place in range(number + 1)]
     return [newer.since(older) for newer, older in pairwise(edges)]
@@ -40,7 +40,7 @@ def _has_collapsed(case: Case[Queue], number: int) -> bool:
 
 
 def _lasting_rate(case: Case[Queue], number: int, limit: float, is_failing: bool = True) -> Measure:
-    """`is_failing` says whether the rate is a fault. If not, it can only keep an alert going."""
+    """`is_failing` says whether the rate is a fault. If not, it only keeps an alert firing."""
     queue, span = case.subject, case.change(_WINDOW * number)
     rates = [_repeats(queue, window) / _WINDOW for window in _windows(case, number)]
     mean = _repeats(queue, span) / (span.time or 1)
@@ -63,7 +63,7 @@ def _is_repeating(case: Case[Queue]) -> bool:
     return _repeats(case.subject, case.change(3 * _WINDOW)) > 0
 
 
-def _lags(change: Reading) -> bool:
+def _falls_behind(change: Reading) -> bool:
     return 2 * change.acknowledged <= change.arrived
 
 
@@ -96,7 +96,7 @@ def redeliveries(case: Case[Queue]) -> Measure | None:
     elif queue.redelivered is None and queue.acknowledge_attempts is None:
         return (
             _lasting_rate(case, number, limit, is_failing=False)
-            if _lags(case.change(_WINDOW))
+            if _falls_behind(case.change(_WINDOW))
             else None
         )
     else:
@@ -124,7 +124,7 @@ def futile_redeliveries(case: Case[Queue]) -> Measure | None:
         return None
     number = 1 if "redispatch_per_second" in case.chosen else 2
     has_collapsed = _has_collapsed(case, number)
-    if not has_collapsed and not _lags(case.change(_WINDOW)):
+    if not has_collapsed and not _falls_behind(case.change(_WINDOW)):
         return None
     return _lasting_rate(case, number, case.threshold("redispatch_per_second"), has_collapsed)
 
@@ -141,7 +141,12 @@ def churn(case: Case[Queue]) -> Measure | None:
     ):
         return None
     span = case.change(7 * _WINDOW)
-    if span.redispatched <= 0 or span.dead_lettered or _lags(span) or _has_collapsed(case, 3):
+    if (
+        span.redispatched <= 0
+        or span.dead_lettered
+        or _falls_behind(span)
+        or _has_collapsed(case, 3)
+    ):
         return None
     rates = [max(window.redispatched, 0) / _WINDOW for window in _windows(case, 7)]
     limit = max(1, span.acknowledged / (span.time or 1))

@@ -32,7 +32,7 @@ BY_ALERT = {
     "ActiveMQConsumersStarved": (
         "Free message memory, or give the largest destinations limits of their own."
     ),
-    "ActiveMQDLQGrowing": ("Fix the source's consumer, then replay the messages."),
+    "ActiveMQDLQGrowing": "Fix the source's consumer, then replay the messages.",
     "ActiveMQDLQNotEmpty": (
         "Fix the source's consumer, then replay the messages. Inspect them before any purge."
     ),
@@ -45,9 +45,7 @@ BY_ALERT = {
     "ActiveMQFailedMessagesDropped": (
         "Bind a queue to the dead-letter address, then fix the consumer."
     ),
-    "ActiveMQMessagesDiscarded": (
-        "Speed up or disconnect the slow subscriber, or make it durable."
-    ),
+    "ActiveMQMessagesDiscarded": "Speed up or disconnect the slow subscriber, or make it durable.",
     "ActiveMQMessagesExpiring": (
         "Restore the consumers. If this is by design, raise the queue's expired_per_second."
     ),
@@ -61,11 +59,9 @@ BY_ALERT = {
     "ActiveMQMessagesUnrouted": (
         "Create the queue, or correct the producer's address or routing type."
     ),
-    "ActiveMQPrefetchChurn": ("Keep the consumer open between messages, or lower its prefetch."),
-    "ActiveMQProbableSilentLoss": (
-        "Free the temp store, and have the producers send synchronously."
-    ),
-    "ActiveMQProducersBlocked": ("Free the memory or store that is full by restoring consumption."),
+    "ActiveMQPrefetchChurn": "Keep the consumer open between messages, or lower its prefetch.",
+    "ActiveMQProbableSilentLoss": "Free the temp store, and have the producers send synchronously.",
+    "ActiveMQProducersBlocked": "Free the memory or store that is full by restoring consumption.",
     "ActiveMQRedeliveryDivergence": (
         "Find the error in the consumer's log. Give the retries a limit and a growing delay."
     ),

@@ -8,10 +8,11 @@ from amq_exporter.history.readings import Reading
 from amq_exporter.snapshot import Queue
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case
 
-# A backlog that needs longer to drain is not catching up in any way that helps.
+# A backlog that needs over a day to drain does not count as catching up.
 _LONGEST_DRAIN = 86400
+# A fall must be this share of the departures meanwhile. Less may be jitter on a busy queue.
 _SMALLEST_DRAINING_SHARE = 0.1
-# A growing backlog passes its earlier depth at least this often.
+# Growth has ended after this long with no new peak. Longer would join separate bursts into one.
 _LONGEST_LEVEL = 240
 
 
@@ -40,7 +41,7 @@ def since_peak(case: Case[Queue]) -> Reading | None:
 
 
 def _has_failed_before(case: Case[Queue], draining: Reading) -> bool:
-    """Whether a drain that was about as fast and as long has been undone by the next burst."""
+    """Whether a new burst has undone an earlier drain that was about as fast and as long."""
     falls = case.past.watch.falls if case.past.watch else None
     if not (falls and falls.undone and falls.peak and falls.undone.time >= SHORTEST_LOOK):
         return False
@@ -50,7 +51,7 @@ def _has_failed_before(case: Case[Queue], draining: Reading) -> bool:
 
 
 def is_catching_up(case: Case[Queue]) -> bool | None:
-    """None if it is too soon to tell."""
+    """Whether the backlog is draining, or None if it is too soon to tell."""
     queue, flow = case.subject, case.past.flow
     if queue.progress and queue.progress.still_seconds > STOP_SECONDS:
         return False

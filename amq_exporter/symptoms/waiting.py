@@ -6,19 +6,21 @@ from amq_exporter.symptoms.case import DEFAULTS, Case, Measure, symptom
 from amq_exporter.symptoms.facts import lasted, titled
 from amq_exporter.symptoms.trends import growth, is_catching_up, since_peak
 
-# With the time that it takes to scrape and to notify, this pages within 15 minutes.
-_CREEP_SECONDS = 770
-# The plugin proves that one message keeps failing, so that pages within 10.
+# For growth and left-behind messages. With a scrape and a notification, it pages in 15 minutes.
+_SLOW_FAULT_SECONDS = 770
+# The plugin proves that one message keeps failing, so that case can page within 10 minutes.
 _FAILING_SECONDS = 420
 # Growth counts if it is this share of the arrivals, or once the backlog is so many seconds of them.
+# Lower values would page on a queue that is merely busy.
 _STEEP_SHARE, _NOTICEABLE_SECONDS = 0.04, 120
+# These three never page, so they are long enough to sit out a deployment or a short outage.
 _LONGEST_WITHOUT_CONSUMERS = 1800
 _LONGEST_STARVED = 600
 _LONGEST_OFFLINE = 3600
-# After a start, it takes this long to see again that a few messages stay while others flow.
+# After a start, `history.left_behind` needs this long to find left-behind messages again.
 _SLOWEST_EVIDENCE = 300
-# The age of a backlog that came in bursts falls by about this much after each, and rises again.
-_SWING_SECONDS = 150
+# The age of a backlog that came in bursts dips and rises again, so a verdict holds within this.
+_AGE_DIP_SECONDS = 150
 _NO_PROGRESS = Progress(0)
 
 
@@ -51,7 +53,7 @@ def _age_since_due(case: Case[Queue]) -> float:
         return age
     if 2 * (queue.scheduled or 0) >= (queue.messages or 0) and case.change(300).acknowledged:
         return 0
-    # Artemis schedules a retry that has a delay, and that is no excuse.
+    # Artemis also schedules a delayed retry, whose time does count as waiting.
     recent = case.change(900)
     is_retry = queue.cause is Cause.RETRYING or (
         recent.redispatched > 0 and not recent.acknowledged
@@ -71,7 +73,7 @@ def _wait_limit(case: Case[Queue], wait: float) -> float:
         limit = min(limit, max(wait - progress.still_seconds, 0) + STOP_SECONDS)
     passed_over = max(queue.left_behind_age_seconds or 0, queue.failing_seconds or 0)
     if case.critical and passed_over and "stall_seconds" not in case.chosen:
-        limit = min(limit, wait - passed_over + _CREEP_SECONDS)
+        limit = min(limit, wait - passed_over + _SLOW_FAULT_SECONDS)
         if queue.failing_seconds:
             limit = min(limit, wait - queue.failing_seconds + _FAILING_SECONDS)
     return limit
@@ -93,18 +95,18 @@ def waiting(case: Case[Queue]) -> Measure | None:
     # Classic does not count what expires for a subscriber.
     is_expiring = (case.ongoing("expired") or queue.expired is None) and not queue.scheduled
     if is_expiring and progress.still_seconds > wait and _must_keep_flowing(case):
-        # Expiry keeps every message young.
+        # Messages expire before they grow old, so the time without a consumption counts.
         wait = progress.still_seconds
         facts = [lasted("no message has been consumed for ", progress.still_seconds)]
     limit = _wait_limit(case, wait)
-    clocks = held_back, progress.still_seconds, progress.retrying_seconds, queue.retry_age_seconds
+    timers = held_back, progress.still_seconds, progress.retrying_seconds, queue.retry_age_seconds
     is_young = case.watched < _SLOWEST_EVIDENCE
-    unsure = is_young or any(map(case.may_be_longer, filter(None, clocks)))
+    unsure = is_young or any(map(case.may_be_longer, filter(None, timers)))
     unsure |= bool(queue.oldest_message_age_partial and case.may_be_longer(age))
-    unsure |= bool(case.scene.blind & {"consumers" if queue.messages else "plugin"})
-    unsure |= wait > limit - min(limit / 5, _SWING_SECONDS)
+    unsure |= bool(case.scene.failed_collectors & {"consumers" if queue.messages else "plugin"})
+    unsure |= wait > limit - min(limit / 5, _AGE_DIP_SECONDS)
     unsure |= bool(case.past.flow and case.past.flow.is_interrupted)
-    suspected = queue.cause is Cause.RETRYING and any(map(case.lasted_throughout, clocks))
+    suspected = queue.cause is Cause.RETRYING and any(map(case.lasted_throughout, timers))
     if case.critical and limit <= DEFAULTS["max_age_seconds"] and not case.change(300).expired:
         is_due = (queue.scheduled or 0) < (queue.messages or 0)
         suspected |= is_due and case.lasted_throughout(progress.unattended_seconds)
@@ -127,7 +129,7 @@ def growing(case: Case[Queue]) -> Measure | None:
         return None
     if "max_age_seconds" in case.chosen:
         return None
-    limit = max(_CREEP_SECONDS, case.chosen.get("stall_seconds", 0))
+    limit = max(_SLOW_FAULT_SECONDS, case.chosen.get("stall_seconds", 0))
     change, fall = growth(case)
     delays = queue.messages * change.time >= _NOTICEABLE_SECONDS * change.arrived
     is_steep = change.depth >= _STEEP_SHARE * change.arrived
@@ -140,7 +142,7 @@ def growing(case: Case[Queue]) -> Measure | None:
         change.time if is_clear and catching_up is False else None,
         limit,
         [lasted("its backlog has kept growing for ", change.time)],
-        unsure=change.time > limit or case.may_be_longer(change.time + _SWING_SECONDS),
+        unsure=change.time > limit or case.may_be_longer(change.time + _AGE_DIP_SECONDS),
         suspected=is_deep
         and (is_steep or delays)
         and change.depth > 0
@@ -158,7 +160,7 @@ def stalled(case: Case[Queue]) -> Measure | None:
         return None
     unsure = case.may_be_longer(seconds)
     if unsure and queue.cause is Cause.ALL_HUNG:
-        # The broker has seen more of it than we have.
+        # The broker has timed the transaction from before the exporter started.
         seconds = max(seconds, queue.oldest_transaction_age_seconds or 0)
     limit = STOP_SECONDS if _must_keep_flowing(case) else case.threshold("stall_seconds")
     return Measure(
@@ -176,7 +178,11 @@ def one_stuck(case: Case[Queue]) -> Measure | None:
         "stall_seconds", STOP_SECONDS if queue.progress.peers_flow else DEFAULTS["stall_seconds"]
     )
     if seconds is None:
-        return Measure(None, limit, unsure=True) if "consumers" in case.scene.blind else None
+        return (
+            Measure(None, limit, unsure=True)
+            if "consumers" in case.scene.failed_collectors
+            else None
+        )
     all_hang = seconds and (queue.progress.stalled_seconds or 0) >= 0.8 * seconds
     if all_hang and not queue.progress.peers_flow:
         return Measure(None, limit, unsure=True)
