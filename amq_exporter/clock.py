@@ -22,7 +22,7 @@ RATE = _rate()
 
 
 def at(moment: float) -> float:
-    """Takes a reading of the monotonic clock."""
+    """Converts a reading of the monotonic clock to this clock."""
     return moment * RATE
 
 
@@ -31,6 +31,6 @@ def now() -> float:
 
 
 def age(real_seconds: float) -> float:
-    """For a time that a broker has measured up to the present."""
+    """Converts an age that a broker has measured, up to the present, to this clock."""
     moment = time.monotonic()
     return round(at(moment) - at(moment - real_seconds), 3)

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import resource
 
+# Far more than the exporter uses. It stands in for a limit that is higher or infinite.
 _ENOUGH = 65536
 
 

@@ -15,15 +15,15 @@ import structlog
 
 log = structlog.get_logger()
 
-# A read that has taken this many seconds counts as hung until it ends.
-PATIENCE = 2.0
+# Seconds after which a read counts as hung. A local file takes far less, and a scrape has 10.
+HUNG_SECONDS = 2.0
 NO_ANSWER = "the read hangs; check its mount"
 
 T = TypeVar("T")
 
 
-class Reading(Generic[T]):
-    """Any number of callers may wait for it, and give up without ending it."""
+class FileRead(Generic[T]):
+    """A read in a thread. Any number of callers may wait for it, and give up without ending it."""
 
     def __init__(self, file: Path, work: Callable[[], T], forget: Callable[[], object]) -> None:
         self._file = file
@@ -34,15 +34,15 @@ class Reading(Generic[T]):
         self._outcome: asyncio.Future[T] = self._loop.create_future()
         threading.Thread(target=self._run, args=[work], daemon=True).start()
 
-    async def hangs(self, patience: float | None = None) -> bool:
+    async def hangs(self, seconds: float | None = None) -> bool:
         """Counts from the start of the read, so a file that is known to hang costs no more time."""
-        left = self._started + (patience or PATIENCE) - self._loop.time()
+        left = self._started + (seconds or HUNG_SECONDS) - self._loop.time()
         await asyncio.wait([self._outcome], timeout=max(left, 0))
         return not self._outcome.done()
 
-    async def result(self, patience: float | None = None) -> T:
+    async def result(self, seconds: float | None = None) -> T:
         """Raises an OSError that names the file if the read hangs."""
-        if await self.hangs(patience):
+        if await self.hangs(seconds):
             if not self._logged:
                 self._logged = True
                 log.warning("cannot read a file", file=str(self._file), detail=NO_ANSWER)
@@ -69,12 +69,12 @@ class Reading(Generic[T]):
             self._loop.call_soon_threadsafe(finish)
 
 
-_under_way: dict[Hashable, Reading[Any]] = {}
+_under_way: dict[Hashable, FileRead[Any]] = {}
 
 
-def read_in_thread(file: Path, purpose: Hashable, work: Callable[[], T]) -> Reading[T]:
+def read_in_thread(file: Path, purpose: Hashable, work: Callable[[], T]) -> FileRead[T]:
     """Starts `work`, or joins the read of this file for this purpose that is under way."""
     key = asyncio.get_running_loop(), file, purpose
     if key not in _under_way:
-        _under_way[key] = Reading(file, work, lambda: _under_way.pop(key))
+        _under_way[key] = FileRead(file, work, lambda: _under_way.pop(key))
     return _under_way[key]

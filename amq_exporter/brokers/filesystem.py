@@ -16,8 +16,8 @@ from amq_exporter.snapshot import Directory, Snapshot
 StoreName = Literal["temp", "kahadb", "scheduler", "journal", "paging"]
 Measured = tuple[list[Directory], bool | None]
 
-# A large store on a slow disk takes a while.
-_WALK_PATIENCE = 30.0
+# Seconds before a walk counts as hung. It is generous, as a large store on a slow disk takes long.
+_WALK_HUNG_SECONDS = 30.0
 # Classic keeps some stores in a folder named after the broker.
 _FOLDERS: dict[StoreName, tuple[str, ...]] = {
     "temp": ("{broker}/tmp_storage", "tmp_storage"),
@@ -30,24 +30,19 @@ _FOLDERS: dict[StoreName, tuple[str, ...]] = {
 _KAHADB_MARKS = ("*/txStore", "{broker}/*/txStore", "*/db.data", "{broker}/*/db.data")
 
 
-class Filesystem:
-    def __init__(self, data_directory: Path, broker_name: str = "") -> None:
-        self._root = data_directory
-        self._broker_name = broker_name
-
-    async def collect(self, reads: PacedReads, snapshot: Snapshot) -> None:
-        root, name = self._root, snapshot.broker.name if snapshot.broker else self._broker_name
-        try:
-            # A dead mount shows here, long before the walk would be given up.
-            await read_in_thread(root, "status", root.stat).result()
-            walk = read_in_thread(root, ("walk", name), partial(measure, root, name))
-            measured = await walk.result(_WALK_PATIENCE)
-        except OSError as error:
-            reads.note(f"cannot read {error.filename}: {error.strerror}")
-            return
-        snapshot.directories, snapshot.directories_share_filesystem = measured
-        if not snapshot.directories:
-            reads.note(f"{self._root} holds none of a broker's stores")
+async def collect(root: Path, broker_name: str, reads: PacedReads, snapshot: Snapshot) -> None:
+    name = snapshot.broker.name if snapshot.broker else broker_name
+    try:
+        # A dead mount shows here, long before the walk would be given up.
+        await read_in_thread(root, "status", root.stat).result()
+        walk = read_in_thread(root, ("walk", name), partial(measure, root, name))
+        measured = await walk.result(_WALK_HUNG_SECONDS)
+    except OSError as error:
+        reads.note(f"cannot read {error.filename}: {error.strerror}")
+        return
+    snapshot.directories, snapshot.directories_share_filesystem = measured
+    if not snapshot.directories:
+        reads.note(f"{root} holds none of a broker's stores")
 
 
 def measure(root: Path, broker_name: str) -> Measured:
@@ -83,9 +78,9 @@ def _size(folder: Path | str) -> int:
 COLLECTOR = Collector(
     "filesystem",
     "bytes on disk, given a data directory",
-    lambda context, reads, snapshot: Filesystem(
-        context.settings.data_directory, context.bean.name
-    ).collect(reads, snapshot),
+    lambda context, reads, snapshot: collect(
+        context.settings.data_directory, context.bean.name, reads, snapshot
+    ),
     subject=Subject.PROCESS,
     applies=lambda settings: settings.data_directory,
 )

@@ -1,1 +1,1 @@
-"""Routes, deadlines and shared reads."""
+"""Serves /metrics, /probe, /sd and the status page over HTTP."""

@@ -1,4 +1,4 @@
-"""Who may use our own port: TLS, client certificates and basic auth, following their files."""
+"""Access to the exporter's port: TLS, client certificates and basic auth, reloaded on change."""
 
 import asyncio
 import ipaddress
@@ -21,12 +21,12 @@ from amq_exporter.web.passwords import Passwords
 log = structlog.get_logger()
 
 OPEN_PATHS = ("/-/healthy", "/-/ready")
-# How long requests wait for a look at the files before they go on with the settings in force.
+# How long a request waits for a check of the files, so that a dead mount cannot fail a scrape.
 _FILE_WAIT = 0.5
 
 
 class _CurrentContext(ssl.SSLContext):
-    """Hands each new connection to the context of the moment.
+    """Hands each new connection to the TLS context that is current.
 
     An SNI callback could swap the certificate, but not the versions or the client policy.
     """

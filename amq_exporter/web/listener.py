@@ -19,18 +19,23 @@ from amq_exporter import descriptors
 
 log = structlog.get_logger()
 
+# Far more than scrapers and browsers need. It bounds the memory that idle clients hold.
 MOST_CLIENTS = 1024
-# asyncio gives each TLS connection a buffer of 256 KiB.
+# Fewer, because asyncio gives each TLS connection a buffer of 256 KiB.
 MOST_TLS_CLIENTS = 256
-# From connecting to the end of the first request's headers.
+# From connecting to the end of the first request's headers: Prometheus's default scrape timeout.
 REQUEST_SECONDS = 10.0
 # As long as Prometheus keeps an idle connection.
 IDLE_SECONDS = 300.0
+# Room for a browser's cookies. No route takes a body.
 LARGEST_REQUEST = 32 << 10
-# A connection is not dropped for another before it has had this long to ask.
+# Seconds that a connection has to send a request before it can be dropped to make room.
 _GRACE = 1.0
+# Linux's default somaxconn, so that a burst waits in the kernel and is not refused.
 _BACKLOG = 4096
+# Short enough to go unnoticed in a scrape, without spinning.
 _RETRY_SECONDS = 0.05
+# A flood must not fill the log.
 _WARN_EVERY = 600.0
 
 
@@ -39,7 +44,7 @@ class _Client(web.RequestHandler):
         loop = asyncio.get_running_loop()
         super().__init__(http, loop=loop, keepalive_timeout=IDLE_SECONDS)
         self.socket = accepted
-        # Infinite while a request is running.
+        # Set to infinity while a request is running.
         self.idle_since = time.monotonic()
         self.has_asked = False
         self.request_bytes = 0
@@ -53,14 +58,14 @@ class _Client(web.RequestHandler):
             super().data_received(data)
 
     def has_unread_bytes(self) -> bool:
-        """When we are busy, a client can seem silent though it has asked."""
+        """A busy event loop may not yet have read a request that has arrived."""
         try:
             return bool(self.socket.recv(1, socket.MSG_PEEK))
         except OSError:
             return False
 
     def drop(self) -> None:
-        """Whatever is using the socket, a handshake too, meets its end and closes it."""
+        """Shuts the socket down, so that whatever uses it, even a handshake, ends and closes it."""
         with contextlib.suppress(OSError):
             self.socket.shutdown(socket.SHUT_RDWR)
 
@@ -128,7 +133,7 @@ class Listener:
             if len(self._clients) <= self._most:
                 return
             self._warn("too many connections; dropping idle ones", most=self._most)
-            # From the larger group, so that a flood of silent ones spares what Prometheus keeps.
+            # If most have sent nothing, only they are dropped, which spares Prometheus.
             silent = [client for client in self._clients if not client.has_asked]
             for client in silent if 2 * len(silent) > len(self._clients) else self._clients:
                 if client.idle_since < time.monotonic() - _GRACE and not client.has_unread_bytes():
@@ -136,7 +141,7 @@ class Listener:
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def _connect(self, client: _Client) -> None:
-        # Or the kernel would hold megabytes for each client that does not read.
+        # Without this, the kernel would hold megabytes for each client that does not read.
         with contextlib.suppress(AttributeError, OSError):
             client.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, 128 << 10)
         if self._tls:

@@ -27,6 +27,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# Names and errors come from outside, and are cut here so that one cannot swamp the page.
 _LONGEST_TEXT = 600
 
 
@@ -39,7 +40,7 @@ def render_page(status: Status, query: Query) -> bytes:
 
 
 def _link(query: Query) -> str:
-    """It is relative, so that it works behind a proxy that adds a path."""
+    """A relative link, so that it works behind a proxy that adds a path."""
     return f"?{urlencode(query.parameters())}"
 
 

@@ -9,7 +9,9 @@ import bcrypt
 from aiohttp import web
 from pydantic import SecretStr
 
+# Checks run one at a time, so a longer line would only make a real login time out.
 MOST_WAITING = 16
+# Far more than a file has users. It only bounds memory.
 _MOST_REMEMBERED = 256
 # bcrypt hashes no more than this, and the library raises on the rest.
 _BCRYPT_BYTES = 72

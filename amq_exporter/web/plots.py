@@ -28,7 +28,7 @@ class Plot(NamedTuple):
 
 
 def plots(history: Sequence[Point]) -> Iterator[Plot]:
-    """Leaves out what is unknown."""
+    """Yields each plot for which any point is known."""
     if not history or not (seconds := history[0].seconds_ago):
         return
     for title, fields in _PLOTS.items():
@@ -42,7 +42,7 @@ def plots(history: Sequence[Point]) -> Iterator[Plot]:
 def _known(history: Sequence[Point], field: str) -> list[tuple[float, float]]:
     pairs = ((point.seconds_ago, getattr(point, field)) for point in history)
     known = [(ago, value) for ago, value in pairs if value is not None]
-    # A rate holds for the whole time since the point before, which for the first has none.
+    # A rate applies since the point before, so the line is extended back to the first point.
     return [(history[0].seconds_ago, known[0][1]), *known] if known else []
 
 

@@ -1,4 +1,4 @@
-"""The routes."""
+"""The HTTP routes, and the deadline of each scrape."""
 
 import asyncio
 import math
@@ -24,9 +24,9 @@ from amq_exporter.web.status_findings import Findings
 from amq_exporter.web.status_json import json_pieces
 
 TIMEOUT_HEADER = "X-Prometheus-Scrape-Timeout-Seconds"
-# Left of the scraper's timeout for rendering and sending.
+# Seconds of the scraper's timeout kept for rendering and sending, as in blackbox_exporter.
 _RESERVE = 0.5
-# A name is repeated in every series.
+# A name is repeated in every series, so it is bounded. This fits any DNS name with a port.
 _LONGEST_PARAMETER = 320
 
 
@@ -63,7 +63,7 @@ class Routes:
         return await self._send(request, lambda: json_pieces(answer()), "application/json", HEADERS)
 
     def _survey(self, request: web.Request) -> tuple[Query, Callable[[], Status]]:
-        """The fleet is looked at now. The work is left for the thread that writes the reply."""
+        """Lists the targets now, and returns the rest of the work for the reply's thread to do."""
         try:
             query = msgspec.convert(dict(request.query), Query, strict=False)
         except msgspec.ValidationError as error:

@@ -9,21 +9,26 @@ from collections.abc import Iterator
 
 from aiohttp import hdrs, web
 
-# Replies start while those under way have fewer rows than this. Any two may run together.
+# Replies start while those under way have fewer rows than this: two brokers of 10,000 queues. Any
+# two may run together, however large.
 MOST_ROWS = 20_000
-# What a page counts for, whose size is not known before it is written.
+# The rows that a status page counts for, since its size is not known before it is written.
 _PAGE_ROWS = 5000
-# How long, in all, a reply may wait for its client to read: alone, and while others want its turn.
+# How long, in all, a reply waits for its client to read: alone, and while other replies wait. The
+# second is short, so that a stalled client cannot use up another scrape's timeout.
 SLOW_SECONDS = 30.0
 CONTESTED_SECONDS = 2.0
+# How long a reply waits for its turn: Prometheus's default scrape timeout.
 TURN_SECONDS = 10.0
+# Larger batches and pieces cost fewer thread switches and writes, and hold more memory.
 _BATCH_BYTES = 1 << 20
 _PIECE_BYTES = 64 << 10
+# How often a wait is checked: short beside the limits above, without spinning.
 _CHECK_SECONDS = 0.05
 
 
 class Sender:
-    """A reply under way holds its whole table of labels, which is megabytes for a large broker."""
+    """Limits the replies under way, since each holds megabytes of labels for a large broker."""
 
     def __init__(self) -> None:
         self._rows = 0
@@ -78,7 +83,7 @@ class Sender:
 
 
 async def _write_in_pieces(response: web.StreamResponse, batch: bytearray) -> None:
-    """TLS would take a whole batch without making us wait."""
+    """Writes small pieces, since TLS would buffer a whole batch and hide a stalled client."""
     for start in range(0, len(batch), _PIECE_BYTES):
         await response.write(batch[start : start + _PIECE_BYTES])
 
@@ -93,7 +98,7 @@ def _batch(chunks: Iterator[bytes]) -> bytearray:
 
 
 def _reset(request: web.Request) -> None:
-    """After a plain close, the kernel would keep the rest, and HTTP/1.0 would look complete."""
+    """After a plain close the kernel would keep the unsent rest, and HTTP/1.0 would look whole."""
     if transport := request.transport:
         with contextlib.suppress(AttributeError, OSError):
             no_linger = struct.pack("ii", 1, 0)

@@ -23,9 +23,10 @@ from amq_exporter.web.routes import Routes
 
 log = structlog.get_logger()
 
+# Running requests get this long at a stop. A scrape that is cut off is simply repeated.
 _SHUTDOWN_SECONDS = 1.0
-# Validating a large fleet's file takes seconds.
-_RELOAD_PATIENCE = 10.0
+# Seconds before a reload counts as hung. Validating a large fleet's file takes a few.
+_RELOAD_HUNG_SECONDS = 10.0
 
 
 @web.middleware
@@ -116,7 +117,7 @@ class Server:
 
     async def _reload(self) -> None:
         reading = read_in_thread(Path(), self, self._load)
-        if await reading.hangs(_RELOAD_PATIENCE):
+        if await reading.hangs(_RELOAD_HUNG_SECONDS):
             self._refuse_reload(f"the configuration or a file that it names: {NO_ANSWER}")
         try:
             settings = await reading.result_however_late()

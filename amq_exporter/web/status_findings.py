@@ -10,7 +10,7 @@ from amq_exporter.scrape.target import Target
 from amq_exporter.settings.files import Stamp, stamp
 from amq_exporter.snapshot import Snapshot
 
-# How long a scrape waits for the file, before it reads the broker and again after.
+# Seconds that a scrape waits for the file, before and after its read, so a slow one costs little.
 _FILE_WAIT = 0.1
 
 

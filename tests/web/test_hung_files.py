@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from amq_exporter import file_threads
-from amq_exporter.brokers.filesystem import Filesystem
+from amq_exporter.brokers import filesystem
 from amq_exporter.jolokia.reads import Bulk
 from amq_exporter.snapshot import Snapshot
 from tests.fake.server import serve_classic
@@ -29,7 +29,7 @@ import sys
 from amq_exporter import file_threads
 from amq_exporter.cli.main import main
 from amq_exporter.web import server
-file_threads.PATIENCE = server._RELOAD_PATIENCE = 0.5
+file_threads.HUNG_SECONDS = server._RELOAD_HUNG_SECONDS = 0.5
 """
 COMMAND = (sys.executable, "-c", IMPATIENT + "sys.exit(main())")
 # More than asyncio's pool has threads on any machine.
@@ -148,12 +148,12 @@ async def test_a_hung_data_directory_holds_one_thread(monkeypatch, tmp_path):
             calls.append(self)
             mended.wait()
 
-    monkeypatch.setattr(file_threads, "PATIENCE", 0.01)
+    monkeypatch.setattr(file_threads, "HUNG_SECONDS", 0.01)
     all_reads = [Bulk(None) for _ in range(MANY)]
     try:
         async with asyncio.timeout(20):
             for reads in all_reads:
-                await Filesystem(DeadMount(tmp_path)).collect(reads, Snapshot("a", 0))
+                await filesystem.collect(DeadMount(tmp_path), "", reads, Snapshot("a", 0))
     finally:
         mended.set()
     assert len(calls) == 1
