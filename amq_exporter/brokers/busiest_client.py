@@ -8,9 +8,9 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Request
 from amq_exporter.snapshot import Snapshot
 
-# Fewer are no leak, and more would make too large a reply.
+# Fewer are below the smallest leak of `history.growth`, and more would make too large a reply.
 _FEWEST, _MOST = 50, 20_000
-# The connections are listed again once their number has changed by this share.
+# Listing is costly, so the busiest host's count may be stale until the total moves by this share.
 _CHANGE = 0.1
 
 

@@ -20,12 +20,12 @@ class Client(Struct):
 
 
 class Clients(Struct):
-    # By whatever tells one consumer or producer from another on that broker.
+    # The keys identify a consumer or producer from one read to the next.
     listed: dict[str, Client] = {}
     # What the list lacks, and why.
     notes: list[str] = []
 
-    def give_paces(self, earlier: "Clients", seconds: float) -> None:
+    def set_rates(self, earlier: "Clients", seconds: float) -> None:
         for key, client in self.listed.items():
             before = earlier.listed[key].messages if key in earlier.listed else None
             if before is not None and client.messages is not None and client.messages >= before:

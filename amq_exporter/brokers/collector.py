@@ -21,7 +21,7 @@ class BrokerContext:
     settings: BrokerSettings
     memory: Memory = field(default_factory=Memory, kw_only=True)
     declared: Declared = field(default_factory=Declared, kw_only=True)
-    # Ends with the snapshot that has the JVM's and the directories' figures.
+    # The task that reads the JVM's and the directories' figures into a snapshot.
     process: asyncio.Task[Snapshot] | None = field(default=None, kw_only=True)
     # The plugin's figures by kind and name, once this scrape has read them.
     plugin_report: dict[tuple[str, str], Mapping[str, int]] | None = field(
@@ -29,7 +29,7 @@ class BrokerContext:
     )
 
     def is_urgent(self, queue: str) -> bool:
-        """Whether it is read at every scrape, when there is no time for all."""
+        """Whether a queue is read at every scrape, even when there is no time for all."""
         return self.settings.is_critical(queue) or self.settings.matcher[queue].dlq
 
 
@@ -46,24 +46,24 @@ class Subject(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Collector:
-    """It fills fields of the snapshot that no other collector writes."""
+    """Reads one part of a broker, into fields of the snapshot that no other collector writes."""
 
-    # Its flag and its `collector` label. The two flavours use one name for one purpose.
+    # Names the flag and the `collector` label. The two flavours use one name for one purpose.
     name: str
     help: str
     # Takes the flavour's context.
     collect: Callable[[Any, PacedReads, Snapshot], Awaitable[None]]
     # None for both.
     flavor: Flavor | None = None
-    # It runs once these have ended, and must cope if they failed or are switched off.
+    # The collectors that must end first. This one still runs if they fail or are switched off.
     needs: tuple["Collector", ...] = ()
     # The broker counts as down if this gets nothing.
     essential: bool = False
-    # Its share of the time that is left when it starts, so that those after it get some.
+    # The share of the remaining time that it may use, so that later collectors get some.
     budget: float = 1.0
     # False if its requests must not wait, and so never travel with those of others.
     shares_requests: bool = True
-    # Its requests then take connections beyond `max_requests`, and it must limit them itself.
+    # If True, its requests do not count against `max_requests`, and it must limit them itself.
     may_hang: bool = False
     subject: Subject = Subject.BROKER
     applies: Callable[[BrokerSettings], object] = lambda _: True
@@ -73,7 +73,7 @@ class Collector:
 
 
 def switch(name: str, help_text: str) -> Collector:
-    """One that reads nothing, and only switches a part of the history on."""
+    """A collector that reads nothing, and whose flag only switches a part of the history on."""
 
     async def collect(*_: object) -> None:
         pass

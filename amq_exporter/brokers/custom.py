@@ -14,7 +14,9 @@ from amq_exporter.jolokia.reads import Read
 from amq_exporter.settings.custom_metrics import MEMBER_LABEL, CustomMetric
 from amq_exporter.snapshot import CUSTOM_SIGNAL, NamedMetric, Snapshot
 
+# Larger requests save round trips, and hold a thread of the broker for longer.
 _BEANS_IN_A_REQUEST = 250
+# Bounds on odd replies: nesting deeper than real MBeans have, and numbers near a float's maximum.
 _DEEPEST_MEMBER = 8
 _LARGEST_NUMBER = 1e300
 
@@ -38,7 +40,7 @@ async def collect(context: BrokerContext, reads: PacedReads, snapshot: Snapshot)
     unfinished[:] = [name for name in unfinished if name in entries]
     order = [*(name for name in entries if name not in unfinished), *unfinished]
     reads.missing |= {_signal(name): "no time to read it" for name in order}
-    # One at a time, so that a slow getter holds one connection. It goes last from then on.
+    # One entry at a time, so that a slow getter holds only one connection, and goes last next time.
     for name in order:
         if name in context.memory.recall(_Unanswered).values():
             reads.note(f"the broker has yet to answer an earlier read, so {name} waits")
@@ -60,7 +62,7 @@ def _signal(name: str) -> str:
 
 
 async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) -> NamedMetric:
-    # By name, so that the cap spares the broker too.
+    # The beans are listed and then read by name, so that max_series also limits the broker's work.
     names = sorted(n for n in await reads.names(entry.mbean) if not _of_a_neighbour(n, context))
     attribute, *path = entry.attribute.split(".")
     beans = await _beans(
@@ -97,7 +99,7 @@ async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) 
 async def _beans(
     entry: CustomMetric, requests: list[Read], context: BrokerContext, reads: PacedReads
 ) -> list[Any]:
-    """Not timed like other reads, for which a slow getter would pass for a slow link."""
+    """Reads outside the pacing, which would take a slow getter for a slow network."""
     unanswered, beans = context.memory.recall(_Unanswered), []
     for start in range(0, len(requests), _BEANS_IN_A_REQUEST):
         request = asyncio.create_task(reads.at_once(*requests[start : start + _BEANS_IN_A_REQUEST]))

@@ -1,4 +1,4 @@
-"""Which DLQ a queue's dead letters go to. No attribute says so on Classic, so names must."""
+"""Guesses from names which DLQ a queue's dead letters go to, since no attribute says so."""
 
 from collections.abc import Collection, Iterator
 
@@ -6,7 +6,7 @@ from amq_exporter.snapshot import Queue
 
 
 def _names_within(dlq: str) -> Iterator[str]:
-    """A DLQ of one queue's own has that queue's name, with a prefix or a suffix."""
+    """The queues that a DLQ may be named after: its name without a prefix or a suffix."""
     parts = dlq.split(".")
     for cut in range(1, len(parts)):
         yield ".".join(parts[cut:])
@@ -25,5 +25,5 @@ class DeadLetterRoutes:
                 self._shared.append(dlq.name)
 
     def of(self, source: str) -> str | None:
-        """None where it could be any of several."""
+        """The source's DLQ, or None where it could be any of several."""
         return self._own.get(source) or (self._shared[0] if len(self._shared) == 1 else None)

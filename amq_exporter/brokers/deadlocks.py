@@ -12,7 +12,7 @@ from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import Snapshot
 
 SIGNAL = "deadlocks"
-# The JVM pauses for a moment to look, so it is asked only as often as a page in 5 minutes needs.
+# The check pauses the JVM, so it runs at every third 30 s scrape: enough to page in 5 minutes.
 _EVERY_SECONDS = 85
 
 

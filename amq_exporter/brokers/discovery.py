@@ -46,13 +46,13 @@ class Discovery:
         self._reuse = Reuse()
 
     def forget(self) -> None:
-        """The broker did not answer, so the next scrape looks for it."""
+        """Makes the next scrape search for the broker again."""
         self._reuse.end()
 
     async def brokers(self, reuse: bool = False) -> list[BrokerBean]:
-        """One request, unless the path or the Origin has yet to be found or has changed.
+        """Searches with one request, unless the path or the Origin is unknown or has changed.
 
-        With `reuse`, a broker that is alone in its JVM is mostly taken to be where it was.
+        With `reuse`, the last answer serves a few more times if the JVM has only one broker.
         """
         if reuse and len(self._chosen) == 1 and self._reuse.take():
             return self._chosen
@@ -86,17 +86,17 @@ class Discovery:
             else:
                 self.url, self._path, self._hint = self._client.url, path, None
                 return found
-        telling = next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
+        clearest = next((e for e in errors if e.reason is Reason.NOT_JOLOKIA), errors[0])
         if self._hint is None:
             self._client.is_guessing = True
             try:
                 self._hint = await self._other_path(paths)
             finally:
                 self._client.is_guessing = False
-        raise JolokiaError(telling.reason, telling.detail + self._hint)
+        raise JolokiaError(clearest.reason, clearest.detail + self._hint)
 
     async def _other_path(self, tried: list[str]) -> str:
-        """Names a stock path that does answer. It may be another broker's, so it is never read."""
+        """A hint that names a stock path that answers, which may be another broker's."""
         base = self._settings.url
         for path in (mount_point(base.path) + ending for ending in STOCK_PATHS):
             if path not in tried and path not in self._settings.neighbours:
@@ -148,7 +148,7 @@ def _first(known: str | None, others: list[str]) -> list[str]:
 
 
 def mount_point(path: str) -> str:
-    """What a proxy has put before the console's own paths. Behind another, lies another broker."""
+    """The prefix that a proxy has put before the console's paths. Each prefix is another broker."""
     for ending in STOCK_PATHS:
         if path.endswith(ending):
             return path.removesuffix(ending)
@@ -156,13 +156,13 @@ def mount_point(path: str) -> str:
 
 
 def _paths(given: str) -> list[str]:
-    """Where the broker that the user means can be. On any other path, a proxy may serve another."""
+    """The paths to try for the user's URL. On any other, a proxy may serve another broker."""
     if "jolokia" in given:
         return [given]
     paths = [given + path for path in STOCK_PATHS]
     if not given:
         return paths
-    # It is a proxy's prefix, an agent's own context, or a page of a console.
+    # The given path is a proxy's prefix, an agent's own context, or a page of a console.
     console = given.removeprefix(mount_point(given)).partition("/")[2].partition("/")[0]
     beside = [_JOLOKIA_OF[console]] if console in _JOLOKIA_OF else STOCK_PATHS
     return [*paths, given, *(mount_point(given) + path for path in beside)]

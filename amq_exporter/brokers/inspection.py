@@ -16,6 +16,7 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Exec
 from amq_exporter.snapshot import Destination, Sample, Snapshot
 
+# Each address costs one operation, so `check` asks for no more than this and reports the rest.
 MOST_ADDRESSES = 500
 
 
@@ -56,8 +57,10 @@ async def read_clients(context: BrokerContext, reads: PacedReads, of: Destinatio
 async def _read_address_settings(
     reads: PacedReads, bean: BrokerBean, snapshot: Snapshot, inspection: Inspection
 ) -> None:
-    ends = {queue.address for queue in snapshot.queues if queue.dlq or queue.holds_expired}
-    names = sorted(address.name for address in snapshot.addresses if address.name not in ends)
+    for_failures = {queue.address for queue in snapshot.queues if queue.dlq or queue.holds_expired}
+    names = sorted(
+        address.name for address in snapshot.addresses if address.name not in for_failures
+    )
     chosen, inspection.unread_addresses = names[:MOST_ADDRESSES], len(names[MOST_ADDRESSES:])
     answers = await reads.bulk(*(Exec(bean.mbean, "getAddressSettingsAsJSON", [n]) for n in chosen))
     for name, answer in zip(chosen, answers, strict=True):

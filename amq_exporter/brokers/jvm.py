@@ -48,7 +48,7 @@ def _part(pool: Attributes, attribute: str, part: str) -> int | None:
 
 
 def _live(name: str, pool: Attributes) -> int | None:
-    """G1 keeps its old pool well below full if it can, and seldom says what a collection left."""
+    """A pool's live bytes. G1 seldom reports its old pool after a collection, so its use counts."""
     used, after_gc = _part(pool, "Usage", "used"), _part(pool, "CollectionUsage", "used")
     if "G1 Old" in name:
         return used

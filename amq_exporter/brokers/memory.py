@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 Part = TypeVar("Part")
 
-# A broker's uptime follows its wall clock. A start that moves by less than this is a step of that.
+# Uptime follows the broker's wall clock. A smaller shift of its start is taken for a clock step.
 _CLOCK_STEP = 300.0
 # From about here, going through all of a broker's beans costs it more than a request does.
 LARGE_QUEUES = 1000
@@ -14,16 +14,16 @@ LARGE_QUEUES = 1000
 class Memory:
     """Outlives failed reads and reloads, and is emptied when the broker restarts.
 
-    A part holds no settings, since those change under it, and bounds its own size.
+    Each collector keeps its own part here. A part must bound its size, and must not hold settings,
+    which a reload changes.
     """
 
     def __init__(self) -> None:
         # Scrapes begun, failed ones included.
         self.attempts = 0
-        # When they were last read, the unread ones included.
+        # At the last read of the queues, with those that there was no time for.
         self.queue_count = 0
         self._parts: dict[type, Any] = {}
-        # How often all was forgotten.
         self.restarts = 0
         self._started_at = self._asked_at = math.nan
         # Classic drops a queue's DLQ flag when it restarts, so these outlive that too.

@@ -1,4 +1,4 @@
-"""Where two collectors have evidence on one question, this decides, once all have run."""
+"""Decides between collectors that have evidence on the same question, once all have run."""
 
 from msgspec.structs import replace
 
@@ -8,7 +8,7 @@ from amq_exporter.snapshot import Snapshot
 def settle(snapshot: Snapshot) -> None:
     _prefer_counted_spills(snapshot)
     for queue in snapshot.queues:
-        # It is known only once all that was really spilled has been consumed.
+        # Missing messages are known only once all that really spilled has been consumed.
         if queue.missing_messages is not None:
             queue.spilling, queue.spilled_bytes = False, 0
             if queue.messages and queue.missing_messages >= queue.messages:
@@ -28,7 +28,7 @@ def _prefer_counted_spills(snapshot: Snapshot) -> None:
 def _drop_unfounded(snapshot: Snapshot) -> None:
     if xa := snapshot.xa:
         kept = {queue.name for queue in snapshot.queues}
-        # A new one, because a collector may serve the same figures again.
+        # A copy, because the collector may serve the same object at the next scrape.
         snapshot.xa = replace(
             xa,
             receives={name: number for name, number in xa.receives.items() if name in kept},

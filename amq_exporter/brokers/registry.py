@@ -1,4 +1,4 @@
-"""Every collector, and each flavour's way in."""
+"""Every collector, and how to start reading a broker of each flavour."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
@@ -89,24 +89,24 @@ COLLECTORS = (
 )
 
 
-class Entrance(NamedTuple):
+class FlavorReader(NamedTuple):
     context: type[BrokerContext]
     # Reads the broker's own bean, before any collector of that broker runs.
     read_broker: Callable[[Any, PacedReads], Awaitable[Broker]]
 
 
-ENTRANCES: dict[Flavor, Entrance] = {
-    "classic": Entrance(context.Context, broker.read_broker),
-    "artemis": Entrance(artemis_context.Context, artemis_broker.read_broker),
+READERS: dict[Flavor, FlavorReader] = {
+    "classic": FlavorReader(context.Context, broker.read_broker),
+    "artemis": FlavorReader(artemis_context.Context, artemis_broker.read_broker),
 }
 
 
 def _help(name: str) -> str:
-    namesakes = [collector for collector in COLLECTORS if collector.name == name]
-    texts = {collector.help for collector in namesakes}
-    if len(texts) == 1 and (len(namesakes) > 1 or not namesakes[0].flavor):
+    same_name = [collector for collector in COLLECTORS if collector.name == name]
+    texts = {collector.help for collector in same_name}
+    if len(texts) == 1 and (len(same_name) > 1 or not same_name[0].flavor):
         return texts.pop()
-    return "; ".join(f"{str(each.flavor).capitalize()}: {each.help}" for each in namesakes)
+    return "; ".join(f"{str(each.flavor).capitalize()}: {each.help}" for each in same_name)
 
 
 # By name, for the flags and the manual.

@@ -1,14 +1,13 @@
-"""For a search whose answer hardly ever changes, on a broker where searching is dear."""
+"""Reuses the answer of a search that is costly on a large broker and hardly ever changes."""
 
 import time
 
+# The search runs at every tenth 30 s scrape, so a change is seen up to 5 minutes late.
 _MOST_USES = 9
 _MOST_SECONDS = 300
 
 
 class Reuse:
-    """Lets an answer stand in for the next few scrapes'."""
-
     _uses_left = 0
     _until = 0.0
 
@@ -19,13 +18,13 @@ class Reuse:
         self._uses_left = 0
 
     def take(self) -> bool:
-        """Whether it may be used once more."""
+        """Whether the answer may be used once more."""
         self._uses_left = self._uses_left - 1 if time.monotonic() < self._until else -1
         return self._uses_left >= 0
 
 
 class NoLinks(Reuse):
-    """The answer that a broker has never had a link to another."""
+    """Reuses the answer that a broker has no links, unless it has ever had one."""
 
     # The accepting end of a link shows nothing while the link is down.
     _has_had_one = False

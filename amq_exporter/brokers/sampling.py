@@ -15,13 +15,14 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Exec, Read
 from amq_exporter.snapshot import Broker, Declared, Queue, Sample, Snapshot
 
+# Artemis takes any page size, and this is enough for a sample. Classic's is its maxBrowsePageSize.
 _ARTEMIS_PAGE = 100
 _CLASSIC_PAGE = 400
 # A browse and the store's read-ahead can page in this many messages.
 _MOST_PAGED_IN = 3 * _CLASSIC_PAGE
 # Paged-in messages stay in memory. Cursors stop at 70% of a limit, so we keep far below that.
 _MEMORY_CEILING = 0.3
-# A consumer that connects for each message is seldom there, but its dispatches show over time.
+# DispatchCount is watched this long, to catch a consumer that connects for each message.
 _QUIET_SECONDS = 1.0
 # Each path makes Jolokia return that one field of each message, so no body is sent.
 _CAUSE = "*/StringProperties/dlqDeliveryFailureCause"
@@ -82,7 +83,7 @@ class Guard:
             # All are in memory already, but the non-persistent ones can then no longer spill.
             cost: float = held - (queue.stored_bytes or 0) - OVERHEAD * (queue.messages or 0)
         else:
-            cost = max(page, _heaviest_head(queue))
+            cost = max(page, _most_paged_in_bytes(queue))
         if not 0 < page <= self._budget or self._spent + cost > self._budget:
             return Refusal.TOO_HEAVY
         if not queue.cache_enabled and not self._has_room(queue, cost):
@@ -105,8 +106,8 @@ def _message_bytes(queue: Queue) -> float:
     return max(queue.average_message_bytes or 0, held / (queue.messages or 1))
 
 
-def _heaviest_head(queue: Queue) -> float:
-    """The first messages can be far larger than the average."""
+def _most_paged_in_bytes(queue: Queue) -> float:
+    """The most bytes that a browse can page in, as the first messages may be the largest."""
     messages = queue.messages or 0
     paged = min(messages, _MOST_PAGED_IN)
     everything = (queue.stored_bytes or 0) + OVERHEAD * paged
@@ -129,13 +130,13 @@ async def sample_dead_letters(
     for queue in sorted(dlqs, key=lambda queue: -(queue.messages or 0)):
         refusal = guard.admit(queue) if left else Refusal.TOO_MANY
         if not refusal and isinstance(context, ClassicContext):
-            refusal = await _last_look(context, reads, queue)
+            refusal = await _recheck(context, reads, queue)
         left -= not refusal
         yield queue.name, refusal or await _sample(context, reads, queue)
 
 
-async def _last_look(context: ClassicContext, reads: PacedReads, queue: Queue) -> Refusal | None:
-    """Seconds may have passed since the queue was read."""
+async def _recheck(context: ClassicContext, reads: PacedReads, queue: Queue) -> Refusal | None:
+    """Checks the queue again just before the browse, since seconds may have passed."""
     attributes = ("ConsumerCount", "DispatchCount", "Paused")
     bean = await reads.one(Read(context.queue(queue.name), attributes)) or {}
     if bean.get("ConsumerCount") != 0 or bean.get("DispatchCount") != queue.dispatched:
@@ -144,7 +145,7 @@ async def _last_look(context: ClassicContext, reads: PacedReads, queue: Queue) -
 
 
 async def _sample(context: BrokerContext, reads: PacedReads, queue: Queue) -> Sample:
-    if isinstance(context, ClassicContext):  # It has one page size.
+    if isinstance(context, ClassicContext):  # Classic's browse takes no page size.
         browse = Exec(context.queue(queue.name), "browse()")
     else:
         assert isinstance(context, ArtemisContext)

@@ -15,7 +15,7 @@ from amq_exporter.status.survey import Source, survey
 
 
 class Brokers:
-    """Create it inside the event loop."""
+    """Reads the brokers for `top`. Must be created inside the event loop."""
 
     def __init__(self, settings: Settings) -> None:
         overall = request_slots(settings)
@@ -65,7 +65,7 @@ class Brokers:
         key, now = (backlog.broker, f"{backlog.kind} {destination.name}"), clock.now()
         if key in self._clients:
             earlier, then = self._clients[key]
-            clients.give_paces(earlier, now - then)
+            clients.set_rates(earlier, now - then)
         self._clients[key] = clients, now
         backlog.detail.clients = busiest_first(list(clients.listed.values()))
         backlog.detail.client_notes = clients.notes

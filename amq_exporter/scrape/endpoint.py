@@ -13,7 +13,7 @@ from amq_exporter.brokers.collector import BrokerContext, Subject
 from amq_exporter.brokers.discovery import BrokerBean, Discovery
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.memory import Memory
-from amq_exporter.brokers.registry import ENTRANCES
+from amq_exporter.brokers.registry import READERS
 from amq_exporter.history.broker import History
 from amq_exporter.jolokia.batching import Batching
 from amq_exporter.jolokia.client import Client, Limits, Traffic
@@ -154,7 +154,7 @@ class Endpoint:
 
     def _new_context(self, label: str, bean: BrokerBean) -> BrokerContext:
         own = (d for d in self.declared if len(self.declared) == 1 or d.broker_name == bean.name)
-        return ENTRANCES[bean.flavor].context(
+        return READERS[bean.flavor].context(
             bean, self.settings, memory=self.memories[label], declared=next(own, Declared())
         )
 

@@ -11,7 +11,7 @@ from amq_exporter.brokers.alert_settings import match_destinations
 from amq_exporter.brokers.collector import BrokerContext, Collector, Subject
 from amq_exporter.brokers.failures import failure_of
 from amq_exporter.brokers.precedence import settle
-from amq_exporter.brokers.registry import COLLECTORS, ENTRANCES
+from amq_exporter.brokers.registry import COLLECTORS, READERS
 from amq_exporter.brokers.selection import Selection, wanted
 from amq_exporter.jolokia.client import Client
 from amq_exporter.jolokia.errors import ItemError
@@ -60,7 +60,7 @@ class CollectorRunner:
         reads, asked_at = PacedReads(self._transport), time.monotonic()
         try:
             async with asyncio.timeout(self._deadline - asked_at):
-                broker = await ENTRANCES[context.bean.flavor].read_broker(context, reads)
+                broker = await READERS[context.bean.flavor].read_broker(context, reads)
         except Exception as error:
             snapshot.failure = failure_of(error)
             return False

@@ -1,18 +1,18 @@
 """Telling Artemis's purges from its dead letters, where a scenario cannot choose the moment."""
 
-from amq_exporter.brokers.artemis.dead_letters import _Ledger
+from amq_exporter.brokers.artemis.dead_letters import _KillCounts
 from amq_exporter.snapshot import Queue
 
 
 def dead_letters(*reads):
     """Each read has how many a consumed queue has killed, and how many its DLQ has received."""
-    ledger = _Ledger()
+    kill_counts = _KillCounts()
     for killed, received in reads:
-        ledger.note_kills(Queue("orders", consumers=1), killed, "DLA")
-        ledger.addresses["DLA"].settle(
+        kill_counts.note_kills(Queue("orders", consumers=1), killed, "DLA")
+        kill_counts.addresses["DLA"].settle(
             None if received is None else [Queue("DLQ", enqueued=received)]
         )
-    return ledger.sources["orders"].dead_lettered
+    return kill_counts.sources["orders"].dead_lettered
 
 
 def test_at_the_first_read_other_queues_dead_letters_do_not_explain_a_purge():

@@ -25,7 +25,7 @@ HISTORIC = ("_age_", "_cause_", "_recent_", "_stuck_", "_store_read", "_store_wr
 def forty_queues_are_many(monkeypatch):
     monkeypatch.setattr(memory, "LARGE_QUEUES", len(NAMES))
     monkeypatch.setattr(two_passes, "FEW_BEANS", len(NAMES))
-    monkeypatch.setattr(rare_beans, "_PASSED_OVER", 1)
+    monkeypatch.setattr(rare_beans, "_COST_BY_NAME", 1)
 
 
 def figures(metrics):

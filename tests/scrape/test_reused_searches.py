@@ -51,7 +51,7 @@ async def test_another_broker_at_the_address_is_found_after_one_failure(classic,
 async def test_lists_that_the_broker_refuses_are_replaced_by_patterns(
     classic, exporter, monkeypatch
 ):
-    monkeypatch.setattr("amq_exporter.brokers.classic.rare_beans._PASSED_OVER", 0)
+    monkeypatch.setattr("amq_exporter.brokers.classic.rare_beans._COST_BY_NAME", 0)
     classic.bean["Topics"] = {".error": True, "error_type": "java.lang.SecurityException"}
     classic.topic("prices")
     classic.durable("prices", "shop", "ticker")
@@ -67,7 +67,7 @@ async def test_lists_that_the_broker_refuses_are_replaced_by_patterns(
 async def test_a_list_is_asked_for_whole_and_not_again_once_it_was_late(
     classic, server, exporter, monkeypatch
 ):
-    monkeypatch.setattr("amq_exporter.brokers.classic.rare_beans._PASSED_OVER", 0)
+    monkeypatch.setattr("amq_exporter.brokers.classic.rare_beans._COST_BY_NAME", 0)
     classic.topic("prices")
     classic.bean["Topics"] = [{"objectName": name} for name in classic.beans if "=Topic" in name]
     for _ in range(2):

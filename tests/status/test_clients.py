@@ -60,5 +60,5 @@ def test_a_pace_takes_two_counts_of_the_same_client():
         )
 
     now = listed(steady=30, reset=1, new=50, uncounted=None)
-    now.give_paces(listed(steady=10, reset=9, uncounted=None), 5)
+    now.set_rates(listed(steady=10, reset=9, uncounted=None), 5)
     assert [client.per_second for client in now.listed.values()] == [4, None, None, None]

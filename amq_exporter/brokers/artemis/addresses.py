@@ -1,4 +1,4 @@
-"""Addresses, and paging as their queues' spill."""
+"""Addresses. The queues of an address that has page files count as spilling."""
 
 import asyncio
 
@@ -27,7 +27,7 @@ ATTRIBUTES = (
     "BlockedViaManagement",
 )
 _NARROW = ("RoutedMessageCount", "UnRoutedMessageCount")
-# An answer without these is still whole: older brokers lack them.
+# Older brokers lack these two, so an answer without them is still complete.
 _EXPECTED = set(ATTRIBUTES) - {"AddressLimitPercent", "BlockedViaManagement"}
 
 
@@ -53,12 +53,12 @@ class _Passes(TwoPasses[Attributes]):
         return empty and True not in (bean["Paging"], bean.get("BlockedViaManagement"))
 
     def partly(self, built: Attributes, narrow: Attributes) -> None:
-        """Without its size it would pass for an address that is no longer full."""
+        """Gives nothing: without its size, a full address would pass for one that has room."""
 
     def is_stirred(self, name: str, built: Attributes) -> bool:
         """A message can reach a queue without being routed, and a queue can add a routing type."""
         types = str(built.get("RoutingTypes")).lower()
-        # Nothing else shows that an operator has blocked it.
+        # A critical address is always read, since nothing else shows an operator's block.
         return self._is_critical(objectname.key(name, "address")) or any(
             queue.messages or str(queue.routing_type) not in types
             for queue in self._in_use.get(objectname.key(name, "address"), ())

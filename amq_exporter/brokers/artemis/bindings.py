@@ -1,4 +1,4 @@
-"""What explains an address whose messages reach none of its queues. Asked only of those."""
+"""Looks for a filter, divert or remote queue on each address whose messages reach no queue."""
 
 from amq_exporter import clock
 from amq_exporter.brokers.artemis import addresses
@@ -8,13 +8,15 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read
 from amq_exporter.snapshot import Snapshot
 
+# Bindings seldom change, so an answer is reused. A new divert may go unseen for this long.
 _KEPT_SECONDS = 300
+# Each queue's filter costs a read, so an address with more queues is assumed to filter.
 _MOST_QUEUES = 100
 _BINDINGS = ("BindingNames", "QueueNames", "RemoteQueueNames")
 
 
 class _Explanations(dict[str, tuple[str, float]]):
-    """With the time at which each was found."""
+    """For each address, its explanation and when that was found."""
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:

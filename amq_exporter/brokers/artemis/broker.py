@@ -1,4 +1,4 @@
-"""The broker bean."""
+"""The broker's own MBean: its state, version and usage."""
 
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.failures import NOT_STARTED, BrokerError

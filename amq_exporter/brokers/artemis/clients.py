@@ -12,8 +12,9 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Exec
 from amq_exporter.snapshot import Destination, Queue
 
+# Only one page is asked for, which bounds the reply and is more than a terminal shows.
 _MOST_LISTED = 500
-# A client that closes while it is being listed makes the broker throw.
+# A client that closes during the listing makes the broker throw, so the call is tried again.
 _RETRIES = 4
 
 

@@ -13,10 +13,11 @@ from amq_exporter.jolokia.values import text
 from amq_exporter.snapshot import Consumer, Snapshot
 
 _EVERY_ROW = json.dumps({"field": "", "operation": "", "value": ""})
+# A generous size for one consumer's JSON, from which the size of a page is worked out.
 _ROW_BYTES = 1000
-# The broker sorts all its consumers for each page.
+# The broker sorts all its consumers for each page, so this bounds the work of one scrape.
 _MOST_PAGES = 20
-# A consumer that closes while it is being sorted or listed makes the broker throw.
+# A consumer that closes during the listing makes the broker throw, so the call is tried again.
 _RETRIES = 4
 
 
@@ -82,7 +83,7 @@ def _page(answer: object) -> _Page | None:
 
 
 def _without_browsers(listed: list[Consumer], stated: int | None) -> list[Consumer]:
-    """The list has browsers, which the queue does not count and to which no delivery is counted."""
+    """Artemis lists browsers too, but counts neither them nor their deliveries."""
     if stated is None or len(listed) <= stated:
         return listed
     # A browser would pass for a consumer that is left idle, so all that could be one are dropped.

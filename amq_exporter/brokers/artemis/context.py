@@ -33,9 +33,9 @@ class Context(BrokerContext):
     paired: bool = False
     queue_mbeans: dict[str, str] = field(default_factory=dict)
     temporary_queues: list[Queue] = field(default_factory=list)
-    # By source queue, where that is known. None if no queue is bound to it.
+    # The dead-letter address of each queue, where known. None if no queue is bound to it.
     dead_letter_addresses: dict[str, str | None] = field(default_factory=dict)
-    # Those with a queue that there was no time to read.
+    # The addresses with a queue that there was no time to read.
     partly_read_addresses: set[str] = field(default_factory=set)
     address_beans: dict[str, Attributes] = field(default_factory=dict)
     replicates: bool = False

@@ -16,9 +16,9 @@ from amq_exporter.brokers.dead_letter_routes import DeadLetterRoutes
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.snapshot import Queue, Snapshot
 
-# A source and its DLQ are read at different moments, so their counts can differ a little.
+# A source and its DLQ are read at different moments, so this share of the kills counts as all.
 _NEARLY_ALL = 0.9
-# Kills wait for so many reads for a DLQ that could not be read.
+# Kills wait this many reads for an unreadable DLQ. Longer is more exact, and delays the alert.
 _MOST_UNREAD = 3
 
 
@@ -40,7 +40,7 @@ class _Kills:
     has_consumers: bool
 
     def take(self, arrivals: int) -> int:
-        """Counts as many as it can as dead letters, and gives the arrivals that are left."""
+        """Counts as many kills as possible as dead letters, and returns the arrivals left."""
         taken = min(self.count, arrivals)
         self.count -= taken
         self.source.dead_lettered += taken
@@ -49,7 +49,7 @@ class _Kills:
 
 @dataclass
 class _Address:
-    """A dead-letter address. What finds no match at one read gets a second chance at the next."""
+    """A dead-letter address. Unmatched kills and arrivals are carried over for one read."""
 
     enqueued: dict[int | None, int] | None = None
     new_kills: list[_Kills] = field(default_factory=list)
@@ -76,7 +76,7 @@ class _Address:
         earlier = {key: n for key, n in (before or {}).items() if n <= now.get(key, 0)}
         arrived = sum(now.values()) - sum(earlier.values())
         left = _match(self.new_kills + self.spare_kills, arrived + self.spare_arrivals, arrived)
-        # What is left of all that happened before the first read belongs to the past.
+        # Unmatched counts from before the first read are not carried over.
         if before is not None:
             self.spare_kills = [kills for kills in self.new_kills if kills.count]
             self.spare_arrivals = min(left, arrived)
@@ -84,7 +84,7 @@ class _Address:
 
 
 def _match(batches: list[_Kills], arrivals: int, new_arrivals: int) -> int:
-    """Shares the arrivals out, the likeliest source first, and gives those that are left."""
+    """Matches arrivals to kills, the likeliest source first, and returns the arrivals left."""
     all_agree = sum(kills.count for kills in batches) in (arrivals, new_arrivals)
     batches.sort(key=lambda k: (k.after_rollbacks, k.has_consumers, k.count), reverse=True)
     for kills in batches:
@@ -101,7 +101,7 @@ def _match(batches: list[_Kills], arrivals: int, new_arrivals: int) -> int:
 
 
 @dataclass
-class _Ledger:
+class _KillCounts:
     sources: dict[str, _Source] = field(default_factory=dict)
     addresses: dict[str, _Address] = field(default_factory=lambda: defaultdict(_Address))
 
@@ -133,32 +133,32 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 def _estimate(context: Context, snapshot: Snapshot) -> None:
-    ends, ledger = context.dead_letter_addresses, context.memory.recall(_Ledger)
-    bound, used = context.queues_by_address(snapshot), set(filter(None, ends.values()))
+    targets, kill_counts = context.dead_letter_addresses, context.memory.recall(_KillCounts)
+    bound, used = context.queues_by_address(snapshot), set(filter(None, targets.values()))
     if snapshot.has_every_queue:
-        ledger.keep_only(ends, used)
+        kill_counts.keep_only(targets, used)
     unread = {
-        end
-        for end in used
-        if end in context.partly_read_addresses
-        or not bound[end]
-        or any(dlq.enqueued is None for dlq in bound[end])
+        target
+        for target in used
+        if target in context.partly_read_addresses
+        or not bound[target]
+        or any(dlq.enqueued is None for dlq in bound[target])
     }
     counted = []
     for queue in snapshot.queues:
-        if queue.name in ends and queue.killed is not None:
-            ledger.note_kills(queue, queue.killed, ends[queue.name])
+        if queue.name in targets and queue.killed is not None:
+            kill_counts.note_kills(queue, queue.killed, targets[queue.name])
             counted.append(queue)
-    for end in used:
-        ledger.addresses[end].settle(None if end in unread else bound[end])
+    for target in used:
+        kill_counts.addresses[target].settle(None if target in unread else bound[target])
     for queue in counted:
-        queue.dead_lettered = ledger.sources[queue.name].dead_lettered
+        queue.dead_lettered = kill_counts.sources[queue.name].dead_lettered
     sources = [queue for queue in counted if queue.dead_lettered and queue.dlq_bound]
     if sources and snapshot.has_every_queue:
         origins = {queue.address or "" for queue in sources}
-        routes = {end: DeadLetterRoutes(bound[end], origins) for end in used}
+        routes = {target: DeadLetterRoutes(bound[target], origins) for target in used}
         for queue in sources:
-            queue.dead_letter_queue = routes[ends[queue.name] or ""].of(queue.address or "")
+            queue.dead_letter_queue = routes[targets[queue.name] or ""].of(queue.address or "")
 
 
 COLLECTOR = Collector(

@@ -59,7 +59,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 async def _cluster_without_queues(context: Context, reads: PacedReads, mbean: str) -> Link:
-    """Either it has never had a peer, or the broker shows no forwarding queues (2.29 to 2.33)."""
+    """For a cluster that has never had a peer, or hides its forwarding queues (2.29 to 2.33)."""
     link = Link("cluster_connection", objectname.key(mbean, "name"), None, None)
     with reads.optional("cluster peers"):
         nodes = (await reads.one(Read(mbean, ("Nodes",))) or {}).get("Nodes")
@@ -76,7 +76,7 @@ async def _cluster_without_queues(context: Context, reads: PacedReads, mbean: st
 
 def _add_amqp_connections(context: Context, snapshot: Snapshot, beans: Beans) -> None:
     states = {
-        # One that has been stopped on purpose is not down.
+        # A connection that has been stopped on purpose is not down.
         objectname.key(name, "name"): None
         if bean.get("Started") is False
         else flag(bean.get("Connected"))

@@ -1,4 +1,4 @@
-"""Whether a queue is paused. Asked only where it matters, because it waits for the queue's lock."""
+"""Whether a queue is paused. Only stuck queues are asked, as the getter waits for their lock."""
 
 from amq_exporter.brokers.artemis import consumers
 from amq_exporter.brokers.artemis.context import Context

@@ -11,12 +11,12 @@ _NO_LOSSES = {"refused": 0, "address_full": 0, "failed": 0}
 
 
 class _Moved(set[str]):
-    """The queues whose own count of acknowledgements includes what an operator has moved."""
+    """The queues whose MessagesAcknowledged includes messages that an operator has moved."""
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     moved = context.memory.recall(_Moved)
-    # First, so that if the read fails, the broker's larger count cannot pass for a burst.
+    # Cleared first: after a failed read, the broker's larger count would look like a burst.
     for queue in snapshot.queues if moved else ():
         if queue.name in moved:
             queue.acknowledged = None

@@ -13,9 +13,10 @@ from amq_exporter.jolokia.reads import Attributes, Exec
 from amq_exporter.jolokia.values import count, text
 from amq_exporter.snapshot import Address, Queue, Snapshot
 
+# Each address costs one operation, so a scrape looks up only so many and leaves the rest for later.
 _MOST_LOOKUPS = 100
-# A full broker puts every address under pressure, and those that are left out come first next time.
-_MOST_PRESSED_LOOKUPS = 500
+# A full broker puts every address under pressure, and those are more urgent, so more are allowed.
+_MOST_URGENT_LOOKUPS = 500
 _KEPT = (
     *("addressFullMessagePolicy", "maxSizeBytes", "maxSizeMessages"),
     *("pageFullMessagePolicy", "pageLimitBytes", "pageLimitMessages"),
@@ -29,7 +30,7 @@ class _Policy(NamedTuple):
 
 
 class _Policies(dict[str, _Policy]):
-    """For the addresses that hold messages or are under pressure."""
+    """The settings of each address that holds messages or is under pressure."""
 
 
 _UNKNOWN = _Policy(-math.inf, {})
@@ -41,7 +42,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     expired = time.monotonic() - context.settings.settings_max_age
     memory_full = ((snapshot.broker and snapshot.broker.memory.ratio) or 0) >= 1
 
-    def is_pressed(address: Address) -> bool:
+    def is_under_pressure(address: Address) -> bool:
         return (
             memory_full
             or beans[address.name].get("Paging") is True
@@ -60,20 +61,22 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
     def judge(wanted: list[Address]) -> None:
         for address in wanted:
-            if (name := address.name) in known and is_pressed(address):
+            if (name := address.name) in known and is_under_pressure(address):
                 settings = known[name].settings
                 address.full_policy = _full_policy(address, beans[name], settings, queues[name])
 
-    pressed = {each.name: each for each in snapshot.addresses if is_pressed(each)}
+    pressured = {each.name: each for each in snapshot.addresses if is_under_pressure(each)}
     for name in [
-        n for n, policy in known.items() if policy.read_at <= expired and n not in pressed
+        n for n, policy in known.items() if policy.read_at <= expired and n not in pressured
     ]:
         del known[name]
-    # They are looked up at each scrape, since a limit may have been raised.
-    await _look_up(context, reads, sorted(pressed.values(), key=urgency)[:_MOST_PRESSED_LOOKUPS])
-    judge(list(pressed.values()))
+    # Addresses under pressure are looked up at each scrape, since a limit may have been raised.
+    await _look_up(context, reads, sorted(pressured.values(), key=urgency)[:_MOST_URGENT_LOOKUPS])
+    judge(list(pressured.values()))
     holding = [each for each in snapshot.addresses if each.pages or each.memory_bytes]
-    others = sorted((a for a in holding if not (a.name in known or a.name in pressed)), key=urgency)
+    others = sorted(
+        (a for a in holding if not (a.name in known or a.name in pressured)), key=urgency
+    )
     with reads.optional("address limits"):
         await _look_up(context, reads, others[:_MOST_LOOKUPS])
         judge(others)
@@ -82,7 +85,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 def _deletes_up_to(settings: dict[str, Any]) -> float:
-    # Recent releases leave out what has its default, which for the first is true.
+    # Recent releases omit a setting that has its default, which is true for autoDeleteQueues.
     deletes = settings.get("autoDeleteQueues", True) or settings.get("autoDeleteCreatedQueues")
     most = settings.get("autoDeleteQueuesMessageCount") if deletes else 0
     return math.inf if most == -1 else count(most) or 0

@@ -1,4 +1,4 @@
-"""Queues, and from the same read, temporary queues."""
+"""Queues, both lasting and temporary, from one read."""
 
 import asyncio
 from operator import itemgetter
@@ -33,10 +33,10 @@ _ATTRIBUTES = (
     "ExpiryAddress",
 )
 _DEPARTURES = ("MessagesAcknowledged", "MessagesExpired", "MessagesKilled")
-_HOLDINGS = ("MessageCount", "DeliveringCount", "ScheduledCount", "PersistentSize")
+_CONTENTS = ("MessageCount", "DeliveringCount", "ScheduledCount", "PersistentSize")
 _NARROW = ("MessageCount", "ConsumerCount", "MessagesAdded")
 _SETTINGS = ("Temporary", "InternalQueue", "DeadLetterAddress", "ExpiryAddress")
-# An answer without this is still whole: older brokers lack it.
+# Older brokers lack InternalQueue, so an answer without it is still complete.
 _EXPECTED = set(_ATTRIBUTES) - {"InternalQueue"}
 # The plugin's table has these in place of an MBean's name.
 _NAMES = ("Address", "RoutingType", "Name")
@@ -58,9 +58,9 @@ class _Passes(TwoPasses[Attributes]):
         return bean
 
     def is_at_rest(self, built: Attributes, bean: Attributes, before: Attributes | None) -> bool:
-        if not bean.keys() >= _EXPECTED or any(bean[name] != 0 for name in _HOLDINGS):
+        if not bean.keys() >= _EXPECTED or any(bean[name] != 0 for name in _CONTENTS):
             return False
-        # A message leaves the depth before it is counted as gone. On a ring queue it never is.
+        # A message leaves the depth before it counts as gone, and a replaced one never counts.
         return total(map(bean.get, _DEPARTURES)) == bean["MessagesAdded"] or bean == before
 
     def partly(self, built: Attributes, narrow: Attributes) -> Attributes:
@@ -72,8 +72,8 @@ class _Passes(TwoPasses[Attributes]):
         return self._context.is_urgent(objectname.key(name, "queue"))
 
 
-class _Ends:
-    """The addresses that dead and expired messages go to. Any queue can be the one to name them."""
+class _FailureAddresses:
+    """The dead-letter and expiry addresses, gathered from the settings of all queues."""
 
     def __init__(self) -> None:
         self.dead_letter: set[str | None] = set()
@@ -99,7 +99,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     snapshot.omitted["deadline"] = len(found.unread)
     if late := len(found.unread) + found.partly_read:
         reads.note(f"no time to read {late:,} queues in full; they come first next time")
-    snapshot.queues = await asyncio.to_thread(_sort_out, context, found)
+    snapshot.queues = await asyncio.to_thread(_lasting_queues, context, found)
     snapshot.queues_read, snapshot.queues_missed = Period(asked_at, answered_at), found.missed
 
 
@@ -122,14 +122,14 @@ async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snap
         snapshot.temporary = [TemporaryDestinations("queue", len(replies), messages)]
 
 
-def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
-    """Gives the lasting queues, and leaves in the context what other collectors need."""
+def _lasting_queues(context: Context, found: Found[Attributes]) -> list[Queue]:
+    """Returns the lasting queues, and leaves in the context what other collectors need."""
     queues = {mbean: _queue(mbean, bean) for mbean, bean in found.built.items()}
     context.partly_read_addresses = {objectname.key(mbean, "address") for mbean in found.unread}
     bound = {queue.address for queue in queues.values()}
     bound |= {objectname.key(mbean, "address") for mbean in found.listed if mbean not in queues}
-    ends = context.memory.recall(_Ends)
-    ends.update(found)
+    targets = context.memory.recall(_FailureAddresses)
+    targets.update(found)
     lasting = {}
     for mbean, bean in found.built.items():
         queue = queues[mbean]
@@ -140,11 +140,11 @@ def _sort_out(context: Context, found: Found[Attributes]) -> list[Queue]:
         if bean.get("Temporary") is True:
             context.temporary_queues.append(queue)
             continue
-        queue.dlq = queue.address in ends.dead_letter or context.settings.matcher[queue.name].dlq
-        queue.holds_expired = queue.address in ends.expiry or None
+        queue.dlq = queue.address in targets.dead_letter or context.settings.matcher[queue.name].dlq
+        queue.holds_expired = queue.address in targets.expiry or None
         if "DeadLetterAddress" in bean:
-            end = text(bean["DeadLetterAddress"])
-            context.dead_letter_addresses[queue.name] = end if end in bound else None
+            target = text(bean["DeadLetterAddress"])
+            context.dead_letter_addresses[queue.name] = target if target in bound else None
         lasting[queue.name] = queue
         context.queue_mbeans[queue.name] = mbean
     return list(lasting.values())

@@ -22,7 +22,7 @@ class _Kind(NamedTuple):
 
 
 class _Kinds(dict[str, _Kind]):
-    """For the queues that have held messages."""
+    """Whether each queue that has held messages replaces them."""
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -57,7 +57,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 def _count(queue: Queue, kind: _Kind) -> _Kind:
-    """No attribute counts them: they are what came in and neither left nor is there."""
+    """No attribute counts replaced messages: they came in, and neither left nor are there."""
     if queue.enqueued is None or queue.dequeued is None or queue.messages is None:
         return kind
     # A message on its way in counts for a moment, and a counter must not fall after that.

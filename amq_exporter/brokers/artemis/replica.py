@@ -9,7 +9,7 @@ from amq_exporter.snapshot import Snapshot
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    # On any other broker the attribute is always false.
+    # On a broker that does not replicate, ReplicaSync is always false.
     if context.replicates and snapshot.broker:
         with reads.optional("replica"):
             bean = await reads.one(Read(context.bean.mbean, ("ReplicaSync",))) or {}

@@ -1,4 +1,4 @@
-"""Subscriptions, which Artemis keeps as multicast queues: lasting ones for the durable."""
+"""Subscriptions, which Artemis keeps as multicast queues: temporary unless they are durable."""
 
 import re
 

@@ -10,7 +10,7 @@ from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import Snapshot, XaTransactions
 
 _HELD = "PreparedTransactionMessageCount"
-# Each queue's getter goes through every message of every prepared transaction.
+# Each queue's getter walks every message of every prepared transaction. This bounds their sum.
 _MOST_STEPS = 1_000_000
 
 

@@ -1,1 +1,1 @@
-"""ActiveMQ Classic."""
+"""Reads an ActiveMQ Classic broker into a snapshot."""

@@ -1,4 +1,4 @@
-"""The broker bean."""
+"""The broker's own MBean: its state, version and usage."""
 
 import time
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ async def read_broker(context: Context, reads: PacedReads) -> Broker:
     if standby:
         return broker
     if known and (broker.uptime_seconds or 0) < time.monotonic() - stores.found_at:
-        stores.note(await reads.one(search))  # It has restarted, perhaps with another store.
+        stores.note(await reads.one(search))  # A restart may have changed the store.
     broker.connections = count(bean.get("CurrentConnectionsCount"))
     broker.connections_opened = count(bean.get("TotalConnectionsCount"))
     broker.memory, broker.store, broker.temp, broker.scheduler = (
@@ -73,7 +73,7 @@ async def read_broker(context: Context, reads: PacedReads) -> Broker:
     )
     broker.persistent = flag(bean.get("Persistent"))
     broker.statistics_enabled = flag(bean.get("StatisticsEnabled"))
-    # Without them they are off or hidden, which takes more to tell apart.
+    # If none is found, advisories may be off or only hidden. `dead_letters` tells which.
     broker.advisories_enabled = any(advisories) or None
     if broker.statistics_enabled is not False:
         broker.uncommitted_exceeded = count(bean.get("TotalMaxUncommittedExceededCount"))

@@ -1,4 +1,4 @@
-"""Why a message was dead-lettered, without the recorded text."""
+"""Why a message was dead-lettered, in words that cannot quote the message."""
 
 import re
 

@@ -24,7 +24,7 @@ async def read(context: Context, reads: PacedReads, destination: Destination) ->
     consumers, producers, anonymous, connections, broker = await reads.bulk(
         ReadAll(context.consumers(kind, name), _OF_CONSUMERS),
         ReadAll(context.having(f"{own},endpoint=Producer"), (*_OF_BOTH, "SentCount")),
-        # Such a producer's count covers every destination that it has sent to.
+        # An anonymous producer's count covers every destination that it has sent to.
         ReadAll(context.having("endpoint=dynamicProducer"), _OF_BOTH),
         ReadAll(context.having("connectionViewType=clientId"), ("RemoteAddress",)),
         Read(context.bean.mbean, ("TransportConnectors",)),

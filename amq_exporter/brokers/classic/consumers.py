@@ -28,7 +28,7 @@ _OF_QUEUES = (*_ATTRIBUTES, "Selector", "ClientId", "Network")
 _OF_TOPICS = (*_ATTRIBUTES, "DiscardedCount", "Active")
 # The default for a QueueBrowser, and for no other kind of consumer.
 _BROWSER_PREFETCH = 500
-# A topic that is not in the snapshot may only have gone unread, so its count stays this long.
+# A topic missing from a snapshot may only be unread, so its count is kept for a day, as in history.
 _DISCARDS_KEPT_SECONDS = 86400
 
 
@@ -142,7 +142,7 @@ def _by_destination(beans: Beans) -> dict[str, Beans]:
 
 
 def _of_queue(queue: Queue, own: Beans, wildcards: dict[str, Beans]) -> list[Consumer]:
-    """What a wildcard's consumer holds is of all its queues, so it may hold none of this one's."""
+    """A wildcard consumer's count covers all its queues, so it is capped at what this one lacks."""
     consumers = [_consumer(*pair) for pair in own.items()]
     if len(consumers) < (queue.consumers or 0):
         unexplained = max((queue.inflight or 0) - sum(each.held for each in consumers), 0)

@@ -41,7 +41,7 @@ _NOT_STATISTICS = ("MemoryUsageByteCount", "StoreMessageSize")
 
 
 def encode(name: str) -> str:
-    """A name as Classic writes it in an ObjectName. This cannot be undone."""
+    """A name as Classic writes it in an ObjectName. Different names can give the same result."""
     return name.translate(_ENCODING)
 
 

@@ -34,20 +34,22 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     for index, queue in enumerate(suspects):
         before, in_cursor, consumers_found, after = answers[4 * index : 4 * index + 4]
         still = before and before == after and before.get("Paused") is False
-        if still and in_cursor == 0 and _all_served(consumers_found):
+        if still and in_cursor == 0 and _are_all_waiting(consumers_found):
             counted = count(before.get("QueueSize"))
             if counted is not None:
                 # A blocked producer's message is counted before it is written.
                 queue.missing_messages = max(counted - (queue.blocked_producers or 0), 0)
 
 
-def _all_served(consumers: Beans) -> bool:
+def _are_all_waiting(consumers: Beans) -> bool:
     """No consumer holds anything, and one would take any message."""
     beans = consumers.values()
-    return all(bean.get("DispatchedQueueSize") == 0 for bean in beans) and any(map(_hungry, beans))
+    return all(bean.get("DispatchedQueueSize") == 0 for bean in beans) and any(
+        map(_takes_any_message, beans)
+    )
 
 
-def _hungry(consumer: Attributes) -> bool:
+def _takes_any_message(consumer: Attributes) -> bool:
     return (
         consumer.get("Selector", "unknown") in (None, "")
         and bool(count(consumer.get("PrefetchSize")))

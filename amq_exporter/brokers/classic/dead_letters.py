@@ -57,7 +57,7 @@ async def _from_advisories(context: Context, reads: PacedReads, snapshot: Snapsh
         for mbean, bean in beans.items()
         if "endpoint=" not in mbean
     }
-    # The topic is born with the first dead letter; one whose name we missed could be anyone's.
+    # The topic is created by the first dead letter. One with an unread name could be any source's.
     default = None if None in counts else 0
     for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):
         for destination in destinations:
@@ -70,7 +70,7 @@ async def _from_advisories(context: Context, reads: PacedReads, snapshot: Snapsh
 
 
 async def _shows_all_topics(context: Context, reads: PacedReads, snapshot: Snapshot) -> bool:
-    """Older brokers do not count their topics. There, each advisory is an unexplained enqueue."""
+    """Whether no topic is hidden. Older brokers have no count, so enqueues are compared instead."""
     bean: Attributes = {}
     with reads.optional(_SIGNAL):
         bean = await reads.one(Read(context.bean.mbean, _TOTALS)) or {}

@@ -1,8 +1,8 @@
 """Messages that reach their queue already expired, as from a sender with a slow clock.
 
-No counter of the queue's moves for them. The plugin counts them, but an older jar does not. Until
-a plugin reports one, they are what the queue's advisory topic for expiry has had beyond the queue's
-own count, since it was first read.
+No counter of the queue's moves for them. The plugin counts them, but an older jar does not. Until a
+plugin reports one, they are taken to be the enqueues of the queue's Expired advisory topic that
+exceed the queue's own ExpiredCount.
 """
 
 from dataclasses import dataclass, field
@@ -19,13 +19,13 @@ _PREFIX = f"{ADVISORY_PREFIX}Expired.Queue."
 
 @dataclass
 class _Tally:
-    """The count is added to the queue's own counts, so it must fall when they do, and only then."""
+    """One queue's count. It is added to the queue's counters, so it must reset when they do."""
 
     # The part of the source's figure that is about something else, such as an earlier queue.
     # None until the source has been read.
     others: int | None
     arrivals: int = 0
-    # At the previous read.
+    # The source's figure, and the queue's enqueued and expired counts, at the previous read.
     source: int = 0
     own: tuple[int, int] = (0, 0)
 
@@ -36,14 +36,14 @@ class _Tally:
             self.others, self.arrivals = None, 0
         self.own = queue.enqueued, queue.expired
 
-    def note_counted(self, number: int) -> None:
+    def note_plugin_count(self, number: int) -> None:
         if self.others is None:
             self.others = self.source
         if number < self.source:  # The queue was deleted and made again.
             self.others = 0
         self.arrivals, self.source = number - self.others, number
 
-    def note_advised(self, number: int) -> None:
+    def note_advisory_count(self, number: int) -> None:
         expired = self.own[1]
         if self.others is None or number < self.source:
             self.others = number - expired - self.arrivals
@@ -56,14 +56,14 @@ class _Tally:
 @dataclass
 class _Memory:
     tallies: dict[str, _Tally] = field(default_factory=dict)
-    # The queues that had such a topic at the previous read, or None before the first.
-    advised: set[str] | None = None
+    # The queues that had an Expired advisory topic at the previous read, or None before the first.
+    with_advisory: set[str] | None = None
     by_plugin: bool = False
 
     def choose_source(self, by_plugin: bool) -> None:
         """The two sources count from different starts, so neither can go on from the other."""
         if by_plugin != self.by_plugin:
-            self.tallies, self.advised, self.by_plugin = {}, None, by_plugin
+            self.tallies, self.with_advisory, self.by_plugin = {}, None, by_plugin
 
     def tally(self, queue: Queue, from_zero: bool) -> _Tally:
         if queue.name not in self.tallies:
@@ -84,7 +84,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     try:
         for (_, name), figures in (report or {}).items():
             if name in queues and (number := figures.get("expired_on_arrival")):
-                memory.tally(queues[name], from_zero=True).note_counted(number)
+                memory.tally(queues[name], from_zero=True).note_plugin_count(number)
         if context.statistics and not memory.by_plugin:
             await _from_advisories(context, reads, queues, memory)
     finally:
@@ -100,11 +100,13 @@ async def _from_advisories(
     listed = [name for name in context.topic_mbeans if f"destinationName={_PREFIX}" in name]
     request = ReadAll(context.destinations("Topic", f"{_PREFIX}*"), ("Name", "EnqueueCount"))
     beans = await rare_beans.read_matching(context, reads, request, listed) if listed else {}
-    before, memory.advised = memory.advised, set()
+    before, memory.with_advisory = memory.with_advisory, set()
     for bean in beans.values():
         name = (text(bean.get("Name")) or "").removeprefix(_PREFIX)
-        memory.advised.add(name)
+        memory.with_advisory.add(name)
         number, queue = count(bean.get("EnqueueCount")), queues.get(name)
         if number is not None and queue and queue.expired is not None:
             # An older topic may have counted for a queue that was since deleted or reset.
-            memory.tally(queue, before is not None and name not in before).note_advised(number)
+            memory.tally(queue, before is not None and name not in before).note_advisory_count(
+                number
+            )

@@ -1,6 +1,6 @@
 """The series of jmx_exporter's example configuration, for dashboards that have yet to move.
 
-They are read apart from ours, which give other units and leave out what is doubtful.
+They have a read of their own, since our metrics convert units and omit unreliable values.
 """
 
 import re
@@ -49,7 +49,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     own = await reads.one(Read(context.bean.mbean, list(NAMES["Broker"])))
     snapshot.compat_metrics += _metrics("Broker", [([], own or {})])
     for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):
-        # Its label is the name as the ObjectName has it.
+        # jmx_exporter labels a destination with its name as the ObjectName has it.
         labels = {context.destinations(kind, n): n for n in (encode(d.name) for d in destinations)}
         every = ReadAll(context.destinations(kind), list(NAMES[kind]))
         beans = await reads.in_turn(every, list(labels))

@@ -1,4 +1,4 @@
-"""Beans of which a large broker has few.
+"""Reads kinds of MBean of which a large broker has few, such as producers, without a pattern.
 
 A pattern makes the broker go through all its beans. The broker's own bean lists each kind apart,
 which is cheaper while the list is short.
@@ -11,8 +11,8 @@ from amq_exporter.brokers.classic.context import Context
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Beans, Read, ReadAll, ReadLists
 
-# To list a bean and read it by name costs as much as to pass over about this many.
-_PASSED_OVER = 50
+# Listing a bean and reading it by name costs about as much as a pattern's skipping this many.
+_COST_BY_NAME = 50
 
 
 class Kind(NamedTuple):
@@ -22,11 +22,11 @@ class Kind(NamedTuple):
 
 
 class _Counts(dict[Kind, int]):
-    """At the last scrape."""
+    """How many beans of each kind the last scrape found."""
 
 
 def are_few(context: Context, number: int) -> bool:
-    return context.memory.is_large and number * _PASSED_OVER <= context.memory.queue_count
+    return context.memory.is_large and number * _COST_BY_NAME <= context.memory.queue_count
 
 
 async def names(context: Context, reads: PacedReads, kind: Kind) -> list[str]:
@@ -47,7 +47,7 @@ async def read(context: Context, reads: PacedReads, kind: Kind, attributes: Sequ
 async def read_matching(
     context: Context, reads: PacedReads, request: ReadAll, matching: list[str] | None
 ) -> Beans:
-    """By name, if the names are known and few."""
+    """Reads the beans by name if `matching` names only a few, and otherwise by pattern."""
     if matching is None or not are_few(context, len(matching)):
         beans: Beans = await reads.one(request)
         return beans
@@ -56,7 +56,7 @@ async def read_matching(
 
 
 async def _listed(context: Context, reads: PacedReads, kind: Kind) -> list[str] | None:
-    # A list that has grown too long to arrive in time is then not asked for again.
+    # Removed first, so that a list that times out is not asked for at the next scrape.
     before = context.memory.recall(_Counts).pop(kind, None)
     if before is None or not are_few(context, before):
         return None

@@ -20,7 +20,7 @@ from amq_exporter.jolokia.values import count, text
 from amq_exporter.snapshot import Snapshot, Usage
 
 _SIGNAL = "scheduled messages"
-# The time -1, in any zone.
+# An empty scheduler gives the time -1, which is one of these dates in any time zone.
 _NEVER = ("1969-12-31", "1970-01-01")
 # A bulk runs on one thread, so this measures what the request between two reads of it allocates.
 _ALLOCATED = Read("java.lang:type=Threading", ("CurrentThreadAllocatedBytes",))
@@ -28,20 +28,22 @@ _ALLOCATED = Read("java.lang:type=Threading", ("CurrentThreadAllocatedBytes",))
 _ALLOCATED_IN_ALL = Read("java.lang:type=Threading", ("TotalThreadAllocatedBytes",))
 # To store a job, the broker copies its message into new memory at least this often.
 _COPIES_OF_A_JOB = 2
+# The most heap and time that one count may take. Higher limits would keep a larger scheduler in
+# view, at more risk to the broker.
 _MOST_BYTES = 64 << 20
 _SHARE_OF_FREE_HEAP = 1 / 8
 _MOST_SECONDS = 1.0
-# After this long unseen, it may have grown to any size.
+# Three scrapes at a 60 s interval. Unseen for longer, the scheduler may have grown to any size.
 _TRUSTED_SECONDS = 180
-# After a count that cost too much, small files are no reason to try again for this long.
-_REST_SECONDS = 1800
+# After a count that cost too much, the broker is spared another for this long, whatever its files.
+_BACKOFF_SECONDS = 1800
 
 
 @dataclass
 class _Evidence:
     small_until: float = 0
-    resting_until: float = 0
-    # The bytes on disk when it was last empty or counted, as far as they were known.
+    backoff_until: float = 0
+    # The scheduler's bytes on disk when it was last empty or counted, as far as they were known.
     stored: float = 0
     # All that the JVM had allocated by then.
     allocated: int | None = None
@@ -102,20 +104,20 @@ async def _count(
     if allocated is not None and evidence.allocated is not None:
         growth = min(growth, (allocated - evidence.allocated) / _COPIES_OF_A_JOB)
     was_small = began < evidence.small_until and growth <= budget
-    if not was_small and (not small_files or began < evidence.resting_until):
+    if not was_small and (not small_files or began < evidence.backoff_until):
         size = "too large" if _folder_sizes(process) else "of unknown size without data_directory"
         reads.note(f"the scheduler is unwatched: it is {size}, and a count would load all of it")
         return None
     evidence.stored, evidence.allocated = stored, allocated
-    # Set first, so that a count that never answers is not asked for again.
-    evidence.small_until, evidence.resting_until = 0, began + _REST_SECONDS
+    # Set before the count, so that one that never answers is not asked for again.
+    evidence.small_until, evidence.backoff_until = 0, began + _BACKOFF_SECONDS
     before, bean, after = await reads.at_once(
         _ALLOCATED, Read(mbean, ("ScheduledMessageCount",)), _ALLOCATED
     )
     start, end = (count((each or {}).get(_ALLOCATED.attributes[0])) for each in (before, after))
-    light = small_files if start is None or end is None else end - start <= budget
-    if light and time.monotonic() - began <= _MOST_SECONDS:
-        evidence.small_until, evidence.resting_until = began + _TRUSTED_SECONDS, 0
+    was_cheap = small_files if start is None or end is None else end - start <= budget
+    if was_cheap and time.monotonic() - began <= _MOST_SECONDS:
+        evidence.small_until, evidence.backoff_until = began + _TRUSTED_SECONDS, 0
     return count((bean or {}).get("ScheduledMessageCount"))
 
 
@@ -129,7 +131,7 @@ def _least_stored(snapshot: Snapshot, process: Snapshot) -> float:
 
 
 def _unseen_bytes(snapshot: Snapshot, process: Snapshot) -> float:
-    """How much more than `_least_stored` it may hold. The broker tells only whole percents."""
+    """How far the size may be above `_least_stored`. The broker reports only whole percents."""
     if _folder_sizes(process):
         return 0
     usage = snapshot.broker.scheduler if snapshot.broker else Usage()

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from amq_exporter.snapshot import Queue
 
-# Classic adds this to each message's size, and the store does not.
+# Classic's DEFAULT_MINIMUM_MESSAGE_SIZE, which it adds to each size. The store does not.
 OVERHEAD = 1024
-# No message takes less in KahaDB.
+# A low estimate of a message's bytes in KahaDB, so that the stored messages are never undercounted.
 SMALLEST_STORED = 100
-# Attributes are read one after another while messages move.
+# Attributes are read one after another while messages move, so allow a tenth and two messages.
 MARGIN = 1.1
 _IN_TRANSIT = 2
 
@@ -25,11 +25,11 @@ class _Mark(Struct, frozen=True, gc=False):
     enqueued_bytes: float
 
 
-_BIRTH = _Mark(0, 0, 0)
+_START = _Mark(0, 0, 0)
 
 
 def _payload_left(earlier: _Mark, now: _Mark, largest_payload: int) -> float:
-    """The least that remains of what has arrived between the two."""
+    """The fewest bytes that can remain of what arrived between the two marks."""
     arrived = now.enqueued_bytes - earlier.enqueued_bytes
     arrived -= OVERHEAD * (now.enqueued - earlier.enqueued)
     return arrived - (now.dequeued - earlier.dequeued) * largest_payload
@@ -92,6 +92,6 @@ class Spill:
         held = max(min(queue.messages or 0, enqueued - dequeued), 0)
         smallest = max((queue.smallest_message_bytes or 0) - OVERHEAD, 0)
         # The average is cut to a whole number, which can hide a byte for each message.
-        since_birth = _payload_left(_BIRTH, now, largest_payload)
-        bound = max(held * smallest, since_birth, since_mark - mark.enqueued)
+        since_start = _payload_left(_START, now, largest_payload)
+        bound = max(held * smallest, since_start, since_mark - mark.enqueued)
         return min(bound, (queue.messages or 0) * largest)

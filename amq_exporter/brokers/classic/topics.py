@@ -15,7 +15,7 @@ from amq_exporter.jolokia.together import together
 from amq_exporter.jolokia.values import text, total
 from amq_exporter.snapshot import Snapshot, TemporaryDestinations, Topic
 
-# The topics of the last scrape are read beside the listing, which saves a round trip, if so few.
+# Up to this many known topics are read beside the listing: a round trip less, but a larger reply.
 _FEW_TOPICS = 25
 
 

@@ -21,7 +21,7 @@ _OPEN = "ActiveTransactionCount"
 
 
 class _Verdicts(dict[str, tuple[bool, float]]):
-    """Whether each stuck consumer retries, and how long it had been stuck by then."""
+    """For each stuck consumer, whether it retries, and how long it had been stuck by then."""
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
@@ -44,9 +44,8 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     stuck_sessions = Counter(consumer.client_id for consumer in stuck if consumer.seconds)
     for consumer in stuck:
         bean, queue = connections.get(encode(consumer.client_id), {}), queues[consumer.queue]
-        consumer.remote_address = (text(bean.get("RemoteAddress")) or "").rpartition("//")[
-            2
-        ] or None
+        address = text(bean.get("RemoteAddress")) or ""
+        consumer.remote_address = address.rpartition("//")[2] or None
         open_count, newest = count(bean.get(_OPEN)), number(bean.get(_NEWEST), per=1000)
         if open_count and newest is not None:
             newest = clock.age(newest)
@@ -60,7 +59,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
                 queue.oldest_transaction_age_seconds = max(
                     queue.oldest_transaction_age_seconds or 0, newest
                 )
-        # A transaction is open, and alone, at only some scrapes.
+        # Only some scrapes find exactly one open transaction, so the last answer is kept.
         consumer.retrying, _ = verdicts.get(consumer.key, (None, 0))
 
 

@@ -17,13 +17,14 @@ _PART = re.compile(
     r";(?P<id>XID:\[[^]]*\]|TX:[^;\n]*);|type: (?P<kind>\w+)\nname: (?P<name>[^\n]*)\n"
     r"\+(?P<sends>\d+),-(?P<receives>\d+);"
 )
-# The getter walks every operation of every transaction, and holds transacted work up meanwhile.
+# The getter walks every operation of every transaction, and holds transacted work up meanwhile. So
+# after a large listing the last answer is reused, for a second per 1,000 operations.
 _FEW_OPERATIONS = 10_000
 _OPERATIONS_A_SECOND = 1000
-_LONGEST_REST_SECONDS = 120
+_LONGEST_BACKOFF_SECONDS = 120
 
 
-class _Rest:
+class _Backoff:
     until = 0.0
     was_large = False
     transactions: XaTransactions | None = None
@@ -32,25 +33,25 @@ class _Rest:
         parts = _PART.finditer(listing)
         operations = sum(int(p["sends"] or 0) + int(p["receives"] or 0) for p in parts)
         large = operations > _FEW_OPERATIONS
-        # It takes two listings to give a transaction an age, and `check` makes only two.
+        # The first large listing is repeated at once: an age takes two, and `check` makes only two.
         if large and self.was_large:
-            seconds = min(operations / _OPERATIONS_A_SECOND, _LONGEST_REST_SECONDS)
+            seconds = min(operations / _OPERATIONS_A_SECOND, _LONGEST_BACKOFF_SECONDS)
             self.until = time.monotonic() + seconds
         self.was_large, self.transactions = large, transactions
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     with reads.optional(SIGNAL):
-        rest = context.memory.recall(_Rest)
-        if time.monotonic() < rest.until:
-            snapshot.xa = rest.transactions
+        backoff = context.memory.recall(_Backoff)
+        if time.monotonic() < backoff.until:
+            snapshot.xa = backoff.transactions
         elif context.kahadb:
             stores = await reads.bulk(*(Read(name, ("Transactions",)) for name in context.kahadb))
             lists = [text((store or {}).get("Transactions")) for store in stores]
             if None not in lists:
                 listing = "".join(filter(None, lists))
                 snapshot.xa = _summed(context, listing)
-                rest.after(listing, snapshot.xa)
+                backoff.after(listing, snapshot.xa)
         # Other stores show only those that were prepared before the broker started.
         elif context.persistent and (
             names := await reads.one(
