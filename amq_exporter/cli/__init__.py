@@ -1,4 +1,4 @@
-"""The command and its subcommands."""
+"""Parses the command line, and runs the server or a subcommand."""
 
 import importlib
 import sys

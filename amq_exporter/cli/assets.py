@@ -99,7 +99,7 @@ def _folder(text: str) -> Path:
 
 
 def _base_url(text: str) -> str:
-    """Percent-encoded, so that nothing in it can act as a template."""
+    """Percent-encodes the URL, so that nothing in it can act as a template."""
     try:
         url = URL(text.strip())
     except ValueError:
@@ -112,7 +112,7 @@ def _base_url(text: str) -> str:
 
 
 def _address(text: str) -> str:
-    """As Prometheus takes a target. A plain http:// URL means the same, so it is accepted."""
+    """Gives host:port, as Prometheus takes a target. A plain http:// URL is accepted too."""
     found = re.fullmatch(
         r"(?:http://)?((?:[\w.-]+|\[[\da-fA-F:.]+\]):([0-9]{1,5}))/?", text.strip()
     )

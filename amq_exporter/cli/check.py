@@ -14,7 +14,7 @@ from amq_exporter.cli.check_triage import CheckedBroker, triage, triage_lines
 from amq_exporter.cli.load import broker_settings
 from amq_exporter.cli.options import add_flags
 from amq_exporter.cli.remote import add_exporter_flags, chosen_exporter
-from amq_exporter.findings.steps import walk
+from amq_exporter.findings.steps import connection_steps
 from amq_exporter.findings.wording import listed
 from amq_exporter.logs import printable
 from amq_exporter.scrape.fleet import request_slots
@@ -23,7 +23,7 @@ from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.status.brokers import is_serving
 from amq_exporter.status.model import COULD_NOT_LOOK, BrokerStatus, Query, worst_status
 
-# In a long look, the broker is read as often as Prometheus would have it read.
+# `check` reads the broker at the usual scrape interval, so that it judges as the server would.
 _SAMPLE_SPACING = 30
 _BROWSE_WARNING = (
     "--browse will read the first messages of each idle dead-letter queue. On Classic they then "
@@ -77,8 +77,8 @@ def run(arguments: Sequence[str]) -> int:
     else:
         lines = [line for result in results for line in triage_lines(result)]
         lines.append(report.summary([found for result in results for found in result.findings]))
-        if blind := [result.name for result in results if result.status == COULD_NOT_LOOK]:
-            lines.append(f"No full verdict on {listed(blind)}.")
+        if undecided := [result.name for result in results if result.status == COULD_NOT_LOOK]:
+            lines.append(f"No full verdict on {listed(undecided)}.")
         report.print_lines(lines)
     return status
 
@@ -87,8 +87,8 @@ def _check_brokers(settings: Settings, flags: argparse.Namespace) -> list[Broker
     if flags.browse:
         _progress(_BROWSE_WARNING)
     checked = asyncio.run(_check_all(settings, flags.interval or 10.0, flags.browse))
-    everyone = [broker.now for broker in checked]
-    return [triage(broker, everyone) for broker in checked]
+    all_snapshots = [broker.snapshot for broker in checked]
+    return [triage(broker, all_snapshots) for broker in checked]
 
 
 def _progress(text: str) -> None:
@@ -115,7 +115,7 @@ async def _check(
         loaded = await source.load_config_file()
         _progress(f"{broker.label}: taking the first sample")
         snapshots = await source.read(seconds)
-        # Otherwise there is nothing to compare, and another wrong login could lock the account.
+        # With none serving, stop: another read with a wrong login could lock the account.
         if any(map(is_serving, snapshots)):
             _progress(f"{broker.label}: watching for {interval:g} s")
             samples = math.ceil(interval * clock.RATE / _SAMPLE_SPACING)
@@ -126,7 +126,7 @@ async def _check(
         return [
             CheckedBroker(
                 broker,
-                walk(snapshot, broker, source.origin),
+                connection_steps(snapshot, broker, source.origin),
                 snapshot,
                 await source.inspect(snapshot, seconds, browse),
                 loaded,

@@ -19,6 +19,7 @@ from amq_exporter.status.brokers import broker_status
 from amq_exporter.status.columns import about
 from amq_exporter.status.model import BrokerStatus
 
+# The text lists this many subjects for each finding, to fit a screen. The JSON has them all.
 _MOST_PLACES = 10
 _SKIP_FIXES = {
     Refusal.UNKNOWN_EXPIRY: "Give --broker.config-file.",
@@ -34,26 +35,25 @@ class CheckedBroker(Struct):
 
     settings: BrokerSettings
     steps: list[Step]
-    now: Snapshot
+    snapshot: Snapshot
     inspection: Inspection
-    # Its configuration file.
-    loaded: Loaded
+    config_file: Loaded
 
 
-def triage(visit: CheckedBroker, everyone: Sequence[Snapshot]) -> BrokerStatus:
-    now, others = visit.now, []
-    if now.broker and not now.failure:
-        others = _configuration(visit)
-        others += [*missing_signals(now, visit.settings), *_gaps(visit.inspection)]
-    status = broker_status(now, everyone, others, visit.inspection.samples)
-    status.steps = visit.steps
+def triage(checked: CheckedBroker, all_snapshots: Sequence[Snapshot]) -> BrokerStatus:
+    snapshot, others = checked.snapshot, []
+    if snapshot.broker and not snapshot.failure:
+        others = _configuration(checked)
+        others += [*missing_signals(snapshot, checked.settings), *_gaps(checked.inspection)]
+    status = broker_status(snapshot, all_snapshots, others, checked.inspection.samples)
+    status.steps = checked.steps
     return status
 
 
-def _configuration(visit: CheckedBroker) -> list[Finding]:
-    running = judge_running(visit.now, visit.inspection.address_settings)
+def _configuration(checked: CheckedBroker) -> list[Finding]:
+    running = judge_running(checked.snapshot, checked.inspection.address_settings)
     better_known = {found.id for found in running}
-    others = judge_loaded(visit.now, visit.loaded)
+    others = judge_loaded(checked.snapshot, checked.config_file)
     return running + [found for found in others if found.id not in better_known]
 
 

@@ -1,4 +1,4 @@
-"""Lays flags over variables over the file, and remembers where each value came from."""
+"""Loads the settings: flags beat variables, which beat the file. Errors name a value's source."""
 
 import argparse
 import difflib
@@ -22,7 +22,7 @@ from amq_exporter.settings.model import Settings
 from amq_exporter.settings.values import home_expanded
 from amq_exporter.settings.yaml_file import place_in, read_yaml
 
-# These beat a broker's own keys too. Its login, TLS and the like say which broker it is, and stay.
+# These flags also beat a broker's own keys, unlike those that identify it, such as its login.
 _FOR_EVERY_BROKER = ("collector.", "alerts.", "compat.")
 _PASSWORD_KEYS = ("password", "password_file")
 _FAMILIES = {family(metric.name) for metric in CATALOGUE} | {
@@ -74,7 +74,7 @@ def load_settings(flags: argparse.Namespace) -> Settings:
 
 
 def broker_settings(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> Settings:
-    """For a command that reads the brokers itself, and whose output says all that a log would."""
+    """Loads the settings for a command that reads the brokers itself, and silences the log."""
     settings = load_settings(flags)
     if not settings.brokers:
         parser.error("no broker is configured; give --broker.url")
@@ -83,7 +83,7 @@ def broker_settings(parser: argparse.ArgumentParser, flags: argparse.Namespace) 
 
 
 def _refuse_misspelt_variables() -> None:
-    """Those that are far from ours pass, and so do those that Kubernetes sets for a Service."""
+    """Only near misses are refused, and never the variables that Kubernetes sets for a Service."""
     known = [option.variable.removeprefix(PREFIX) for option in (CONFIG_FILE, *OPTIONS)]
     given = {name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)}
     for name in sorted(given - set(known)):

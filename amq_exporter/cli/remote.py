@@ -19,6 +19,7 @@ from amq_exporter.settings.values import BrokerUrl, home_expanded, parse_url
 from amq_exporter.status import NoStatusError
 from amq_exporter.status.model import Query, Status
 
+# Generous, because a busy exporter may make a reply wait for its turn.
 _TIMEOUT_SECONDS = 30
 _FILES = {
     "password_file": "file with the password of the user in that URL",
@@ -115,7 +116,7 @@ def _url(parser: argparse.ArgumentParser, text: str, needs_tls: bool) -> BrokerU
 def chosen_exporter(
     parser: argparse.ArgumentParser, flags: argparse.Namespace, *only_for_brokers: str
 ) -> Exporter | None:
-    """The broker's login is never sent to it."""
+    """The exporter that `--exporter` names, if any. The broker's login is never sent to it."""
     files = {key: path for key in _FILES if (path := getattr(flags, f"exporter_{key}"))}
     if flags.exporter is None:
         if files:

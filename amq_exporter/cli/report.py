@@ -15,6 +15,7 @@ from amq_exporter.logs import printable
 from amq_exporter.settings.section import unknown
 from amq_exporter.snapshot import Finding
 
+# Longer lines are hard to read, however wide the terminal is.
 _WIDEST = 100
 _INDENT = " " * 10
 

@@ -38,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
     descriptors.raise_soft_limit()
-    # What start-up has loaded stays for good, so collections need not walk it.
+    # What start-up has loaded stays for good, so the garbage collector need not walk it.
     gc.freeze()
     asyncio.run(_serve(settings, partial(_load, flags, settings)))
     return 0

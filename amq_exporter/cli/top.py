@@ -28,9 +28,9 @@ from amq_exporter.status.model import CLEAN, COULD_NOT_LOOK, SORTS, Query, Statu
 
 Ask = Callable[[Query], Awaitable[Status]]
 
-# A large broker is left alone for so many times as long as it took to read.
-_REST_FACTOR = 4
-# No name is cut in a pipe.
+# The pause is at least this many times as long as the read, so that a large broker mostly rests.
+_PAUSE_FACTOR = 4
+# Wide enough that no name is cut in a pipe.
 _PIPE_COLUMNS = 100_000
 
 
@@ -98,9 +98,11 @@ def _print(status: Status, query: Query) -> int:
     with console.capture() as captured:
         console.print(view(status, query))
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
-    # A watch that is too short for a verdict still shows all that there is to see.
-    is_blind = any(broker.doubt and broker.state != "up" for broker in status.brokers)
-    return COULD_NOT_LOOK if is_blind or (query.name is not None and not status.backlogs) else CLEAN
+    # Unlike in `check`, a doubt about a broker that is up is no failure: its table is complete.
+    is_unread = any(broker.doubt and broker.state != "up" for broker in status.brokers)
+    return (
+        COULD_NOT_LOOK if is_unread or (query.name is not None and not status.backlogs) else CLEAN
+    )
 
 
 async def _follow(ask: Ask, query: Query, interval: float) -> None:
@@ -112,7 +114,7 @@ async def _follow(ask: Ask, query: Query, interval: float) -> None:
             except NoStatusError as error:
                 live.update(failure_text(error))
             live.refresh()
-            await asyncio.sleep(max(interval, _REST_FACTOR * (time.monotonic() - began)))
+            await asyncio.sleep(max(interval, _PAUSE_FACTOR * (time.monotonic() - began)))
 
 
 @contextlib.contextmanager

@@ -45,7 +45,7 @@ def failure_text(error: Exception) -> Text:
 
 @dataclass
 class Screen:
-    """As much as fits the terminal at the moment when it is drawn."""
+    """Draws as much of the status as fits the terminal."""
 
     status: Status
     query: Query

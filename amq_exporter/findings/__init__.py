@@ -1,4 +1,4 @@
-"""Pure judgements, for three products that share the catalogue and the wording.
+"""Turns configuration files and verdicts into findings for `audit`, `check` and the status page.
 
-`audit` judges a configuration, `live` a running broker, and `steps` the way to a broker.
+`audit` judges a configuration, `live` a running broker, and `steps` the attempt to reach one.
 """

@@ -1,4 +1,4 @@
-"""The steps on the way to a broker, and which of them a snapshot proves or fails."""
+"""The steps of reaching a broker, and which of them a snapshot shows to have passed or failed."""
 
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Step(Struct):
     detail: str | None = None
 
 
-def walk(snapshot: Snapshot, settings: BrokerSettings, origin: str) -> list[Step]:
+def connection_steps(snapshot: Snapshot, settings: BrokerSettings, origin: str) -> list[Step]:
     failed, proven, why = None, len(STEPS), None
     if snapshot.failure:
         failed, proven = _STOPS.get(snapshot.failure.reason, ("broker", 0))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from amq_exporter.snapshot import Snapshot, Usage
 
+# More names would bury the rest of a finding.
 _MOST_LISTED = 5
 
 
@@ -37,7 +38,7 @@ def share(usage: Usage) -> str:
 
 
 def usages(snapshot: Snapshot) -> dict[str, Usage]:
-    """Those that are known, by name."""
+    """The usages that are known, by name."""
     broker, jvm = snapshot.broker, snapshot.jvm
     found = {"memory": broker.memory, "store": broker.store, "temp": broker.temp} if broker else {}
     if broker and broker.flavor == "artemis":

@@ -48,10 +48,10 @@ def rows(snapshot: Snapshot, settings: BrokerSettings, is_current: bool) -> Iter
         options = matched(name, subject, settings).options
         kind = _kind(subject, verdicts)
         backlog = Backlog(snapshot.label, kind, name, client_id, subscription, owner=options.owner)
-        if _give_figures(backlog, subject) and is_judged:
+        if _set_figures(backlog, subject) and is_judged:
             backlog.state = "exempt" if "all" in (options.exempt or ()) else "ok"
         if verdicts:
-            _give_verdicts(backlog, verdicts, subject)
+            _set_verdicts(backlog, verdicts, subject)
         yield Row(backlog, subject, verdicts)
 
 
@@ -77,10 +77,10 @@ def _with_verdicts(snapshot: Snapshot) -> Iterator[tuple[Key, Subject | None, Se
             measured[key].append(subject)
         else:
             yield key, subject, ()
-    for key, namesakes in measured.items():
-        for subject, verdicts in zip(namesakes, _shared_out(by_key[key], namesakes), strict=True):
+    for key, same_name in measured.items():
+        for subject, verdicts in zip(same_name, _shared_out(by_key[key], same_name), strict=True):
             yield key, subject, verdicts
-        if not namesakes:
+        if not same_name:
             yield key, None, by_key[key]
 
 
@@ -92,12 +92,12 @@ def key_of(subject: Subject) -> Key:
     return subject.name, None, None
 
 
-def _shared_out(verdicts: list[Verdict], namesakes: list[Subject]) -> list[list[Verdict]]:
-    """A verdict has only a name, which a queue, a topic and an address may share."""
-    shares: list[list[Verdict]] = [[] for _ in namesakes]
+def _shared_out(verdicts: list[Verdict], same_name: list[Subject]) -> list[list[Verdict]]:
+    """Gives each subject its verdicts, where a queue and a topic have the same name."""
+    shares: list[list[Verdict]] = [[] for _ in same_name]
     for verdict in sorted(verdicts, key=lambda verdict: verdict.symptom == PAGE.name):
         kinds = SYMPTOM_NAMED[verdict.symptom].subjects
-        fitting = [own for own, each in zip(shares, namesakes, strict=True) if type(each) in kinds]
+        fitting = [own for own, each in zip(shares, same_name, strict=True) if type(each) in kinds]
         troubled = [own for own in shares if any(other.unresolved for other in own)]
         for own in fitting or troubled or shares:
             own.append(verdict)
@@ -115,8 +115,8 @@ def _kind(subject: Subject | None, verdicts: Sequence[Verdict]) -> str | None:
     return _KINDS.get(kinds.pop()) if len(kinds) == 1 else None
 
 
-def _give_figures(backlog: Backlog, subject: Subject | None) -> bool:
-    """Whether enough was read of it to be judged."""
+def _set_figures(backlog: Backlog, subject: Subject | None) -> bool:
+    """Returns whether enough of the subject was read to judge it."""
     if isinstance(subject, Queue):
         backlog.depth, backlog.consumers = subject.messages, subject.consumers
         backlog.enqueued_per_second = subject.enqueued_per_second
@@ -132,7 +132,7 @@ def _give_figures(backlog: Backlog, subject: Subject | None) -> bool:
     return backlog.depth is not None
 
 
-def _give_verdicts(backlog: Backlog, verdicts: Sequence[Verdict], subject: Subject | None) -> None:
+def _set_verdicts(backlog: Backlog, verdicts: Sequence[Verdict], subject: Subject | None) -> None:
     for verdict in verdicts:
         # The measure leaves out a wait that is by design or is being caught up with. The limit
         # does not apply to such a wait, so that is shown without one.
@@ -140,18 +140,18 @@ def _give_verdicts(backlog: Backlog, verdicts: Sequence[Verdict], subject: Subje
             is_whole_wait = verdict.value >= (backlog.wait_seconds or 0) - 1
             if verdict.broken or is_whole_wait:
                 backlog.wait_seconds, backlog.wait_limit_seconds = verdict.value, verdict.limit
-    told = [v for v in verdicts if v.broken] or [v for v in verdicts if v.suspected]
-    firing = [v for v in told if v.broken and v.symptom not in ONLY_FOR_THE_PAGE]
+    shown = [v for v in verdicts if v.broken] or [v for v in verdicts if v.suspected]
+    firing = [v for v in shown if v.broken and v.symptom not in ONLY_FOR_THE_PAGE]
     backlog.alerts = tuple(sorted({verdict.alert for verdict in firing}))
     severity = min((finding_kind(v).severity for v in firing), key=SEVERITIES.index, default=None)
     if severity:
         backlog.state = severity
-    elif told:
+    elif shown:
         backlog.state = "suspect"
     elif any(verdict.unresolved for verdict in verdicts):
         backlog.state = "unknown"
-    # The page says only that something else is wrong.
-    if symptoms := [verdict for verdict in told if verdict.symptom != PAGE.name]:
+    # The page's verdict is skipped, since it only counts the other symptoms.
+    if symptoms := [verdict for verdict in shown if verdict.symptom != PAGE.name]:
         gravest = min(map(finding_kind, symptoms), key=lambda kind: SEVERITIES.index(kind.severity))
         backlog.problem = gravest.title
     explained = any(SYMPTOM_NAMED[verdict.symptom].names_cause for verdict in symptoms)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from amq_exporter.findings.catalogue import grouped
 from amq_exporter.findings.live.availability import active_peers, judge_availability
 from amq_exporter.findings.live.incidents import judge_incidents, not_serving
-from amq_exporter.findings.live.verdicts import worded
+from amq_exporter.findings.live.verdicts import verdict_findings
 from amq_exporter.findings.patterns import unmatched_patterns
 from amq_exporter.findings.wording import duration, listed, usages
 from amq_exporter.snapshot import Finding, Sample, Snapshot
@@ -14,6 +14,7 @@ from amq_exporter.status.backlogs import finding_kind
 from amq_exporter.status.model import BrokerStatus
 from amq_exporter.symptoms.case import DEFAULTS, SHORTEST_LOOK
 
+# By then, a wait that began before the exporter started has passed the default limit.
 _LONGEST_DOUBT = DEFAULTS["max_age_seconds"] + SHORTEST_LOOK
 
 
@@ -23,12 +24,12 @@ def is_serving(snapshot: Snapshot) -> bool:
 
 def broker_status(
     snapshot: Snapshot,
-    everyone: Sequence[Snapshot],
+    all_snapshots: Sequence[Snapshot],
     others: Iterable[Finding],
     samples: dict[str, Sample] | None = None,
 ) -> BrokerStatus:
     """`others` are the caller's own findings, about the configuration and missing signals."""
-    broker, peers = snapshot.broker, active_peers(snapshot, everyone)
+    broker, peers = snapshot.broker, active_peers(snapshot, all_snapshots)
     status = BrokerStatus(
         snapshot.label,
         "up",
@@ -49,10 +50,14 @@ def broker_status(
     findings = [
         *([availability] if availability else []),
         # An alert keeps firing while its broker cannot be read, and so its finding stays.
-        *(judge_incidents(snapshot, samples) if is_serving(snapshot) else worded(snapshot, {})),
+        *(
+            judge_incidents(snapshot, samples)
+            if is_serving(snapshot)
+            else verdict_findings(snapshot, {})
+        ),
         *([] if is_serving(snapshot) else not_serving(snapshot)),
         *others,
-        *unmatched_patterns(snapshot, everyone),
+        *unmatched_patterns(snapshot, all_snapshots),
     ]
     status.set_findings(found for group in grouped(findings) for found in group)
     in_rows = {verdict.destination for verdict in snapshot.verdicts if verdict.unresolved}
@@ -62,17 +67,17 @@ def broker_status(
 
 
 def note_doubts(status: BrokerStatus, snapshot: Snapshot, is_stale: bool) -> None:
-    """For a reader that is trusted to have the pager's verdict, which a glance does not have."""
+    """Says why the status may lack an alert. Only for a server, as `check` never watches long."""
     if is_stale:
         age = duration(status.scraped_seconds_ago or 0)
         status.state, status.doubt = "stale", f"Nothing has scraped it for {age}."
     elif is_serving(snapshot):
-        status.doubt = _untold(snapshot)
+        status.doubt = _why_undecided(snapshot)
     status.set_findings(status.findings)
 
 
-def _untold(snapshot: Snapshot) -> str | None:
-    """The rules keep an alert from before a restart firing until its verdict is known."""
+def _why_undecided(snapshot: Snapshot) -> str | None:
+    """Why a fault may not show yet, although its alert may be firing from before a restart."""
     if snapshot.collectors and "queues" not in snapshot.collectors:
         return None
     why = f"it has been watched for only {duration(snapshot.watched_seconds)}"
@@ -80,7 +85,7 @@ def _untold(snapshot: Snapshot) -> str | None:
         why = "part of it cannot be read"
     if not snapshot.judged:
         return f"Not every fault would show yet: {why}."
-    # By then a wait has passed its default limit. One with a longer limit may be healthy for hours.
+    # A queue with a longer limit than the default could otherwise stay in doubt for hours.
     if snapshot.watched_seconds > _LONGEST_DOUBT:
         return None
     grave = [v for v in snapshot.verdicts if v.unresolved and finding_kind(v).severity != "info"]

@@ -30,7 +30,7 @@ def number(value: float | None) -> str:
 
 
 def amount(value: float | None, unit: str) -> str:
-    """`unit` is a symptom's, or a setting's key, which ends with one."""
+    """`unit` is a symptom's unit, or a setting's key, which ends with one."""
     if value is not None and unit.endswith("per_second"):
         return f"{value:.2g}/s" if value < 1 else f"{number(value)}/s"
     if value is not None and unit.endswith("seconds"):

@@ -1,4 +1,4 @@
-"""What is told of one backlog beyond its row."""
+"""The details of one backlog: its findings, measures, settings, history and clients."""
 
 import copy
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from amq_exporter.brokers.clients import Client, busiest_first
 from amq_exporter.findings.catalogue import grouped
-from amq_exporter.findings.live.verdicts import worded
+from amq_exporter.findings.live.verdicts import verdict_findings
 from amq_exporter.history.broker import History
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Queue, Snapshot, Topic
@@ -19,7 +19,7 @@ from amq_exporter.status.origins import with_sources
 
 def detail(row: Row, snapshot: Snapshot, settings: BrokerSettings, history: History) -> Detail:
     unresolved = [verdict for verdict in row.verdicts if verdict.unresolved]
-    findings = worded(replace(snapshot, verdicts=unresolved), {}) if unresolved else []
+    findings = verdict_findings(replace(snapshot, verdicts=unresolved), {}) if unresolved else []
     clients = _clients(row, snapshot)
     notes = []
     if len(clients) < (row.backlog.consumers or 0):
@@ -88,7 +88,7 @@ def _points(row: Row, history: History) -> list[Point]:
             round(count / change.time, 4) if change.time > 0 else None
             for count in (change.arrived, change.departed)
         ]
-        # Of a topic, only the arrivals are counted.
+        # A topic's history has only its arrivals.
         depth, departures = (None, None) if is_topic else (after.depth, rates[1])
         points.append(Point(round(rows[-1].time - after.time, 1), depth, rates[0], departures))
     return points

@@ -25,7 +25,7 @@ class Query(Struct, frozen=True):
     sort: Sort = "state"
     reverse: bool = False
     page: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
-    # Of backlogs, and of a broker's findings with one id. With 0 there is no limit.
+    # The most backlogs, and the most findings of a broker with one id. With 0 there is no limit.
     limit: Annotated[int, Meta(ge=0, le=1_000_000)] = 50
     broker: str | None = None
     # Backlogs that are asked for by name come with their details.
@@ -35,7 +35,7 @@ class Query(Struct, frozen=True):
     subscription: str | None = None
 
     def parameters(self) -> dict[str, str]:
-        """Those that differ from the defaults, for a URL."""
+        """The fields that differ from their defaults, for a URL."""
         values = ((key, getattr(self, key)) for key in self.__struct_fields__)
         return {
             key: "true" if value is True else str(value)
@@ -61,7 +61,7 @@ class Measure(Struct):
 class Setting(Struct):
     key: str
     value: object
-    # The key of the settings that gave it, or "default".
+    # The key in the settings that gave the value, or "default".
     source: str
     # The pattern by which that entry applies.
     match: str | None = None
@@ -80,7 +80,7 @@ class Detail(Struct):
     findings: list[Finding]
     measures: list[Measure]
     settings: list[Setting]
-    # The oldest first. It is empty for a destination that has been idle.
+    # The oldest point first. Empty for a destination that has been idle.
     history: list[Point]
     clients: list[Client]
     # What `clients` lacks, and why.
@@ -128,16 +128,16 @@ class BrokerStatus(Struct):
     # Only `check` on the broker itself has these, because they name the login.
     steps: list[Step] = []
     usage: dict[str, Usage] = {}
-    # By reason, how many destinations have no row: "filter", "cap", "deadline" or "hidden".
+    # How many destinations have no row, by reason: "filter", "cap", "deadline" or "hidden".
     omitted: dict[str, int] = {}
     # The titles of the findings above info that no backlog's row shows.
     problems: list[str] = []
     findings: list[Finding] = []
-    # By id, how many the query's limit has left out.
+    # For each finding's id, how many findings the query's limit has left out.
     more_findings: dict[str, int] = {}
 
     def trouble(self) -> str:
-        """What a reader of the table alone would miss."""
+        """The broker's problems and doubt, which no row of the table shows."""
         problems = [] if self.state == "down" else [f"{title}." for title in self.problems]
         return " ".join(filter(None, [*problems, self.doubt]))
 

@@ -8,9 +8,9 @@ from amq_exporter.snapshot import Snapshot, Verdict
 
 
 def public(snapshot: Snapshot) -> Snapshot:
-    """/metrics has the consumers that have long been stuck, and the facts of broken verdicts."""
+    """Keeps the clients that /metrics names: long-stuck consumers, and those in broken verdicts."""
     if snapshot.other_topics:
-        # Their subscriptions have no series, but the topics themselves name nobody.
+        # These topics' subscriptions have no series and are hidden. The topics name no client.
         names = set(snapshot.other_topics.names)
         snapshot = replace(without_topics(names, snapshot), topics=snapshot.topics)
     verdicts = [

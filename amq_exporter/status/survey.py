@@ -27,7 +27,7 @@ from amq_exporter.status.model import (
 )
 from amq_exporter.status.privacy import public
 
-# Prometheus, too, no longer shows a sample that is so old.
+# Prometheus's default lookback, after which it no longer shows a sample either.
 STALE_SECONDS = 300
 _UNSCRAPED = "It has not been scraped yet: a broker is read only when /metrics or /probe is asked."
 
@@ -59,9 +59,9 @@ def survey(sources: Sequence[Source], query: Query, names_clients: bool) -> Stat
         for each, history in zip(source.snapshots, source.histories, strict=True)
     ]
     # What a peer did long ago must not excuse a broker that is down now.
-    everyone = [each.snapshot for each in scraped if not each.is_stale]
+    all_snapshots = [each.snapshot for each in scraped if not each.is_stale]
     scraped = [each for each in scraped if query.broker in (None, each.snapshot.label)]
-    brokers = [_broker(each, everyone, query.limit) for each in scraped]
+    brokers = [_broker(each, all_snapshots, query.limit) for each in scraped]
     brokers += [
         _with_probe(BrokerStatus(source.name, "unscraped", doubt=_UNSCRAPED), source)
         for source in sources
@@ -81,9 +81,11 @@ def survey(sources: Sequence[Source], query: Query, names_clients: bool) -> Stat
     )
 
 
-def _broker(scraped: _Scraped, everyone: Sequence[Snapshot], limit: int) -> BrokerStatus:
+def _broker(scraped: _Scraped, all_snapshots: Sequence[Snapshot], limit: int) -> BrokerStatus:
     snapshot = scraped.snapshot
-    status = broker_status(snapshot, everyone, [*snapshot.findings, *withheld_signals(snapshot)])
+    status = broker_status(
+        snapshot, all_snapshots, [*snapshot.findings, *withheld_signals(snapshot)]
+    )
     note_doubts(status, snapshot, scraped.is_stale)
     if limit:
         groups = grouped(status.findings)
@@ -106,7 +108,7 @@ def _rank(broker: BrokerStatus) -> tuple[bool, bool, bool]:
 def _matching(
     scraped: _Scraped, query: Query, details: dict[int, Callable[[], Detail]]
 ) -> Iterator[Backlog]:
-    """Details take long to make, so it only notes how, for the rows that are asked for by name."""
+    """Yields the matching rows. Details are costly, so `details` gets a function to make each."""
     snapshot, settings = scraped.snapshot, scraped.source.settings
     words = query.search.casefold().split()
     for row in rows(snapshot, settings, is_serving(snapshot) and not scraped.is_stale):

@@ -9,7 +9,7 @@ from amq_exporter.findings.audit.limits import Limit, Limits, judge_limits
 from amq_exporter.findings.live.availability import active_peers, judge_availability
 from amq_exporter.findings.live.broker_limits import DEFAULTS
 from amq_exporter.findings.live.incidents import judge_incidents
-from amq_exporter.findings.steps import walk
+from amq_exporter.findings.steps import connection_steps
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import (
     AlertSettings,
@@ -36,7 +36,7 @@ def ids(findings):
 @pytest.mark.parametrize("reason", sorted(FIXES.keys() - {INTERNAL_ERROR}))
 def test_every_failure_stops_at_one_step_and_never_passes_the_last(reason):
     down = Snapshot("a", 0, failure=failure(reason, "why"))
-    steps = walk(down, BrokerSettings(url="a:1"), "http://localhost")
+    steps = connection_steps(down, BrokerSettings(url="a:1"), "http://localhost")
     assert [step.detail for step in steps if step.result == "failed"] == ["why"]
     assert steps[-1].result == "unknown"
 

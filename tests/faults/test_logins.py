@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from amq_exporter.findings.steps import walk
+from amq_exporter.findings.steps import connection_steps
 from tests.faults.fixtures import DEPTHS, depths, reason
 from tests.faults.proxy import Proxy, answer
 from tests.lab.broker import PASSWORD
@@ -74,7 +74,7 @@ async def test_a_rate_limit_is_not_blamed_on_the_login(proxy, reader):
     exporter = reader(proxy.address)
     assert reason(await exporter.scrape()) == "throttled"
     assert exporter.snapshot.failure.fix.startswith("On Classic this is the console's rate limit")
-    steps = walk(exporter.snapshot, exporter.source.settings, "http://localhost")
+    steps = connection_steps(exporter.snapshot, exporter.source.settings, "http://localhost")
     assert [step.name for step in steps if step.result == "failed"] == ["policy"]
 
 

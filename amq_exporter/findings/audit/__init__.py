@@ -1,1 +1,1 @@
-"""What a configuration will do when space runs out or a message fails."""
+"""Says what a broker's configuration will do when space runs out or a message fails."""

@@ -97,7 +97,7 @@ def judge_configuration(
         found += judge_limits(limits, broker, snapshot.directories, version)
     if broker:
         stated = {each.id for each in found}
-        if file:  # It knows what JMX cannot: whether sends fail.
+        if file:  # Only the file shows whether sends fail.
             stated.add("flow_control_off")
         found += [each for each in _over_jmx(snapshot, broker) if each.id not in stated]
     return found

@@ -84,9 +84,8 @@ def _settings(owner: Node) -> list[tuple[str, str, Node]]:
         found.append(
             (name, child.attributes.get("value", (child.child("value") or child).text), child)
         )
-    if owner.name.startswith("forcePersistencyMode") and "persistenceFlag" not in {
-        n for n, *_ in found
-    }:
+    names = {name for name, *_ in found}
+    if owner.name.startswith("forcePersistencyMode") and "persistenceFlag" not in names:
         found.append(("persistenceFlag", "false", owner))
     return [(name, value.strip(), place) for name, value, place in found]
 

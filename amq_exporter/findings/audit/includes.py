@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from amq_exporter.findings.audit.xml_file import LARGEST_FILE, ConfigError, Node, read_xml
 
+# Far more than a real configuration has. It bounds the work on includes that multiply.
 _MOST_FILES = 200
 # As in ${artemis.instance}/etc/addresses.xml, which stands for the audited file's folder.
 _OWN_FOLDER = re.compile(r"\$\{[^}]*\}(/(etc|conf))?/+")
@@ -17,7 +18,7 @@ _OWN_FOLDER = re.compile(r"\$\{[^}]*\}(/(etc|conf))?/+")
 class Document:
     def __init__(self, file: Path) -> None:
         self.root = read_xml(file)
-        # Missing ones too: the result changes when one of these does.
+        # The files to watch for changes, with those that do not exist yet.
         self.included: list[Path] = []
         self._folder = file.parent.resolve()
         self._bytes = 0
@@ -69,5 +70,5 @@ class Document:
 
 
 def is_include(node: Node) -> bool:
-    """In a Document, these are the ones that were not followed, and their text says why."""
+    """An include that is still in a Document was not followed, and its text says why."""
     return node.name == "include" and bool({"href", "xpointer"} & node.attributes.keys())

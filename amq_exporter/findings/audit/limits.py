@@ -10,8 +10,9 @@ from amq_exporter.findings.catalogue import finding
 from amq_exporter.findings.wording import size
 from amq_exporter.snapshot import Broker, Directory, Finding
 
+# Classic's default journalMaxFileLength.
 JOURNAL_FILE = 32 << 20
-# A share of the heap matters only against the temp store, and a usual heap is far below this.
+# With this much temp store, a memory limit that is a share of an unknown heap is not reported.
 _ROOMY_TEMP = 1 << 30
 
 
@@ -20,14 +21,14 @@ class Limit:
     """Neither figure is set when the limit is unknown or there is none."""
 
     size: int | None = None
-    # Of the heap for memory, and of the disk for a store.
+    # A share of the heap for memory, and of the disk for a store.
     percent: int | None = None
     line: int | None = None
 
 
 @dataclass(frozen=True)
 class Limits:
-    """As a file states them. The defaults stand for having no file."""
+    """The limits that a file states. The defaults stand for having no file."""
 
     memory: Limit = field(default_factory=Limit)
     store: Limit = field(default_factory=Limit)

@@ -11,7 +11,7 @@ from amq_exporter.snapshot import Finding
 
 T = TypeVar("T")
 
-# Each ends before any default value.
+# A match stops before a placeholder's default value, so that findings never quote that.
 _PLACEHOLDER = re.compile(r"[$#]\{[^}:]{0,80}|\{\{[^}|(]{0,80}|\{%")
 _LISTS = ("address-settings", "address-setting", "addresses", "policyEntries", "plugins")
 _FLAGS = {
@@ -64,9 +64,9 @@ class Audit:
     """The findings about one broker's configuration, and the reading of its values."""
 
     def __init__(self) -> None:
-        # As keys, because an inherited value is read once for each heir.
+        # A dict drops the repeats that come from reading an inherited value for each heir.
         self._findings: dict[Finding, None] = {}
-        # With a template's branches in it, the file may say things twice.
+        # The file is a template, whose branches may set the same thing twice.
         self.templated = False
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
+# Far more than a real configuration has. It bounds the memory that a wrong file can take.
 LARGEST_FILE = 8 << 20
 # Spring's shorthands keep a prefix, since p:name is not the bean's own name.
 _PREFIXES = {f"http://www.springframework.org/schema/{letter}": f"{letter}:" for letter in "pc"}
@@ -21,9 +22,9 @@ class Node:
     attributes: dict[str, str] = field(default_factory=dict)
     children: list["Node"] = field(default_factory=list)
     text: str = ""
-    # Its place in an included file. `line` is then that of the include.
+    # The node's place in an included file. `line` is then that of the include.
     origin: str = ""
-    # Has a template's directives among its text.
+    # Whether its text has a template's directives.
     templated: bool = False
 
     def walk(self) -> Iterator["Node"]:
@@ -53,7 +54,7 @@ class _EncodedError(Exception):
 
 
 class _Builder:
-    """On expat, which gives the line where a tag starts; libxml2 gives the one where it ends.
+    """Uses expat, which gives the line where a tag starts; libxml2 gives the one where it ends.
 
     Expat opens no file or address itself, so an external DTD stays unread.
     """
@@ -102,7 +103,7 @@ class _Builder:
         raise _EntityError
 
     def _entity_undefined(self, _name: str, _is_parameter: bool) -> None:
-        """Where an unread DTD might define it, expat would drop it from the text."""
+        """Fails, since expat would silently drop an entity that an unread DTD might define."""
         error = expat.ExpatError()
         error.code = expat.errors.codes[expat.errors.XML_ERROR_UNDEFINED_ENTITY]
         error.lineno = self._parser.CurrentLineNumber

@@ -1,1 +1,1 @@
-"""What is going wrong on a running broker."""
+"""Says what is going wrong on a running broker."""

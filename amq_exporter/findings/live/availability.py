@@ -7,12 +7,12 @@ from amq_exporter.findings.wording import listed
 from amq_exporter.snapshot import Finding, Snapshot
 
 
-def active_peers(snapshot: Snapshot, everyone: Sequence[Snapshot]) -> list[str]:
+def active_peers(snapshot: Snapshot, all_snapshots: Sequence[Snapshot]) -> list[str]:
     if not snapshot.ha:
         return []
     return [
         other.label
-        for other in everyone
+        for other in all_snapshots
         if other.ha
         and other.ha.group == snapshot.ha.group
         # A standby is covered by an active broker in its own JVM too.

@@ -13,10 +13,10 @@ _FOR_DUPLICATES = (
 
 
 class DeadLetters:
-    def __init__(self, now: Snapshot, samples: Mapping[str, Sample]) -> None:
+    def __init__(self, snapshot: Snapshot, samples: Mapping[str, Sample]) -> None:
         self._samples = samples
         self._sources: dict[str | None, list[Queue]] = defaultdict(list)
-        for queue in now.queues:
+        for queue in snapshot.queues:
             self._sources[queue.dead_letter_queue].append(queue)
 
     def origins(self, dlq: Queue) -> list[str]:

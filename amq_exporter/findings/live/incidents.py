@@ -7,25 +7,33 @@ from amq_exporter.findings.live.broker_limits import judge_broker_limits
 from amq_exporter.findings.live.notes import notes
 from amq_exporter.findings.live.redundancy import judge_redundancy
 from amq_exporter.findings.live.transactions import judge_transactions
-from amq_exporter.findings.live.verdicts import worded
+from amq_exporter.findings.live.verdicts import verdict_findings
 from amq_exporter.snapshot import Finding, Sample, Snapshot
 
 
-def not_serving(now: Snapshot) -> list[Finding]:
-    """It may be known although other reads have failed, as they can in a deadlock."""
-    return [finding("not_serving", reason, why) for reason, why in now.not_serving.items() if why]
-
-
-def judge_incidents(now: Snapshot, samples: Mapping[str, Sample] | None = None) -> list[Finding]:
-    if not now.broker or not now.broker.active:
-        return []
-    symptoms = worded(now, samples or {})
+def not_serving(snapshot: Snapshot) -> list[Finding]:
+    """Also called when the scrape has failed, as it can in a deadlock."""
     return [
-        *not_serving(now),
-        *judge_broker_limits(now),
-        *judge_transactions(now),
-        *judge_redundancy(now),
+        finding("not_serving", reason, why) for reason, why in snapshot.not_serving.items() if why
+    ]
+
+
+def judge_incidents(
+    snapshot: Snapshot, samples: Mapping[str, Sample] | None = None
+) -> list[Finding]:
+    if not snapshot.broker or not snapshot.broker.active:
+        return []
+    symptoms = verdict_findings(snapshot, samples or {})
+    return [
+        *not_serving(snapshot),
+        *judge_broker_limits(snapshot),
+        *judge_transactions(snapshot),
+        *judge_redundancy(snapshot),
         *symptoms,
-        *notes(now, symptoms),
-        *(finding("collector_failed", name, why) for name, why in now.collectors.items() if why),
+        *notes(snapshot, symptoms),
+        *(
+            finding("collector_failed", name, why)
+            for name, why in snapshot.collectors.items()
+            if why
+        ),
     ]

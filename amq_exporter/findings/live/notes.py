@@ -12,7 +12,7 @@ _LOSSES = {
     "address_full": "dropped by a full address",
     "failed": "failed in a consumer",
 }
-# A note is left out beside the finding that says more.
+# Each note is left out where the destination has the graver finding.
 _GRAVER = {
     "messages_discarded_earlier": "messages_discarded",
     "messages_vanished_earlier": "messages_vanishing",
@@ -20,18 +20,18 @@ _GRAVER = {
 }
 
 
-def notes(now: Snapshot, findings: Sequence[Finding]) -> Iterator[Finding]:
+def notes(snapshot: Snapshot, findings: Sequence[Finding]) -> Iterator[Finding]:
     said = {(found.id, found.subject) for found in findings}
-    muted = {name for name, alert in now.alerts.exempt if alert == "all"}
-    for note in (*_waiting(now), *_past_losses(now)):
+    muted = {name for name, alert in snapshot.alerts.exempt if alert == "all"}
+    for note in (*_waiting(snapshot), *_past_losses(snapshot)):
         if note.subject not in muted and (_GRAVER.get(note.id), note.subject) not in said:
             yield note
 
 
-def _waiting(now: Snapshot) -> Iterator[Finding]:
+def _waiting(snapshot: Snapshot) -> Iterator[Finding]:
     holding = [
         q
-        for q in now.queues
+        for q in snapshot.queues
         if q.messages and not (q.dlq or q.holds_expired or q.keeps_messages) and q.replaced is None
     ]
     for queue in sorted(holding, key=lambda q: -(q.messages or 0)):
@@ -40,27 +40,27 @@ def _waiting(now: Snapshot) -> Iterator[Finding]:
         elif queue.consumers == 0 and not queue.spilling:
             yield finding("no_consumers", queue.name, counted(queue.messages or 0, "message"))
     # On Artemis each subscription is one of the queues above.
-    if now.broker and now.broker.flavor == "classic":
-        for durable in now.durable_subscriptions:
+    if snapshot.broker and snapshot.broker.flavor == "classic":
+        for durable in snapshot.durable_subscriptions:
             if durable.pending and durable.active is False:
                 waiting = counted(durable.pending, "message")
                 evidence = f"{waiting} for the offline subscriber {durable.name}"
                 yield finding("no_consumers", durable.topic, evidence)
 
 
-def _past_losses(now: Snapshot) -> Iterator[Finding]:
-    for queue in now.queues:
+def _past_losses(snapshot: Snapshot) -> Iterator[Finding]:
+    for queue in snapshot.queues:
         if queue.duplicates:
             evidence = f"{counted(queue.duplicates, 'message')} since the broker started"
             yield finding("duplicates", queue.name, evidence)
         if queue.expired_on_arrival:
             evidence = f"{counted(queue.expired_on_arrival, 'message')} had expired on arrival"
             yield finding("messages_vanished_earlier", queue.name, evidence)
-    for topic in now.topics:
+    for topic in snapshot.topics:
         if topic.discarded:
             evidence = f"{counted(topic.discarded, 'message')} for slow subscribers"
             yield finding("messages_discarded_earlier", topic.name, evidence)
-    for destination in (*now.queues, *now.topics):
+    for destination in (*snapshot.queues, *snapshot.topics):
         lost = [
             f"{counted(n, 'message')} {_LOSSES[why]}"
             for why, n in (destination.lost or {}).items()

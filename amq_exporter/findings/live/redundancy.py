@@ -7,14 +7,14 @@ from amq_exporter.findings.wording import counted
 from amq_exporter.snapshot import Finding, Snapshot
 
 
-def judge_redundancy(now: Snapshot) -> Iterator[Finding]:
-    if now.broker and now.broker.replica_in_sync is False:
+def judge_redundancy(snapshot: Snapshot) -> Iterator[Finding]:
+    if snapshot.broker and snapshot.broker.replica_in_sync is False:
         yield finding("replica_not_in_sync", None, "the replica is away, or still copying")
-    for link in now.links:
+    for link in snapshot.links:
         kind = link.kind.replace("_", " ")
         if link.up is False:
             yield finding(
                 "link_down", link.name, f"the {kind} has {counted(link.peers or 0, 'peer')}"
             )
-        elif now.rises and (errors := now.rises.link_errors.get(link.name)):
+        elif snapshot.rises and (errors := snapshot.rises.link_errors.get(link.name)):
             yield finding("link_errors", link.name, f"{counted(errors, 'error')} just now")

@@ -1,4 +1,4 @@
-"""XA transactions that nobody ends."""
+"""XA transactions that stay open or in doubt."""
 
 from collections.abc import Iterator
 
@@ -8,16 +8,16 @@ from amq_exporter.snapshot import Finding, Snapshot
 from amq_exporter.symptoms.case import DEFAULTS
 
 
-def judge_transactions(now: Snapshot) -> Iterator[Finding]:
-    if not (xa := now.xa) or not xa.age_seconds:
+def judge_transactions(snapshot: Snapshot) -> Iterator[Finding]:
+    if not (xa := snapshot.xa) or not xa.age_seconds:
         return
     parts = [f"{counted(xa.count, 'transaction')}, one seen for {duration(xa.age_seconds)}"]
     for verb, counts in (("received from", xa.receives), ("sent to", xa.sends)):
         if counts:
             parts.append(f"messages {verb} {commonest(counts)}")
-    limit = (DEFAULTS | now.alerts.thresholds)["stall_seconds"]
-    # Clocks start when a read ends, and the window when it begins.
-    throughout = now.rises.seconds / 2 if now.rises else limit
+    limit = (DEFAULTS | snapshot.alerts.thresholds)["stall_seconds"]
+    # Ages start when a read ends and the window when it begins, so half of it counts as all.
+    throughout = snapshot.rises.seconds / 2 if snapshot.rises else limit
     # A transaction manager needs milliseconds between preparing and committing.
     if xa.age_seconds > limit or (xa.prepared_seconds or 0) >= throughout:
         yield finding("transactions_in_doubt", None, "; ".join(parts))

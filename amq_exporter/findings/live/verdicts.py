@@ -1,4 +1,4 @@
-"""The judge's verdicts as findings. Nothing is judged anew here."""
+"""Turns verdicts into findings, without judging anything again."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -42,21 +42,24 @@ _STALLS = (stalled.name, one_stuck.name)
 _STALLS_BY_CAUSE = {Cause.RETRYING: "consumers_retrying", Cause.ALL_HUNG: "consumers_hung"}
 
 
-def worded(now: Snapshot, samples: Mapping[str, Sample]) -> list[Finding]:
-    queues, dead_letters = {queue.name: queue for queue in now.backlogs}, DeadLetters(now, samples)
+def verdict_findings(snapshot: Snapshot, samples: Mapping[str, Sample]) -> list[Finding]:
+    queues, dead_letters = (
+        {queue.name: queue for queue in snapshot.backlogs},
+        DeadLetters(snapshot, samples),
+    )
     stuck = defaultdict(list)
-    for consumer in now.stuck_consumers:
+    for consumer in snapshot.stuck_consumers:
         stuck[consumer.queue].append(consumer)
     found: dict[tuple[str | None, ...], Finding] = {}
-    for verdict in sorted(now.verdicts, key=lambda v: (not v.broken, -(v.value or 0))):
+    for verdict in sorted(snapshot.verdicts, key=lambda v: (not v.broken, -(v.value or 0))):
         queue = queues.get(verdict.backlog or verdict.destination)
-        if not verdict.unresolved or not (name := _id(verdict, queue, now.watched_seconds)):
+        if not verdict.unresolved or not (name := _id(verdict, queue, snapshot.watched_seconds)):
             continue
         evidence = [str(fact) for fact in verdict.facts]
         if queue and name == "consumers_busy":
             evidence = _of_busy_consumers(verdict, queue, stuck[queue.name])
         if not verdict.broken:
-            evidence.append(f"watched for only {duration(now.watched_seconds)}")
+            evidence.append(f"watched for only {duration(snapshot.watched_seconds)}")
         fix = verdict.step if verdict.broken else None
         if queue and queue.dlq:
             evidence += dead_letters.origins(queue) if name == "dead_letters" else []

@@ -1,13 +1,13 @@
-"""The <core> element of a broker.xml."""
+"""Audits the <core> element of an Artemis broker.xml."""
 
-from amq_exporter.findings.audit.artemis.addresses import Surroundings, judge_address
+from amq_exporter.findings.audit.artemis.addresses import BrokerFacts, judge_address
 from amq_exporter.findings.audit.discards import ARTEMIS, judge_discards
 from amq_exporter.findings.audit.includes import is_include
 from amq_exporter.findings.audit.values import Audit, flag, is_placeholder
 from amq_exporter.findings.audit.wildcards import PatternTree, Wildcards
 from amq_exporter.findings.audit.xml_file import Node
 
-# The stock block for these holds no application's messages.
+# The stock settings for these addresses are skipped, since they hold no application's messages.
 _MANAGEMENT = ("activemq.management#", "activemq.management.#", "activemq.management")
 
 
@@ -23,12 +23,12 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
     wildcards = _wildcards(audit, core)
     if not wildcards:
         return
-    around = Surroundings(
+    facts = BrokerFacts(
         complete=not gaps and all(match is not None for match, _ in blocks),
         bound=None if gaps else _bound_addresses(core, jms),
         disk_limit=core.child("max-disk-usage"),
     )
-    if around.complete and not any(match == wildcards.any_words for match, _ in known):
+    if facts.complete and not any(match == wildcards.any_words for match, _ in known):
         known.append((wildcards.any_words, Node("", (core.child("address-settings") or core).line)))
     firsts = dict(reversed(known))
     patterns = PatternTree(wildcards, firsts)
@@ -40,9 +40,9 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
         merged = {node.name: node for layer in reversed(layers) for node in layer.children}
         subject = f'match="{match}"' if block.name else "unmatched addresses"
         settings = Node("", block.line, children=[*merged.values()], origin=block.origin)
-        judge_address(audit, subject, settings, around)
+        judge_address(audit, subject, settings, facts)
         if {wildcards.any_words, wildcards.single_word} & set(match):
-            _judge_sharing(audit, subject, block, merged, around)
+            _judge_sharing(audit, subject, block, merged, facts)
 
 
 def _without_repeats(audit: Audit, blocks: list[tuple[str | None, Node]]) -> list[tuple[str, Node]]:
@@ -60,12 +60,12 @@ def _without_repeats(audit: Audit, blocks: list[tuple[str | None, Node]]) -> lis
 
 
 def _judge_sharing(
-    audit: Audit, subject: str, block: Node, merged: dict[str, Node], around: Surroundings
+    audit: Audit, subject: str, block: Node, merged: dict[str, Node], facts: BrokerFacts
 ) -> None:
     own = block.child("dead-letter-address")
     address = audit.text(own, str, "")
     separate = audit.text(merged.get("auto-create-dead-letter-resources"), flag, False)
-    has_queue = around.bound is None or address in around.bound
+    has_queue = facts.bound is None or address in facts.bound
     if own and address and separate is False and has_queue:
         audit.report("shared_dlq", subject, f"dead letters go to {address}", own)
 

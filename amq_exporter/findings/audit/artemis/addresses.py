@@ -18,7 +18,7 @@ _policy = one_of("PAGE", *_OUTCOMES)
 _last_resort = one_of(*_OUTCOMES)
 
 
-class Surroundings(NamedTuple):
+class BrokerFacts(NamedTuple):
     # Whether a key that no block sets is certain to have its default.
     complete: bool = True
     # The addresses that have a queue, if that is known.
@@ -26,14 +26,14 @@ class Surroundings(NamedTuple):
     disk_limit: Node | None = None
 
 
-def judge_address(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
-    _judge_space(audit, subject, settings, around)
-    _judge_failures(audit, subject, settings, around)
-    _judge_expiry(audit, subject, settings, around)
+def judge_address(audit: Audit, subject: str, settings: Node, facts: BrokerFacts) -> None:
+    _judge_space(audit, subject, settings, facts)
+    _judge_failures(audit, subject, settings, facts)
+    _judge_expiry(audit, subject, settings, facts)
     _judge_deletion(audit, subject, settings)
 
 
-def _judge_space(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+def _judge_space(audit: Audit, subject: str, settings: Node, facts: BrokerFacts) -> None:
     def report(key: Node, policy: str | None) -> None:
         if policy in _OUTCOMES:
             name, outcome = _OUTCOMES[policy]
@@ -42,7 +42,7 @@ def _judge_space(audit: Audit, subject: str, settings: Node, around: Surrounding
     if when_disk_full := settings.child("disk-full-policy"):
         report(when_disk_full, audit.text(when_disk_full, _last_resort, ""))
     when_full = settings.child("address-full-policy")
-    policy = audit.text(when_full, _policy, "PAGE" if around.complete else "")
+    policy = audit.text(when_full, _policy, "PAGE" if facts.complete else "")
     if when_full:
         report(when_full, policy)
     if policy != "PAGE":
@@ -55,7 +55,7 @@ def _judge_space(audit: Audit, subject: str, settings: Node, around: Surrounding
     if when_pages_full and any(limit and limit > 0 for limit in page_limits):
         report(when_pages_full, audit.text(when_pages_full, _last_resort, ""))
     elif None not in page_limits:
-        guard = audit.text(around.disk_limit, whole, 90)
+        guard = audit.text(facts.disk_limit, whole, 90)
         evidence = "they are paged"
         if guard == -1:
             evidence += ", and max-disk-usage is off"
@@ -64,24 +64,24 @@ def _judge_space(audit: Audit, subject: str, settings: Node, around: Surrounding
         audit.report("full_pages", subject, evidence, when_full or settings)
 
 
-def _judge_failures(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+def _judge_failures(audit: Audit, subject: str, settings: Node, facts: BrokerFacts) -> None:
     limit = settings.child("max-delivery-attempts")
     attempts = audit.text(limit, whole, 10)
     if limit and attempts is not None and attempts <= 0:
         audit.report("unlimited_delivery", subject, f"{limit.name} is {attempts}", limit)
         return
-    if gap := _lack_of_queue(audit, settings, "dead-letter", around):
+    if gap := _lack_of_queue(audit, settings, "dead-letter", facts):
         evidence = f"{gap}, so they are lost after the last attempt"
         place = settings.child("dead-letter-address") or settings
         audit.report("no_dead_letter_queue", subject, evidence, place)
 
 
-def _judge_expiry(audit: Audit, subject: str, settings: Node, around: Surroundings) -> None:
+def _judge_expiry(audit: Audit, subject: str, settings: Node, facts: BrokerFacts) -> None:
     if audit.text(settings.child("no-expiry"), flag, False):
         return
     for key in map(settings.child, ("expiry-delay", "max-expiry-delay")):
         expires = key and (audit.text(key, whole, -1) or 0) > 0
-        if key and expires and (gap := _lack_of_queue(audit, settings, "expiry", around)):
+        if key and expires and (gap := _lack_of_queue(audit, settings, "expiry", facts)):
             audit.report(
                 "messages_thrown_away", subject, f"{key.name} expires them, and {gap}", key
             )
@@ -96,13 +96,13 @@ def _judge_deletion(audit: Audit, subject: str, settings: Node) -> None:
         audit.report("messages_thrown_away", subject, evidence, key)
 
 
-def _lack_of_queue(audit: Audit, settings: Node, kind: str, around: Surroundings) -> str | None:
+def _lack_of_queue(audit: Audit, settings: Node, kind: str, facts: BrokerFacts) -> str | None:
     """Why dead letters, or expired messages, are known to have nowhere to go."""
     key = settings.child(f"{kind}-address")
     address = audit.text(key, str, "")
     creates = audit.text(settings.child(f"auto-create-{kind}-resources"), flag, False)
-    if address == "" and (key or around.complete):
+    if address == "" and (key or facts.complete):
         return f"there is no {kind}-address"
-    if address and creates is False and around.bound is not None and address not in around.bound:
+    if address and creates is False and facts.bound is not None and address not in facts.bound:
         return f"no queue is declared on {address}"
     return None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from amq_exporter.findings.audit.artemis.addresses import Surroundings, judge_address
+from amq_exporter.findings.audit.artemis.addresses import BrokerFacts, judge_address
 from amq_exporter.findings.audit.values import Audit
 from amq_exporter.findings.audit.xml_file import Node
 from amq_exporter.findings.wording import listed
@@ -26,7 +26,7 @@ def judge_running(
     snapshot: Snapshot, by_address: Mapping[str, Mapping[str, object]]
 ) -> list[Finding]:
     bound = {queue.address or "" for queue in snapshot.queues}
-    around = Surroundings(bound=None if any(snapshot.omitted.values()) else bound)
+    facts = BrokerFacts(bound=None if any(snapshot.omitted.values()) else bound)
     alike = defaultdict(list)
     for address, settings in sorted(by_address.items()):
         given = tuple(
@@ -38,6 +38,6 @@ def judge_running(
     audit = Audit()
     for given, addresses in alike.items():
         merged = Node("", 0, children=[Node(name, 0, text=text) for name, text in given])
-        judge_address(audit, listed(addresses), merged, around)
+        judge_address(audit, listed(addresses), merged, facts)
     # The harmless outcomes depend on the disk's limit, which is not among these settings.
     return [found for found in audit.findings if found.severity != "info"]

@@ -1,4 +1,4 @@
-"""The <broker> element of an activemq.xml."""
+"""Audits the <broker> element of a Classic activemq.xml."""
 
 from amq_exporter.findings.audit.classic.beans import bean
 from amq_exporter.findings.audit.classic.dead_letters import judge_dead_letters

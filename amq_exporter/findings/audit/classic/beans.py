@@ -16,6 +16,7 @@ _ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
 _USAGES = ("systemUsage", "memoryUsage", "storeUsage", "tempUsage")
 _INNER = {"destinationPolicy": "policyMap", **{name: name for name in _USAGES}}
 _PARTS = {*_USAGES, "jobSchedulerUsage", "policyEntries", "policyEntry", "defaultEntry"}
+# Ends a cycle of aliases or parents. Real chains are far shorter.
 _MOST_STEPS = 20
 _indexes: WeakKeyDictionary[Audit, dict[str, Node | None]] = WeakKeyDictionary()
 
@@ -23,7 +24,7 @@ _indexes: WeakKeyDictionary[Audit, dict[str, Node | None]] = WeakKeyDictionary()
 def bean(audit: Audit, document: Node, owner: Node, name: str) -> Node | None:
     """The object in one of the owner's properties.
 
-    It has no name if the property is not set, and is None if it is defined in another file.
+    The result has no name if the property is not set, and is None if another file defines it.
     """
     if name in owner.attributes:
         return _referred(audit, document, owner.attributes[name], name, owner)
@@ -70,9 +71,8 @@ def resolved(audit: Audit, document: Node, given: Node, name: str) -> Node | Non
     if given.name in _COLLECTIONS:
         return given
     lineage = _lineage(audit, document, given)
-    if "parent" in lineage[0].attributes or {"factory-bean", "factory-method"} & {
-        *given.attributes
-    }:
+    has_factory = {"factory-bean", "factory-method"} & {*given.attributes}
+    if "parent" in lineage[0].attributes or has_factory:
         audit.report("value_unknown", name, "is made by a factory or from another file", given)
         return None
     element = Node(_kind(lineage), given.line, origin=given.origin)
@@ -137,7 +137,7 @@ def _referred(audit: Audit, document: Node, reference: str, name: str, place: No
 
 
 def _lineage(audit: Audit, document: Node, node: Node) -> list[Node]:
-    """The bean after its parents, as far as the file has them."""
+    """The bean's ancestors that the file has, the oldest first, and then the bean."""
     lineage = [node]
     while "parent" in node.attributes and len(lineage) < _MOST_STEPS:
         if not (parent := _named(audit, document, node.attributes["parent"])):
@@ -180,11 +180,8 @@ def _apply(source: Node, element: Node) -> None:
         elif literal := setting.child("value"):
             _set(element, name, literal.text)
         else:
-            _set(
-                element,
-                name,
-                setting.text if setting.text.strip() and not setting.children else setting,
-            )
+            is_text = setting.text.strip() and not setting.children
+            _set(element, name, setting.text if is_text else setting)
 
 
 def _set(element: Node, path: str, value: str | Node) -> None:

@@ -12,7 +12,7 @@ from amq_exporter.findings.audit.wildcards import PatternTree
 from amq_exporter.findings.audit.xml_file import Node
 from amq_exporter.snapshot import Declared
 
-# How often Classic looks for expired messages, unless a policy says otherwise.
+# Classic's default expireMessagesPeriod.
 _SWEEP_MILLIS = 30_000
 
 
@@ -29,7 +29,7 @@ def read_declared(document: Node, broker: Node) -> Declared:
         period = audit.attribute(policy.entry, "expireMessagesPeriod", whole, _SWEEP_MILLIS)
         if policy.kind == "queue" and not 0 < (period or 0) <= _SWEEP_MILLIS:
             overdue.append(_as_regex(policy.pattern or ">"))
-    # A policy could not be read.
+    # If any policy could not be read, any queue may hold overdue messages.
     if audit.findings or any(map(is_include, broker.walk())):
         overdue.append(".*")
     retries = {

@@ -1,4 +1,4 @@
-"""Policy entries. A destination gets the closest one whole; nothing is merged."""
+"""Policy entries. A destination gets only the closest one; nothing is merged."""
 
 from typing import NamedTuple
 

@@ -7,6 +7,7 @@ from amq_exporter.findings.audit.classic.policies import Policy, policies_of
 from amq_exporter.findings.audit.values import Audit, whole
 from amq_exporter.findings.audit.xml_file import Node
 
+# Classic's default maximumRedeliveries.
 _DEFAULT_RETRIES = 6
 
 

@@ -22,7 +22,7 @@ def judge_space(
     if discards is not False or not cursor or None in (flow_control, persistent):
         return
     memory_cursor = policy.kind.startswith("temp") or cursor.name[:2].lower() == "vm"
-    # Such a queue swaps its own usage settings for the broker's when it starts.
+    # A queue with a memory cursor takes the broker's usage settings in place of its own.
     overruled = is_queue and memory_cursor
     fails = _fail_setting(audit, None if overruled else entry, usage)
     if fails is None:
