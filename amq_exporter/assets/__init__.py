@@ -1,4 +1,4 @@
-"""The rules, runbooks, dashboards and examples, written out for one site."""
+"""Writes the rules, runbooks, dashboards and examples into a folder, fitted to one site."""
 
 
 class AssetsError(Exception):

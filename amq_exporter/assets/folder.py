@@ -17,7 +17,7 @@ class Outcome:
     current: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
-    # Those of the kept files that are no longer part of the set, which nothing overwrites.
+    # The kept files that are no longer part of the set, which nothing overwrites.
     obsolete: list[str] = field(default_factory=list)
     failed: dict[str, str] = field(default_factory=dict)
 
@@ -55,7 +55,7 @@ def write(folder: Path, files: dict[str, str], force: bool) -> Outcome:
 
 
 def _read_record(folder: Path) -> dict[str, str | None]:
-    """Without one, every file that differs counts as changed."""
+    """Without a record, every file that differs counts as edited."""
     try:
         record = msgspec.json.decode((folder / RECORD).read_bytes(), type=dict[str, str])
     except (OSError, ValueError, msgspec.DecodeError):
@@ -64,7 +64,7 @@ def _read_record(folder: Path) -> dict[str, str | None]:
 
 
 def _is_inside(name: str) -> bool:
-    """Judged by the name alone, since the folder's owner may have linked a part to elsewhere."""
+    """Checks only the name, since the user may have symlinked a subfolder to elsewhere."""
     return name.isprintable() and not Path(name).anchor and ".." not in Path(name).parts
 
 
@@ -74,7 +74,7 @@ def _digest(content: bytes | None) -> str | None:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    """In one step, so that a reload never meets half a file. Links and the file's mode stay."""
+    """Writes atomically, so that a reload never meets half a file. Links and the mode stay."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")

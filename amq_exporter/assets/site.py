@@ -115,5 +115,5 @@ def _links(indent: str, runbook: str, site: Site) -> str:
 
 
 def _quoted(text: str) -> str:
-    """For JSON and YAML alike."""
+    """Quotes text for JSON and YAML alike."""
     return json.dumps(text, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""The files as the repository has them."""
+"""Finds the shipped rules, dashboards, pages and examples."""
 
 from pathlib import Path
 

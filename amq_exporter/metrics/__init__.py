@@ -1,1 +1,1 @@
-"""From snapshots to Prometheus's exposition formats."""
+"""Turns snapshots into Prometheus's exposition formats."""

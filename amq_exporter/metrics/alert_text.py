@@ -8,13 +8,13 @@ from collections.abc import Iterator
 
 from amq_exporter.snapshot import Fact, Verdict
 
-# From here on the rule writes the number itself, with commas, which printf cannot do.
+# From this number up, the rule formats the value itself, since printf cannot add commas.
 _GROUPED = 1000
 _PLACES = [f"{place:02}" for place in range(100)]
 
 
 def pieces(verdict: Verdict) -> Iterator[tuple[str, str, float]]:
-    """The place, the text and the number. Unless that is 0, the text is a printf format for it."""
+    """Yields a position, a text and a number. Unless that is 0, the text is its printf format."""
     title = [fact for fact in verdict.facts if fact.in_title]
     rest = [fact for fact in verdict.facts if not fact.in_title]
     rest += [Fact(f"next: {verdict.step[0].lower()}{verdict.step[1:-1]}")] if verdict.step else []

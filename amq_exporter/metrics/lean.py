@@ -1,6 +1,6 @@
-"""What is left of an idle queue in lean mode, and of the topics beyond their cap in any mode.
+"""Trims the series of idle queues in lean mode, and of the topics beyond their cap in any mode.
 
-A queue keeps the counters whose very first rise an alert must see. The rest return when it wakes.
+An idle queue keeps the counters whose first rise an alert must see. The rest return with traffic.
 """
 
 from msgspec.structs import replace
@@ -23,23 +23,25 @@ def thinned(snapshot: Snapshot) -> Snapshot:
     return replace(
         snapshot,
         queues=[_kept(queue) if queue.name in idle else queue for queue in snapshot.queues],
-        addresses=[each for each in snapshot.addresses if each.name not in own or _tells(each)],
+        addresses=[
+            each for each in snapshot.addresses if each.name not in own or _has_trouble(each)
+        ],
         idle_queues=[],
     )
 
 
 def without_topics(topics: set[str], snapshot: Snapshot) -> Snapshot:
-    """Their subscriptions, addresses, measures and settings go with them."""
+    """Drops the topics, with their subscriptions, addresses, measures and settings."""
 
     def stays(queue: Queue) -> bool:
-        """A virtual topic's queue is one of an application's own."""
+        """A virtual topic's queue stays, since it belongs to an application."""
         each = queue.subscriber
         return not (each and each.topic in topics and queue.routing_type == "multicast")
 
     queues = list(filter(stays, snapshot.queues))
     gone = topics | {queue.name for queue in snapshot.queues if not stays(queue)}
     gone -= {name for queue in queues for name in (queue.name, queue.address)}
-    said = snapshot.alerts
+    alerts = snapshot.alerts
     return replace(
         snapshot,
         queues=queues,
@@ -50,11 +52,11 @@ def without_topics(topics: set[str], snapshot: Snapshot) -> Snapshot:
         stuck_consumers=[each for each in snapshot.stuck_consumers if each.queue not in gone],
         verdicts=[v for v in snapshot.verdicts if v.destination not in gone or v.unresolved],
         alerts=replace(
-            said,
-            exempt=[pair for pair in said.exempt if pair[0] not in gone],
-            owners={name: owner for name, owner in said.owners.items() if name not in gone},
+            alerts,
+            exempt=[pair for pair in alerts.exempt if pair[0] not in gone],
+            owners={name: owner for name, owner in alerts.owners.items() if name not in gone},
             destination_thresholds={
-                name: own for name, own in said.destination_thresholds.items() if name not in gone
+                name: own for name, own in alerts.destination_thresholds.items() if name not in gone
             },
         ),
     )
@@ -80,6 +82,6 @@ def _kept(queue: Queue) -> Queue:
     return kept
 
 
-def _tells(address: Address) -> bool:
-    """The rules take an absent address for one that has routed every message."""
+def _has_trouble(address: Address) -> bool:
+    """Whether an address keeps its series. The rules assume that an absent one lost nothing."""
     return bool(address.unrouted != 0 or address.pages or address.full_policy)
