@@ -57,7 +57,7 @@ public final class ArtemisCountersPlugin implements ActiveMQServerPlugin {
     }
   }
 
-  /** For the broker, which makes it from its name. */
+  /** The broker creates the plugin from its class name. */
   public ArtemisCountersPlugin() {}
 
   /** The broker calls this at each start, with new services, and unregisters MBeans at a stop. */
@@ -156,7 +156,7 @@ public final class ArtemisCountersPlugin implements ActiveMQServerPlugin {
     guard.run(() -> deliveries.delivering(consumer, message));
   }
 
-  /** Newer brokers call this one, which the oldest does not declare. */
+  /** Newer brokers call this overload, which the oldest release does not declare. */
   public void messageAcknowledged(
       Transaction transaction, MessageReference message, AckReason reason, ServerConsumer by) {
     messageAcknowledged(message, reason, by);

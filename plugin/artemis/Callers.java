@@ -4,7 +4,7 @@ import java.util.function.Predicate;
 
 /** For the few cases in which the broker calls a hook in the same way for different reasons. */
 final class Callers {
-  // Enough for the plugin's own frames and the broker's nearest. A look takes microseconds.
+  // Enough for the plugin's own frames and the broker's nearest. A walk takes microseconds.
   private static final int MOST_FRAMES = 24;
 
   private Callers() {}

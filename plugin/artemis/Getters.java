@@ -7,13 +7,13 @@ import java.util.List;
 final class Getters {
   private Getters() {}
 
-  /** Null if this release has none. */
+  /** Null if this release has no such getter. */
   static Method find(Class<?> type, String property) {
     for (String prefix : List.of("get", "is")) {
       try {
         return type.getMethod(prefix + property);
       } catch (NoSuchMethodException | LinkageError absent) {
-        // It may have the other prefix.
+        // The getter may have the other prefix.
       }
     }
     return null;

@@ -28,7 +28,7 @@ final class QueueLedger {
     final AtomicLong moved = new AtomicLong();
     /** The id of a message that is about to be delivered again after an AMQP release. */
     volatile long released = NO_MESSAGE;
-    /** Its consumers roll back over AMQP, and so release messages that they have not seen. */
+    /** The queue's consumers roll back over AMQP, and so release messages that they never saw. */
     volatile boolean releasesUnseen;
     private long acknowledged;
 
@@ -74,7 +74,7 @@ final class QueueLedger {
     topics.clear();
   }
 
-  /** Null if nothing has been counted for it. */
+  /** Null if nothing has been counted for the queue. */
   Entry find(Queue queue) {
     return queues.get(new Identity(queue));
   }

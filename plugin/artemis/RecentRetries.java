@@ -52,7 +52,7 @@ final class RecentRetries {
     long first;
     long last;
     int deliveryCount = 1;
-    /** The latest consumers to be given it again, newest first. */
+    /** The latest consumers to be given the message again, newest first. */
     long[] consumers = {};
   }
 

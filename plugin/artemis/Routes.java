@@ -21,7 +21,7 @@ import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
 final class Routes {
   // From 2.28, which brought page limits.
   private static final Method IS_PAGE_FULL = Getters.find(PagingStore.class, "PageFull");
-  // From 2.56. It covers a full disk too, but not page limits.
+  // From 2.56. The flag covers a full disk too, but not page limits.
   private static final Method IS_DROPPED = Getters.find(Message.class, "Dropped");
 
   private final QueueLedger ledger;
@@ -152,8 +152,8 @@ final class Routes {
   }
 
   /**
-   * For a message that no queue holds in memory. The broker looks at the address between our two
-   * looks. A page limit counts only at the first, since this message may be the one to reach it.
+   * For a message that no queue holds in memory. The broker checks the address between our two
+   * checks. A page limit counts only at the first, since this message may be the one to reach it.
    */
   private boolean wasDropped(Message message, RoutingContext context) throws Exception {
     Latest route = latest.get();

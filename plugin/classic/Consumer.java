@@ -13,7 +13,7 @@ import org.apache.activemq.command.ConsumerInfo;
  */
 final class Consumer {
   final ConsumerInfo info;
-  /** Null until the broker has added it. */
+  /** Null until the broker has added the consumer. */
   volatile Subscription subscription;
   final boolean spansQueues;
   private int owed;

@@ -47,7 +47,7 @@ final class Ledger {
     this.broker = broker;
   }
 
-  /** Figures that nobody will read, for a destination that is temporary, advisory or gone. */
+  /** A destination's counts. A temporary, advisory or deleted one gets counts that nobody reads. */
   Counts of(ActiveMQDestination destination) {
     Counts counts = destinations.get(destination);
     if (counts != null) {

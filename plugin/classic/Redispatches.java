@@ -31,7 +31,7 @@ final class Redispatches {
   synchronized void record(String message, int counter, Counts counts) {
     Seen before = seen.get(message);
     boolean handedBack = counts.handedBack;
-    // A lower counter is a new life, such as a message that was moved away and back.
+    // A lower counter means a new start, as for a message that was moved away and back.
     if (before == null || counter < before.counter || handedBack) {
       before = new Seen();
       before.counter = handedBack ? counter : 0;

@@ -54,7 +54,7 @@ final class Sends {
     this.guard = guard;
   }
 
-  /** Call it before the broker starts. No setting puts a filter there. */
+  /** Puts a filter below the scheduler, which no setting can. Must run before the start. */
   void watchScheduler(Broker chain) throws ReflectiveOperationException {
     SchedulerBroker scheduler = (SchedulerBroker) chain.getAdaptor(SchedulerBroker.class);
     if (scheduler != null) {
@@ -90,7 +90,7 @@ final class Sends {
     }
   }
 
-  /** Before it sends to each target of a composite, the broker makes sure that it exists. */
+  /** The broker looks up each target of a composite just before it sends to that target. */
   void lookedUp(ActiveMQDestination destination) {
     Send send = current.get();
     if (send != null && !AdvisorySupport.isAdvisoryTopic(destination)) {
@@ -98,7 +98,7 @@ final class Sends {
     }
   }
 
-  /** A topic counts such a message as expired by itself. */
+  /** Counts a message that reaches a queue expired. A topic counts those by itself. */
   void expired(MessageReference message) {
     Send send = current.get();
     if (send != null && message.getMessageId().equals(send.message.getMessageId())) {
@@ -110,7 +110,7 @@ final class Sends {
     }
   }
 
-  /** An operator's move has no connection. It fails, and the message stays where it was. */
+  /** False for an operator's move, which has no connection and leaves the message in place. */
   private static boolean isUnaware(Broker broker, ConnectionContext from, Message message) {
     boolean commitFails =
         message.isInTransaction() && broker.getBrokerService().isRollbackOnlyOnAsyncException();

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** One destination's figures. Those that a broker has no use for stay at 0. */
+/** One destination's counts. A count that does not apply to the flavour stays at 0. */
 final class Counts {
   static final int MOST_TARGETS = 16;
   private static final long SHORTEST_HOLD = TimeUnit.MINUTES.toNanos(2);
@@ -25,7 +25,7 @@ final class Counts {
   final AtomicLong lostFailed = new AtomicLong();
   /** A wildcard consumer has had messages, and its acknowledgements do not say of which queue. */
   volatile boolean completionsUnknown;
-  /** What the broker now marks as redelivered was left by a consumer that was doing well. */
+  /** The messages now marked as redelivered were handed back by a healthy consumer. */
   volatile boolean handedBack;
   private final AtomicLong deadLettered = new AtomicLong();
   private final Map<String, AtomicLong> deadLettersByTarget = new ConcurrentHashMap<>();

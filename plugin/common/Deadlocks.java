@@ -2,9 +2,9 @@ package amqexporter;
 
 import java.lang.management.ManagementFactory;
 
-/** Asks the JVM, which the stock policies do not let a client of Jolokia do. */
+/** Asks the JVM for deadlocked threads, which the stock policies forbid through Jolokia. */
 final class Deadlocks {
-  // The JVM pauses for a moment to look, and a console may read every attribute each second.
+  // The check pauses the JVM for a moment, and a console may read every attribute each second.
   private static final long KEPT_NANOS = 2_000_000_000L;
 
   private long askedAt = System.nanoTime() - KEPT_NANOS;
