@@ -3,27 +3,21 @@
 import asyncio
 
 from amq_exporter.brokers.subscribers import note_topics
+from amq_exporter.off_loop import MANY, off_loop
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.destinations import EXPECTATIONS
 from amq_exporter.settings.matcher import Matcher
 from amq_exporter.snapshot import AlertSettings, Queue, Snapshot
 
-_MANY_TOPICS = 200
-
 
 async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> None:
     """Matches the names that are new in a thread, so that later lookups cannot hold others up."""
-    matcher, names = settings.matcher, _names(snapshot)
-    names.update(each.name for each in snapshot.durable_subscriptions)
-    names.update(each.name for each in snapshot.other_backlogs if each.link)
-    if matcher.keys() >= names:
-        counts = matcher.count(names)
-    else:
-        counts = await asyncio.to_thread(matcher.count, names)
-    if len(snapshot.topics) > _MANY_TOPICS:
-        await asyncio.to_thread(mark_destinations, snapshot, matcher)
-    else:
-        mark_destinations(snapshot, matcher)
+    matcher, size = settings.matcher, len(snapshot.queues) + len(snapshot.topics)
+    names = await off_loop(size, _names_with_settings, snapshot)
+    # A name that is new has to be matched against every pattern.
+    is_quick = size < MANY and matcher.keys() >= names
+    counts = matcher.count(names) if is_quick else await asyncio.to_thread(matcher.count, names)
+    await off_loop(size, mark_destinations, snapshot, matcher)
     failed = any(snapshot.collectors.get(name) for name in ("topics", "addresses"))
     all_hidden = snapshot.omitted.get("hidden") and not snapshot.queues
     if snapshot.has_every_queue and not failed and not all_hidden:
@@ -80,6 +74,12 @@ def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSetting
         if matched.thresholds:
             said.destination_thresholds[name] = matched.thresholds
     return said
+
+
+def _names_with_settings(snapshot: Snapshot) -> set[str]:
+    names = _names(snapshot)
+    names.update(each.name for each in snapshot.durable_subscriptions)
+    return names | {each.name for each in snapshot.other_backlogs if each.link}
 
 
 def _names(snapshot: Snapshot) -> set[str]:

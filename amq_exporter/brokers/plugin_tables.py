@@ -23,7 +23,9 @@ ASK_AGAIN_SECONDS = 300
 _ROW_BYTES = 200
 
 Row = tuple[Any, ...]
-_ROWS = msgspec.json.Decoder(list[tuple[str | int | float | bool | None, ...]])
+# No value is a list or an object, so that a row can be a dictionary's key.
+_VALUE: Any = str | int | float | bool | tuple[str, ...] | None
+_ROWS: msgspec.json.Decoder[list[Row]] = msgspec.json.Decoder(list[tuple[_VALUE, ...]])
 
 
 @dataclass

@@ -20,6 +20,7 @@ from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.paced_reads import PacedReads, Sweep
 from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
 from amq_exporter.jolokia.together import together
+from amq_exporter.off_loop import off_loop
 
 # Below this many beans, or above this share of busy ones, one full read is cheaper.
 FEW_BEANS = 200
@@ -125,7 +126,7 @@ class TwoPasses(ABC, Generic[Built]):
         else:
             sweep = await reads.sweep(self._full, census, self._first)
             full, due = sweep.beans, []
-        return await asyncio.to_thread(self._merge, sweep, full, set(due), now)
+        return await off_loop(len(sweep.beans), self._merge, sweep, full, set(due), now)
 
     async def _in_two_passes(
         self, reads: PacedReads, census: Read | None, now: float

@@ -81,7 +81,7 @@ class Past:
 
     @property
     def has_failed(self) -> bool:
-        return any(_of_events(self.counts))
+        return bool(self.runs) or any(_of_events(self.counts))
 
     def restart(self, counts: Counts, now: float) -> None:
         """Its habits and its runs stay, and its clocks start again."""

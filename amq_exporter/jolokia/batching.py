@@ -5,10 +5,11 @@ Requests in one bulk share their fate, so only those that were small and prompt 
 
 import asyncio
 import contextlib
-import json
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
+
+import msgspec
 
 from amq_exporter.jolokia.client import Client
 from amq_exporter.jolokia.errors import JolokiaError
@@ -26,7 +27,7 @@ Payload = list[dict[str, Any]]
 
 @dataclass(eq=False)
 class _Part:
-    key: str
+    key: bytes
     payload: Payload
     # None if the bulk failed. Each part then finds out alone whether it was the cause.
     items: list[Item] | None = None
@@ -36,15 +37,15 @@ class Batching:
     def __init__(self, client: Client) -> None:
         self._client = client
         # By their text, the least recently answered first.
-        self._harmless: dict[str, None] = {}
+        self._harmless: dict[bytes, None] = {}
         self._waiting: list[_Part] = []
         self._next: asyncio.Task[None] | None = None
-        self._under_way: dict[str, asyncio.Task[None]] = {}
+        self._under_way: dict[bytes, asyncio.Task[None]] = {}
 
     async def post(self, payload: Payload) -> list[Item]:
         if not self._client.is_distant and not self._under_way:
             return await self._client.post(payload)
-        part = _Part(json.dumps(payload), payload)
+        part = _Part(msgspec.json.encode(payload), payload)
         # It may be what hangs, and must not take another connection.
         while earlier := self._under_way.get(part.key):
             await asyncio.wait([earlier])
@@ -77,7 +78,7 @@ class Batching:
             for key in keys:
                 self._under_way.pop(key, None)
 
-    async def _send(self, keys: list[str], payload: Payload) -> list[Item]:
+    async def _send(self, keys: list[bytes], payload: Payload) -> list[Item]:
         for key in keys:
             self._harmless.pop(key, None)
         reply = await self._client.exchange(payload)

@@ -1,6 +1,5 @@
 """Typed requests, and a bulk that keeps note of what it could not get."""
 
-import asyncio
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from amq_exporter.jolokia.errors import ItemError, Reason
 from amq_exporter.jolokia.replies import COMPLETE_REPLIES, Item
+from amq_exporter.off_loop import off_loop
 
 Attributes = dict[str, Any]
 Beans = dict[str, Attributes]
@@ -23,7 +23,8 @@ _ABSENT_MESSAGE = re.compile(
 # A getter whose bean has outlived the thing that it showed.
 _HOLLOW = re.compile(r"([\w.$]+ ?: )*java\.lang\.NullPointerException")
 _SCALARS = frozenset([int, bool, float, type(None)])
-_LARGE = 2000
+# Checking so many answers takes about as long as judging one destination.
+_ITEMS_FOR_A_DESTINATION = 10
 # Without this, one attribute that a release lacks fails the whole bean.
 _SHORT_REPLIES = {"ignoreErrors": "true"}
 
@@ -105,9 +106,8 @@ class Bulk:
             for _ in range(request.retries if isinstance(request, Exec) else 0):
                 if items[index].status == 500:
                     [items[index]] = await self._transport.post([_payload(request)])
-        if len(items) + sum(len(i.value) for i in items if isinstance(i.value, dict)) > _LARGE:
-            return await asyncio.to_thread(self._results, requests, items)
-        return self._results(requests, items)
+        size = len(items) + sum(len(i.value) for i in items if isinstance(i.value, dict | list))
+        return await off_loop(size // _ITEMS_FOR_A_DESTINATION, self._results, requests, items)
 
     async def one(self, request: Request) -> Any:
         return (await self.bulk(request))[0]

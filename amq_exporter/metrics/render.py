@@ -1,8 +1,8 @@
 """Writes snapshots as text. prometheus-client's own writer takes seconds at 10,000 queues."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, groupby, islice, repeat
-from operator import attrgetter, is_not
+from itertools import compress, groupby, islice, repeat
+from operator import add, attrgetter, is_not
 from typing import Any, NamedTuple
 
 from amq_exporter.metrics.catalogue import CATALOGUE, Metric
@@ -24,9 +24,16 @@ def escape(value: str) -> str:
 
 def render(snapshots: Sequence[Snapshot], openmetrics: bool = False) -> Iterator[bytes]:
     """OpenMetrics's `# EOF` is left to the caller."""
+    of_broker = [f'{{broker="{escape(snapshot.label)}' for snapshot in snapshots]
+    members = (f'",member="{escape(snapshot.member)}' for snapshot in snapshots)
+    of_member = list(map(add, of_broker, members))
     for scope, group in groupby(CATALOGUE, attrgetter("scope")):
         metrics = list(group)
-        parts: Iterable[_Part] = _parts(scope, [m.source for m in metrics if m.source], snapshots)
+        sources = [metric.source for metric in metrics if metric.source]
+        starts = of_member if scope.of_member else of_broker
+        parts: Iterable[_Part] = (
+            _part(scope, sources, *each) for each in _in_parts(starts, map(scope.rows, snapshots))
+        )
         if len(metrics) > 1:
             parts = list(parts)
         for metric in metrics:
@@ -38,21 +45,30 @@ def render(snapshots: Sequence[Snapshot], openmetrics: bool = False) -> Iterator
                     header = ""
 
 
-def _parts(scope: Scope, sources: list[str], snapshots: Sequence[Snapshot]) -> Iterator[_Part]:
-    pairs = chain.from_iterable(zip(repeat(_start(s, scope)), scope.rows(s)) for s in snapshots)
-    while part := list(islice(pairs, _ROWS_IN_A_PART)):
-        brokers, rows = zip(*part, strict=True)
-        texts: list[Iterable[str]] = [brokers]
-        for label, source in scope.labels.items():
-            texts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
-        if scope.has_users_labels:
-            texts.append(_users_labels(row.labels or {}) for row in rows)
-        yield _Part(list(map("".join, zip(*texts, repeat('"} ')))), _columns(sources, rows))
+def _in_parts(
+    starts: list[str], rows_by_broker: Iterable[Iterable[Any]]
+) -> Iterator[tuple[list[str], list[Any]]]:
+    """Splits a large broker's rows and joins small brokers', each row beside its broker's start."""
+    brokers: list[str] = []
+    rows: list[Any] = []
+    for start, own in zip(starts, map(iter, rows_by_broker), strict=True):
+        while more := list(islice(own, _ROWS_IN_A_PART - len(rows))):
+            brokers += [start] * len(more)
+            rows += more
+            if len(rows) == _ROWS_IN_A_PART:
+                yield brokers, rows
+                brokers, rows = [], []
+    if rows:
+        yield brokers, rows
 
 
-def _start(snapshot: Snapshot, scope: Scope) -> str:
-    member = f'",member="{escape(snapshot.member)}' if scope.of_member else ""
-    return f'{{broker="{escape(snapshot.label)}{member}'
+def _part(scope: Scope, sources: list[str], brokers: list[str], rows: list[Any]) -> _Part:
+    texts: list[Iterable[str]] = [brokers]
+    for label, source in scope.labels.items():
+        texts += repeat(f'",{label}="'), _escaped(map(attrgetter(source), rows))
+    if scope.has_users_labels:
+        texts.append([_users_labels(row.labels) if row.labels else "" for row in rows])
+    return _Part(list(map("".join, zip(*texts, repeat('"} ')))), _columns(sources, rows))
 
 
 def _users_labels(labels: Mapping[str, str]) -> str:
@@ -68,11 +84,15 @@ def _columns(sources: list[str], rows: Sequence[Any]) -> dict[str, Sequence[Any]
 
 def _samples(name: str, labels: list[str], values: Sequence[Any]) -> str:
     """Formats each distinct value once, and runs no Python code for each sample."""
-    distinct = set(values)
+    is_constant = values.count(values[0]) == len(values)
+    distinct = {values[0]} if is_constant else set(values)
     # Unary plus writes a bool as a number.
     endings = {value: f"{+value}\n" for value in distinct if value is not None}
     if not endings:
         return ""
+    if is_constant:
+        ending = endings[values[0]]
+        return f"{name}{(ending + name).join(labels)}{ending}"
     if None in distinct:
         known = list(map(is_not, values, repeat(None)))
         labels, values = list(compress(labels, known)), list(compress(values, known))

@@ -19,6 +19,7 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.pacing import Pacing
 from amq_exporter.jolokia.reads import Transport
 from amq_exporter.jolokia.replies import Item
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Snapshot
 from amq_exporter.symptoms.judge import Judge
 
@@ -109,7 +110,6 @@ class CollectorRunner:
         snapshot: Snapshot,
         judge: Judge,
     ) -> None:
-        settings, memory = context.settings, context.memory
         tasks: dict[Collector, asyncio.Task[None]] = {}
         needs = _needs(collectors, first_scrape=self._pacing.is_new)
 
@@ -128,37 +128,45 @@ class CollectorRunner:
             for collector in collectors:
                 if collector.subject is not Subject.KEPT_DESTINATIONS:
                     start(collector)
-            # One that hangs need not hold up the choice of destinations unless it adds to them.
-            for collector in _LINKED.intersection(tasks):
-                await tasks[collector]
-            if snapshot.queues_read:
-                memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
-            await match_destinations(settings, snapshot)
-            record = partial(
-                judge.history.record,
-                snapshot,
-                clock.now(),
-                memory.attempts,
-                (memory, memory.restarts),
-                partial(wanted, settings),
-                (settings.include, settings.exclude),
-            )
-            await _compute(record, snapshot, memory.is_large)
-            Selection(settings, memory, judge.alerting).choose(snapshot)
+            # A collector that hangs holds up the history only if it adds to the destinations.
+            await asyncio.gather(*(tasks[each] for each in _LINKED.intersection(tasks)))
+            await match_destinations(context.settings, snapshot)
+            await _compute(_record_and_choose, context, snapshot, judge)
             for collector in collectors:
                 start(collector)
-        settle(snapshot)
-        if snapshot.queues_read and not snapshot.failure:
-            await _compute(partial(judge.judge, snapshot, settings), snapshot, memory.is_large)
+        await _compute(_settle_and_judge, context, snapshot, judge)
 
 
-async def _compute(work: Callable[[], None], snapshot: Snapshot, is_long: bool) -> None:
-    """Long work goes to a thread, and a bug fails one broker, so that no other is held up."""
+def _record_and_choose(context: BrokerContext, snapshot: Snapshot, judge: Judge) -> None:
+    settings, memory = context.settings, context.memory
+    if snapshot.queues_read:
+        memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
+    judge.history.record(
+        snapshot,
+        clock.now(),
+        memory.attempts,
+        (memory, memory.restarts),
+        partial(wanted, settings),
+        (settings.include, settings.exclude),
+    )
+    Selection(settings, memory, judge.alerting).choose(snapshot)
+
+
+def _settle_and_judge(context: BrokerContext, snapshot: Snapshot, judge: Judge) -> None:
+    settle(snapshot)
+    if snapshot.queues_read and not snapshot.failure:
+        judge.judge(snapshot, context.settings)
+
+
+async def _compute(
+    work: Callable[[BrokerContext, Snapshot, Judge], None],
+    context: BrokerContext,
+    snapshot: Snapshot,
+    judge: Judge,
+) -> None:
+    """A bug in the work fails this one broker, and no other."""
     try:
-        if is_long:
-            await asyncio.to_thread(work)
-        else:
-            work()
+        await off_loop(len(snapshot.queues) + len(snapshot.topics), work, context, snapshot, judge)
     except Exception as error:
         snapshot.failure = failure_of(error)
 

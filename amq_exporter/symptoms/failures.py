@@ -92,10 +92,11 @@ def dead_letter_share(case: Case[Queue]) -> Measure | None:
     """The share of dead letters among the messages that have left of late, while more keep coming.
     A broker that schedules retries itself counts each of them as leaving."""
     queue, scene = case.subject, case.scene
-    if queue.dlq:
+    target = scene.error_queues.target.get(queue.name)
+    if queue.dlq or not (target or case.past.has_failed):
         return None
     events = [(case, "dead_lettered")]
-    if target := scene.error_queues.target.get(queue.name):
+    if target:
         events.append((replace(case, past=scene.history.queues[target]), "received"))
 
     def failures(span: Reading, seconds: float) -> float:
@@ -121,7 +122,9 @@ def expired_share(case: Case[Queue]) -> Measure | None:
     """The share of expired messages among those that have left a critical queue of late. It raises
     only the page, since a quiet queue can lose all that it gets and stay below any rate."""
     queue = case.subject
-    if not case.critical or _holds_failures(queue) or "expired_per_second" in case.chosen:
+    if not (case.critical and case.past.has_failed) or _holds_failures(queue):
+        return None
+    if "expired_per_second" in case.chosen:
         return None
     return _failing_share(
         case, [(case, "expired")], lambda span, _: span.expired, " of its messages expire"
@@ -138,7 +141,7 @@ def _expiry_rate(case: Case[Queue | Topic], window: float) -> float:
 @symptom("ActiveMQMessagesExpiring", "destination_expiring", "per_second", Queue, Topic, pages=True)
 def expiring(case: Case[Queue | Topic]) -> Measure | None:
     """The rate at which messages expire, over 2 to 10 minutes, while more keep expiring."""
-    if _holds_failures(case.subject):
+    if not case.past.has_failed or _holds_failures(case.subject):
         return None
     limit = case.threshold("expired_per_second")
     if not case.ongoing("expired"):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from amq_exporter.history.runs import LONGEST_PATIENCE
 from amq_exporter.snapshot import Address, DeletedQueue, Fact, Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, symptom
 from amq_exporter.symptoms.facts import counted, lasted, sized, titled
@@ -24,7 +23,7 @@ Destination = Queue | Topic
 
 def _events(case: Case[Any], before: str, **endings: str) -> Measure | None:
     """Broken for as long as events of any of these kinds keep coming."""
-    if not case.past.runs and case.watched >= LONGEST_PATIENCE:
+    if not case.past.has_failed:
         return None
     counts = {kind: case.ongoing(kind) for kind in endings}
     if any(counts.values()):

@@ -1,7 +1,5 @@
 """Addresses. The queues of an address that has page files count as spilling."""
 
-import asyncio
-
 from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.artemis import queues
 from amq_exporter.brokers.artemis.context import Context, is_internal
@@ -11,6 +9,7 @@ from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, ReadAll
 from amq_exporter.jolokia.values import count, flag, number
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Address, Queue, Snapshot
 
 ATTRIBUTES = (
@@ -78,7 +77,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 async def record(context: Context, snapshot: Snapshot, beans: Beans) -> None:
-    found = await asyncio.to_thread(_addresses, beans)
+    found = await off_loop(len(beans), _addresses, beans)
     by_name = {address.name: address for address, _ in found}
     snapshot.addresses = list(by_name.values())
     if snapshot.broker and not snapshot.broker.memory.limit_bytes:

@@ -1,6 +1,5 @@
 """Queues, both lasting and temporary, from one read."""
 
-import asyncio
 from operator import itemgetter
 
 from amq_exporter import clock
@@ -12,6 +11,7 @@ from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
 from amq_exporter.jolokia.values import count, text, total
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Period, Queue, Snapshot, TemporaryDestinations
 
 _ATTRIBUTES = (
@@ -99,7 +99,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     snapshot.omitted["deadline"] = len(found.unread)
     if late := len(found.unread) + found.partly_read:
         reads.note(f"no time to read {late:,} queues in full; they come first next time")
-    snapshot.queues = await asyncio.to_thread(_lasting_queues, context, found)
+    snapshot.queues = await off_loop(len(found.built), _lasting_queues, context, found)
     snapshot.queues_read, snapshot.queues_missed = Period(asked_at, answered_at), found.missed
 
 
@@ -109,8 +109,9 @@ async def _find(context: Context, reads: PacedReads) -> Found[Attributes]:
     if not table:
         return await passes.find(reads, census)
     names = itemgetter(*_NAMES)
-    beans = await asyncio.to_thread(
-        lambda: {context.queue(*map(str, names(bean))): bean for bean in table.beans()}
+    beans = await off_loop(
+        len(table.rows),
+        lambda: {context.queue(*map(str, names(bean))): bean for bean in table.beans()},
     )
     return passes.found_elsewhere(beans, table.census)
 

@@ -3,7 +3,6 @@
 An empty queue that no message has left has the counters that it had before.
 """
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -18,6 +17,7 @@ from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll
 from amq_exporter.jolokia.values import count
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Queue
 
 NARROW = ("QueueSize", "DequeueCount", "ConsumerCount", "ProducerCount")
@@ -57,7 +57,7 @@ class TwoPassRead(TwoPasses[Queue]):
         census = Read(self._context.bean.mbean, ("TotalQueuesCount",))
         if table := await plugin_tables.read(self._context, reads, self._expected, census):
             self.set_aside()
-            queues = await asyncio.to_thread(self._of_table, table)
+            queues = await off_loop(len(table.rows), self._of_table, table)
             said, listed = table.census, len(queues)
         else:
             found = await self.find(reads, census)

@@ -1,0 +1,23 @@
+"""Keeps long computations off the event loop, which every broker and `/-/healthy` share."""
+
+import asyncio
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+# Work on fewer destinations takes a few milliseconds, and a thread would add a tenth to it.
+MANY = 200
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+async def off_loop(
+    size: int,
+    work: Callable[Arguments, Result],
+    *arguments: Arguments.args,
+    **keywords: Arguments.kwargs,
+) -> Result:
+    """Runs `work` in a thread if `size`, the number of things that it goes through, is large."""
+    if size < MANY:
+        return work(*arguments, **keywords)
+    return await asyncio.to_thread(work, *arguments, **keywords)
