@@ -44,7 +44,7 @@ class Period(Struct, frozen=True):
 class Usage(Struct):
     ratio: float | None = None
     limit_bytes: int | None = None
-    # The broker may share that disk with anything else.
+    # True if the ratio is that of a whole disk, which the broker may share with anything else.
     is_whole_disk: bool = False
 
 
@@ -121,10 +121,10 @@ class Consumer(Struct, gc=False):
     delivered: int | None = None
     # What it has acknowledged in a transaction that is still open.
     uncommitted: int = 0
-    # The broker sends it messages unasked, and it has none.
+    # The consumer has a prefetch, and yet holds no message.
     is_idle: bool = False
     has_browser_prefetch: bool = False
-    # It takes messages for another broker.
+    # The consumer takes messages for another broker.
     is_link: bool = False
 
     @property
@@ -147,16 +147,16 @@ class StuckConsumer(Struct, gc=False):
 class Subscriber(Struct, gc=False):
     """Whose backlog a queue is, if it holds a topic's messages for one subscription."""
 
-    # It may be a wildcard, or several.
+    # The topic may be a wildcard, or a list of several.
     topic: str
     client_id: str | None
     name: str
-    # If not, its name is one that the broker or the client library has made up.
+    # False if the broker or the client library has made the name up.
     is_named: bool = True
     # For a wildcard, the topic among those that it covers whose settings apply.
     covered: str | None = None
-    # It may acknowledge in large batches, and have yet to fill its first.
-    may_be_gathering: bool = False
+    # The subscriber may acknowledge in large batches, and have yet to fill its first.
+    may_hold_a_batch: bool = False
 
 
 # Nothing in these refers back, so the garbage collector need not walk tens of thousands of these.
@@ -230,7 +230,7 @@ class Queue(Destination, gc=False):
     purged: int | None = None
     # Changes when the queue is deleted and made again.
     broker_id: int | None = None
-    # Evidence for the age, and for whether a browse is safe.
+    # These three help to judge the age, and whether a browse is safe.
     prioritized: bool | None = None
     has_selector: bool | None = None
     largest_message_bytes: int | None = None
@@ -239,23 +239,23 @@ class Queue(Destination, gc=False):
     progress: Progress | None = None
     cause: Cause | None = None
     dead_letter_queue: str | None = None
-    # Over about the last 90 s. Expired and dead-lettered messages leave too.
+    # The rates are of about the last 90 s. Expired and dead-lettered messages leave too.
     enqueued_per_second: float | None = None
     dequeued_per_second: float | None = None
     # On a DLQ: how many have arrived in the last ten minutes.
     recent_dead_letters: float | None = None
     # An estimate of the deliveries that were repeated in the last five minutes, if there were any.
     recent_redispatches: float | None = None
-    # Its messages stay by design when they are acknowledged, so its depth is no backlog.
+    # The queue keeps its messages when they are acknowledged, so its depth is no backlog.
     keeps_messages: bool = False
-    # Its dispatches beyond those that have left may be a browser's, and so prove no redelivery.
+    # The queue's extra dispatches may be a browser's, and so prove no redelivery.
     may_be_browsed: bool = False
-    # Only on a queue that replaces messages by design.
+    # The messages that newer ones have replaced, on a ring or last-value queue.
     replaced: int | None = None
     duplicates: int | None = None
     # Classic counts these neither as enqueued nor as expired.
     expired_on_arrival: int | None = None
-    # Its dequeues may be retries that the broker has scheduled.
+    # The queue's dequeues may be retries that the broker has scheduled.
     retried_by_broker: bool | None = None
     # Whether failed messages have a queue to go to.
     dlq_bound: bool | None = None
@@ -269,8 +269,8 @@ class Queue(Destination, gc=False):
     @property
     def held_back_seconds(self) -> float:
         """For how long some message is known to have been passed over, which no age may show."""
-        clocks = self.stuck_consumer_age_seconds, self.left_behind_age_seconds, self.failing_seconds
-        return max(seconds or 0 for seconds in clocks)
+        stuck, left_behind = self.stuck_consumer_age_seconds, self.left_behind_age_seconds
+        return max(stuck or 0, left_behind or 0, self.failing_seconds or 0)
 
     @property
     def is_behind(self) -> bool:
@@ -304,14 +304,14 @@ class Address(Struct, gc=False):
     full_policy: str | None = None
     # An operator has stopped its producers.
     blocked: bool | None = None
-    # How many it takes, of anycast and multicast.
+    # The number of routing types that the address takes, of anycast and multicast.
     routing_types: int = 0
     has_queues: bool = False
     # Whether it takes messages of a routing type for which it has never been seen to have a queue.
-    has_spare_type: bool = False
+    has_type_without_queue: bool = False
     # An estimate of the messages that were routed to it and reached none of its queues.
     unqueued: int | None = None
-    # Whether more of those keep coming.
+    # Whether more unqueued messages keep coming.
     is_losing: bool = False
     # What explains them: "filters", "diverts", "other brokers" or "nothing". None if not known.
     unqueued_by: str | None = None
@@ -320,7 +320,7 @@ class Address(Struct, gc=False):
 
 
 class DeletedQueue(Struct, gc=False):
-    """One that the broker has lately deleted by itself, with the messages that it last held."""
+    """A queue that the broker has lately deleted by itself, with the messages that it last held."""
 
     name: str
     messages: int
@@ -409,7 +409,7 @@ class Directory(Struct):
 
 
 class XaTransactions(Struct):
-    """Those that have not ended."""
+    """The XA transactions that have not ended."""
 
     count: int
     # For how long the oldest has been seen.
@@ -463,12 +463,12 @@ class AlertSettings(Struct):
     labels: dict[str, dict[str, str]] = {}
 
 
-# With its name, the missing signal of an entry of custom_metrics.
+# The missing signal of an entry of custom_metrics is this, followed by the entry's name.
 CUSTOM_SIGNAL = "custom metric "
 
 
 class NamedMetric(Struct):
-    """One that the catalogue does not name."""
+    """A metric that the catalogue does not name."""
 
     name: str
     type: Literal["gauge", "counter", "untyped"]
@@ -488,7 +488,7 @@ class Fact(Struct, frozen=True, gc=False):
     number: float | None = None
     decimals: int = 0
     after: str = ""
-    # Those that say what has happened make up a notification's title.
+    # The facts that say what has happened make up a notification's title.
     in_title: bool = False
     names_client: bool = False
 
@@ -518,7 +518,7 @@ class Verdict(Struct, gc=False):
     facts: list[Fact] = []
     # What to do next, where the cause tells more than the alert does.
     step: str | None = None
-    # The user's own.
+    # The labels that the user has set for the destination.
     labels: Mapping[str, str] | None = None
     policy: str | None = None
     client_id: str | None = None
@@ -531,7 +531,7 @@ class Verdict(Struct, gc=False):
 
 
 class Growth(Struct):
-    """Of the number of connections, or of temporary destinations."""
+    """The growth in the number of connections, or of temporary destinations."""
 
     what: str
     # For how long it has only risen, to well above the last week's highest. Otherwise 0.
@@ -581,7 +581,7 @@ class Snapshot(Struct):
     broker: Broker | None = None
     queues: list[Queue] = []
     topics: list[Topic] = []
-    # Those of subscribers and links that the broker does not show as lasting queues.
+    # The backlogs of subscribers and links that the broker does not show as lasting queues.
     other_backlogs: list[Queue] = []
     other_topics: OtherTopics | None = None
     deleted_queues: list[DeletedQueue] = []
@@ -598,11 +598,11 @@ class Snapshot(Struct):
     alerts: AlertSettings = field(default_factory=AlertSettings)
     # For each pattern for critical or owned destinations, how many it matches, if all were read.
     setting_matches: dict[str, int] = {}
-    # These get messages from a destination that the filters leave out.
-    error_queues_of_the_unwanted: list[str] = []
+    # The error queues that get messages from a destination that the filters leave out.
+    error_queues_of_excluded: list[str] = []
     # Queues that a pattern with `min_consumers` or a limit on traffic matches only by chance.
     without_expectations: list[str] = []
-    # About the broker's configuration. Incidents have metrics of their own.
+    # Findings about the broker's configuration. Incidents have metrics of their own.
     findings: list[Finding] = []
     # When the queues were read, or None if they were not.
     queues_read: Period | None = None
@@ -615,7 +615,7 @@ class Snapshot(Struct):
     known_consumers: dict[str, list[Consumer]] | None = None
     # By queue or topic, for those that have min_consumers and any consumer. None if unknown.
     counted_consumers: dict[str, list[Consumer]] | None = None
-    # A few for each queue, the worst first.
+    # At most a few consumers are named for each queue, the worst first.
     stuck_consumers: list[StuckConsumer] = []
     xa: XaTransactions | None = None
     # What the broker would not show, though no collector fails for it, and why.

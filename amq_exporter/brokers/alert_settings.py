@@ -35,7 +35,7 @@ def mark_destinations(snapshot: Snapshot, matcher: Matcher) -> None:
     if matcher.error_queues:
         sources = (matcher[each.name] for each in (*snapshot.queues, *snapshot.topics))
         targets = (source.options.dead_letters_to for source in sources if not source.wanted)
-        snapshot.error_queues_of_the_unwanted = sorted(set(filter(None, targets)))
+        snapshot.error_queues_of_excluded = sorted(set(filter(None, targets)))
     if matcher.has_expectations:
         snapshot.without_expectations = [
             queue.name for queue in snapshot.queues if _is_matched_by_chance(queue, matcher)

@@ -13,7 +13,7 @@ from amq_exporter.jolokia.values import count
 from amq_exporter.snapshot import Destination, Plugin, Queue, Snapshot
 
 Figures = Mapping[str, int]
-# By kind, which is "queue" or "topic", and name. One that has counted nothing is left out.
+# By kind, which is "queue" or "topic", and name. Destinations with no counts are left out.
 Report = dict[tuple[str, str], Figures]
 
 HELP = "exact redeliveries, completions and losses, where the broker plugin is installed"

@@ -18,8 +18,9 @@ from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read
 
+# A plugin or a table that was not there is asked for again after so long.
 ASK_AGAIN_SECONDS = 300
-# For each queue, until a table has shown its size.
+# The size that is assumed for a row, until a table has shown the real one.
 _ROW_BYTES = 200
 
 Row = tuple[Any, ...]
@@ -36,7 +37,7 @@ class _Offer:
 
 @dataclass
 class Presence:
-    """A plugin comes only with a restart, which empties this."""
+    """Whether the broker has a plugin. One can only come with a restart, which empties this."""
 
     found: bool = False
     absent_until: float = 0
@@ -46,8 +47,8 @@ class Presence:
 class Table(NamedTuple):
     attributes: tuple[str, ...]
     rows: list[Row]
-    # What the census bean said, if it said the same before and after.
-    census: Attributes
+    # The broker's own count of these beans, if it was the same before and after the read.
+    own_count: Attributes
 
     def bean(self, row: Row) -> Attributes:
         return dict(zip(self.attributes, row, strict=True))
@@ -64,7 +65,7 @@ async def read(
     context: BrokerContext,
     reads: PacedReads,
     expected: set[str],
-    census: Read | None = None,
+    own_count: Read | None = None,
     name: str = "Queues",
 ) -> Table | None:
     """None if the beans themselves must be read. There is then time left for that."""
@@ -76,7 +77,7 @@ async def read(
         return None
     # Set first, so that a table that is refused, late or unusable is not asked for every time.
     offer.withdrawn_until = time.monotonic() + ASK_AGAIN_SECONDS
-    around = [census] if census else []
+    around = [own_count] if own_count else []
     try:
         async with asyncio.timeout(reads.time_for_a_try()):
             answers = await reads.attempt(*around, Read(mbean(context), (name,)), *around)
@@ -88,7 +89,7 @@ async def read(
             raise
         return None
     text = (answers[len(around)] or {}).get(name, "")
-    said = answers[0] if census and answers[0] == answers[-1] else None
+    said = answers[0] if own_count and answers[0] == answers[-1] else None
     with contextlib.suppress(TypeError, ValueError):
         attributes, *rows = _ROWS.decode(text)
         if set(attributes) >= expected and all(_is_whole(row, attributes) for row in rows):

@@ -22,14 +22,16 @@ from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
 from amq_exporter.jolokia.together import together
 from amq_exporter.off_loop import off_loop
 
-# Below this many beans, or above this share of busy ones, one full read is cheaper.
+# Below this many beans, or above this share of busy ones, one full read is cheaper: the narrow
+# pass costs about a quarter of it, and a bean costs more by name than by pattern.
 FEW_BEANS = 200
 BUSY_SHARE = 0.5
 # Each scrape also renews at least this share of the idle beans: what the default age needs at
 # a 30 s interval.
 RENEWED_SHARE = 1 / 60
-# The narrow pass cannot name a bean that was never read in full, so such beans come first.
-_MOST_STRANGERS_SHARE = 0.1
+# The narrow pass cannot name a bean that was never read in full, so when those are more
+# than this share, they are read first.
+_MOST_NEVER_READ_SHARE = 0.1
 
 Built = TypeVar("Built")
 
@@ -47,25 +49,25 @@ class Cache(Generic[Built]):
     """One entry for each bean that the broker listed at the last scrape."""
 
     known: dict[str, _Known[Built]] = field(default_factory=dict)
-    # All besides the broker's answers that went into the entries.
+    # The settings that went into the entries. When they change, the entries are dropped.
     built_with: object = None
     scanned_at: float = 0
     busy: int = 0
-    strangers: int = 0
+    never_read: int = 0
     # The last scrape had no time to read all that it should have.
     behind: bool = False
-    # The beans have come from another source since, so the entries only tell which is which.
-    set_aside: bool = False
+    # The plugin has given the beans since, so the entries say only which queue has which name.
+    is_bypassed: bool = False
 
 
 class Found(NamedTuple, Generic[Built]):
     # By the bean's name. The cache holds the same objects.
     built: dict[str, Built]
-    # For lack of time: those left out, and how many have only the narrow attributes.
+    # For lack of time, these beans were left out, and so many have only the narrow attributes.
     unread: list[str]
     partly_read: int
-    # What the census bean said, and every name, also of beans that then gave no answer.
-    census: Attributes
+    # The broker's own count of these beans, and every name, even if its bean gave no answer.
+    own_count: Attributes
     listed: list[str]
     # Whether beans may exist that are neither built nor unread.
     missed: bool
@@ -91,64 +93,64 @@ class TwoPasses(ABC, Generic[Built]):
         """What to give of a bean that has changed when there is no time to read it, if anything."""
 
     def is_excluded(self, built: Built, bean: Attributes) -> bool:
-        """Whether it need never be read in full again."""
+        """Whether the bean need never be read in full again."""
         return False
 
     def is_urgent(self, name: str, built: Built | None) -> bool:
-        """Whether it goes first when there is no time for all."""
+        """Whether the bean goes first when there is no time for all."""
         return False
 
-    def is_stirred(self, name: str, built: Built) -> bool:
-        """Whether something else shows that it is not at rest."""
+    def has_other_activity(self, name: str, built: Built) -> bool:
+        """Whether something besides its narrow attributes shows that the bean is not at rest."""
         return False
 
-    def set_aside(self) -> None:
-        """Another source has given the beans. If it fails, the next read goes by name.
+    def bypass(self) -> None:
+        """Notes that the plugin has given the beans. If it fails, the next read goes by name.
 
-        It may have hung on an excluded bean, and a pattern would then hang as well.
+        The plugin may have hung on an excluded bean, and a pattern would then hang as well.
         """
         cache = self._cache
-        if not cache.set_aside:
+        if not cache.is_bypassed:
             for known in cache.known.values():
                 known.signature = None
-        cache.set_aside, cache.behind, cache.scanned_at = True, True, time.monotonic()
+        cache.is_bypassed, cache.behind, cache.scanned_at = True, True, time.monotonic()
 
-    def found_elsewhere(self, beans: Beans, census: Attributes) -> Found[Built]:
-        self.set_aside()
+    def found_elsewhere(self, beans: Beans, own_count: Attributes) -> Found[Built]:
+        self.bypass()
         built = {name: self.build(name, bean) for name, bean in beans.items()}
-        return Found(built, [], 0, census, list(built), missed=False)
+        return Found(built, [], 0, own_count, list(built), missed=False)
 
-    async def find(self, reads: PacedReads, census: Read | None = None) -> Found[Built]:
+    async def find(self, reads: PacedReads, own_count: Read | None = None) -> Found[Built]:
         now = time.monotonic()
         full: Mapping[str, Attributes | None]
         if self._cache_helps(now) and reads.has_time_for(self._narrow):
-            sweep, full, due = await self._in_two_passes(reads, census, now)
+            sweep, full, due = await self._in_two_passes(reads, own_count, now)
         else:
-            sweep = await reads.sweep(self._full, census, self._first)
+            sweep = await reads.sweep(self._full, own_count, self._first)
             full, due = sweep.beans, []
         return await off_loop(len(sweep.beans), self._merge, sweep, full, set(due), now)
 
     async def _in_two_passes(
-        self, reads: PacedReads, census: Read | None, now: float
+        self, reads: PacedReads, own_count: Read | None, now: float
     ) -> tuple[Sweep, Mapping[str, Attributes | None], list[str]]:
         """The narrow pass, the beans that were read in full, and those that had to be."""
-        cache, restless = self._cache, []
-        # They are due whatever the narrow pass says, so with time to spare they do not wait for it.
+        cache, always_due = self._cache, []
+        # Beans that are not at rest are due anyway, so with time to spare they are read meanwhile.
         if not cache.behind and reads.is_quick(self._narrow):
-            restless = [
+            always_due = [
                 n for n, each in cache.known.items() if not (each.signature or each.excluded)
             ]
         sweep, early = await together(
-            reads.sweep(self._narrow, census, self._first),
-            reads.in_turn(self._full, restless, urgent=self._first),
+            reads.sweep(self._narrow, own_count, self._first),
+            reads.in_turn(self._full, always_due, urgent=self._first),
         )
         due, renewals = await asyncio.to_thread(self._due, sweep.beans, now)
-        if len(early) < len(restless):  # The time is up, perhaps because one of them hangs.
+        if len(early) < len(always_due):  # The time is up, perhaps because one of them hangs.
             return sweep, early, due
         rest = [name for name in due if not early.get(name)]
-        most = len(rest) > BUSY_SHARE * len(sweep.beans) and not cache.set_aside
+        most = len(rest) > BUSY_SHARE * len(sweep.beans) and not cache.is_bypassed
         if most and reads.fits(self._full):
-            sweep = await reads.sweep(self._full, census)
+            sweep = await reads.sweep(self._full, own_count)
             return sweep, sweep.beans, due
         return sweep, early | await reads.in_turn(self._full, rest, renewals, self._first), due
 
@@ -168,7 +170,7 @@ class TwoPasses(ABC, Generic[Built]):
             len(cache.known) >= FEW_BEANS
             # When there is no time for everything, the narrow pass at least gives every depth.
             and (cache.busy <= BUSY_SHARE * len(cache.known) or cache.behind)
-            and cache.strangers <= _MOST_STRANGERS_SHARE * len(cache.known)
+            and cache.never_read <= _MOST_NEVER_READ_SHARE * len(cache.known)
             and now - cache.scanned_at < BUSY_SHARE * self._max_age
         )
 
@@ -181,7 +183,7 @@ class TwoPasses(ABC, Generic[Built]):
                 continue
             unchanged = known and known.signature and known.signature == self._signature(bean)
             fresh = known and known.read_at > now - self._max_age
-            if known and unchanged and fresh and not self.is_stirred(name, known.built):
+            if known and unchanged and fresh and not self.has_other_activity(name, known.built):
                 idle.append((known.read_at, name))
             else:
                 due.append(name)
@@ -194,7 +196,7 @@ class TwoPasses(ABC, Generic[Built]):
     ) -> Found[Built]:
         cache, missed = self._cache, sweep.missed
         merged = {name: cache.known[name] for name in sweep.unread if name in cache.known}
-        strangers, unread = len(sweep.unread) - len(merged), list(sweep.unread)
+        never_read, unread = len(sweep.unread) - len(merged), list(sweep.unread)
         built, busy, partly_read = {}, 0, 0
         for name, narrow in sweep.beans.items():
             known = before = cache.known.get(name)
@@ -203,10 +205,10 @@ class TwoPasses(ABC, Generic[Built]):
                     missed = True
                     continue
                 known = self._entry(name, bean, before, now)
-                changed = before and not cache.set_aside and before.signature != known.signature
+                changed = before and not cache.is_bypassed and before.signature != known.signature
                 busy += bool(changed or not known.signature) and not known.excluded
             elif not known:
-                strangers += 1
+                never_read += 1
                 unread.append(name)
                 continue
             elif name in due:
@@ -218,10 +220,10 @@ class TwoPasses(ABC, Generic[Built]):
                 known = _Known(self.build(name, bean), None, now, known.excluded)
                 partly_read += 1
             merged[name], built[name] = known, known.built
-        cache.known, cache.busy, cache.strangers, cache.scanned_at = merged, busy, strangers, now
-        cache.behind, cache.set_aside = bool(unread or partly_read), False
+        cache.known, cache.busy, cache.never_read, cache.scanned_at = merged, busy, never_read, now
+        cache.behind, cache.is_bypassed = bool(unread or partly_read), False
         listed = [*sweep.beans, *sweep.unread]
-        return Found(built, unread, partly_read, sweep.census or {}, listed, missed)
+        return Found(built, unread, partly_read, sweep.own_count or {}, listed, missed)
 
     def _entry(
         self, name: str, bean: Attributes, before: _Known[Built] | None, now: float

@@ -14,6 +14,7 @@ from amq_exporter.snapshot import Period, Queue
 _ORDINARY_PAUSE = 60.0
 # Attributes are read one after another, so they can disagree by a share of the traffic.
 _JITTER = 0.1
+# Counters are small while they hold less than so many intervals' traffic.
 _YOUNG_INTERVALS = 2
 # When scrapes run out of time, a queue that they do not show may or may not be gone.
 _UNREAD_KEPT_SECONDS = 3600
@@ -81,7 +82,7 @@ class _Backlog:
         # After a reset the counters can pass their old values before we look again.
         traffic = self.traffic + now.traffic_since(before)
         tolerance = 1 + _JITTER * traffic if traffic else 0
-        # That is likely only while they are small, and then little history is lost by doubting.
+        # That is likely only while the counters are small, and then little history is at stake.
         if before.enqueued < _YOUNG_INTERVALS * (now.enqueued - before.enqueued):
             tolerance = 0
         return abs(now.inherited - before.inherited) <= tolerance
@@ -208,7 +209,7 @@ def _counters(queue: Queue) -> _Counters | None:
 
 
 def _departed(now: _Counters, before: _Counters) -> int:
-    """Two ways to count, and the one that makes the messages younger holds."""
+    """There are two ways to count departures, and the one that gives the lower age is used."""
     return max(now.enqueued - now.messages, now.dequeued - before.inherited)
 
 

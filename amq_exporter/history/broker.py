@@ -11,8 +11,8 @@ from amq_exporter.history.left_behind import BrokerRetries
 from amq_exporter.history.non_destructive import NonDestructive
 from amq_exporter.history.past import (
     AFTER_A_RESTART,
-    BLIND_SECONDS,
     LONGEST_STEP,
+    LONGEST_UNREAD,
     UNKNOWN,
     ZERO,
     Counts,
@@ -35,6 +35,7 @@ from amq_exporter.snapshot import (
 _UNREAD_KEPT_SECONDS = 3600
 # Some counts of failures outlive their destination, and must not pass for new when it returns.
 _FAILED_KEPT_SECONDS, _MOST_FAILED_KEPT = 86400, 10_000
+# These are the windows that the help texts of the metrics state.
 _DLQ_WINDOW, _REDISPATCH_WINDOW, _RATE_WINDOW = 600, 300, 90
 _FIND_OTHER_BACKLOGS = "consumers", "topics", "durable", "network"
 _UNKNOWN_LOSSES = [None] * len(LOSS_REASONS)
@@ -43,13 +44,13 @@ Wants = Callable[[str], bool]
 
 
 class Pasts(dict[str, Past]):
-    """Of one kind of destination, by name."""
+    """The past of each destination of one kind, by name."""
 
     # When all of them were last read, if that was the previous read.
     whole_at: float | None = None
 
-    def meet(self, name: str, began: float, now: float) -> Past:
-        """One that was not there when all were read is new, and has counted from 0."""
+    def add(self, name: str, began: float, now: float) -> Past:
+        """A destination that was not there when all were read is new, and has counted from 0."""
         is_new = self.whole_at is not None
         past = Past(ZERO, began, self.whole_at or now) if is_new else Past(UNKNOWN, now, now)
         self[name] = past
@@ -70,7 +71,7 @@ class Pasts(dict[str, Past]):
 class History:
     def __init__(self) -> None:
         self.queues, self.topics, self.addresses = Pasts(), Pasts(), Pasts()
-        # Of a snapshot's `other_backlogs`.
+        # The pasts of a snapshot's `other_backlogs`.
         self.others = Pasts()
         self.idleness = Idleness()
         self.began = self.now = 0.0
@@ -78,9 +79,9 @@ class History:
         self._failed_seconds: dict[str, float] = {}
         self._restarts: object = None
         self._filters: object = None
-        self._forget_clocks()
+        self._forget_waits()
 
-    def _forget_clocks(self) -> None:
+    def _forget_waits(self) -> None:
         self.whole_broker = WholeBroker()
         # When each collector first worked. Its counts lack what happened earlier.
         self.first_worked_at: dict[str, float] = {}
@@ -92,14 +93,14 @@ class History:
     def of(self, queue: Queue) -> Past:
         return (self.queues if queue.is_queue else self.others)[queue.name]
 
-    def blind_collectors(self, snapshot: Snapshot) -> set[str]:
-        """Those that fail now, and have not failed for so long that they are taken to be off."""
+    def failed_collectors(self, snapshot: Snapshot) -> set[str]:
+        """The collectors that fail now, but not yet for so long that they are taken to be off."""
         failed = self._failed_seconds
         for name, why in snapshot.collectors.items():
             failed[name] = failed.get(name, 0) + self._step if why else 0
             if not why:
                 self.first_worked_at.setdefault(name, self.now)
-        return {n for n, why in snapshot.collectors.items() if why and failed[n] < BLIND_SECONDS}
+        return {n for n, why in snapshot.collectors.items() if why and failed[n] < LONGEST_UNREAD}
 
     def record(
         self,
@@ -110,7 +111,7 @@ class History:
         wants: Wants,
         filters: object,
     ) -> None:
-        """Takes in every destination that the filters let through, and gives it its clocks.
+        """Takes in every destination that the filters let through, and notes its ages and rates.
 
         `restarts` and `filters` are only compared with those of the previous read.
         """
@@ -150,20 +151,21 @@ class History:
 
     def _restart(self, snapshot: Snapshot, now: float) -> None:
         uptime = snapshot.broker.uptime_seconds if snapshot.broker else None
-        # Otherwise it is another broker, or its clock has jumped, and its counters are anywhere.
+        # With a longer uptime this is another broker, or its clock has jumped, and so its counters
+        # need not have started from 0.
         from_zero = uptime is not None and uptime <= now - self.now
         for pasts in (self.queues, self.topics, self.addresses, self.others):
             pasts.whole_at = None
             for past in pasts.values():
                 past.restart(AFTER_A_RESTART if from_zero else UNKNOWN, now)
         self.began = now
-        self._forget_clocks()
+        self._forget_waits()
 
     def _read_in_full(self, queues: list[Queue]) -> list[Queue]:
         """A scrape that runs out of time may get little more than a queue's depth."""
         for name in (queue.name for queue in queues if queue.enqueued is None):
             (
-                self.queues.get(name) or self.queues.meet(name, self.began, self.now)
+                self.queues.get(name) or self.queues.add(name, self.began, self.now)
             ).seen_at = self.now
         return [queue for queue in queues if queue.enqueued is not None]
 
@@ -199,7 +201,7 @@ class History:
                 past.counts, past.watch = ZERO, None
             if not past and queue.dead_lettered and not dlq_has_received:
                 # Classic's count of dead letters outlives a queue that is deleted and made again.
-                past = pasts.meet(queue.name, self.began, self.now)
+                past = pasts.add(queue.name, self.began, self.now)
                 past.counts = past.counts._replace(dead_lettered=None)
             depth = max((queue.messages or 0) - (queue.scheduled or 0), 0)
             past = self._record(pasts, queue, depth, counts, no_room)
@@ -220,25 +222,25 @@ class History:
         self, pasts: Pasts, destination: Destination, depth: int, counts: Counts, no_room: bool
     ) -> Past:
         name, now = destination.name, self.now
-        past = pasts.get(name) or pasts.meet(name, self.began, now)
-        pressed = bool(destination.blocked_producers or (no_room and destination.producers))
-        notable = pressed or bool(destination.spilling or destination.spilled_messages)
+        past = pasts.get(name) or pasts.add(name, self.began, now)
+        lacks_room = bool(destination.blocked_producers or (no_room and destination.producers))
+        notable = lacks_room or bool(destination.spilling or destination.spilled_messages)
         if isinstance(destination, Queue):
             notable = notable or bool(destination.messages or destination.retry_age_seconds)
         past.record(now, depth, counts, notable)
         past.consumers, past.inflight = destination.consumers, destination.inflight or 0
-        if pressed:
-            past.pressed_since = past.pressed_since or now
+        if lacks_room:
+            past.no_room_since = past.no_room_since or now
         elif destination.blocked_producers is not None or not destination.producers:
-            past.pressed_since = None
+            past.no_room_since = None
         return past
 
     def _record_addresses(self, snapshot: Snapshot) -> None:
-        """Only those that have failed to route a message. One that is absent has failed none."""
+        """Only addresses that have failed to route a message are given a past."""
         for address in snapshot.addresses:
             if address.unrouted or address.name in self.addresses:
                 pasts, name = self.addresses, address.name
-                past = pasts.get(name) or pasts.meet(name, self.began, self.now)
+                past = pasts.get(name) or pasts.add(name, self.began, self.now)
                 past.record(self.now, 0, Counts(unrouted=address.unrouted), False)
                 if not address.has_queues and name not in self.topics:
                     address.is_losing = "unrouted" in past.runs and past.runs["unrouted"].is_on

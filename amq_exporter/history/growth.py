@@ -10,8 +10,9 @@ from amq_exporter.snapshot import Growth
 _PERIOD = 600
 _DAY = 86400
 _PERIODS_KEPT = 8 * _DAY // _PERIOD
-# Three rises in a row. Applications that are being started have settled by then.
+# This takes three rises in a row. Applications that are being started have settled by then.
 LONGEST_GROWTH = 2.5 * _PERIOD
+# A connection pool can grow by less than this, and a busy day can be a fifth above the last.
 _SMALLEST_RISE, _LEAST_FACTOR = 50, 1.2
 
 
@@ -39,7 +40,7 @@ class Levels:
             two_later = periods[min(first + 2, len(periods) - 1)]
             steepest = max(steepest, two_later.lowest - periods[first].lowest)
         start = periods[first].lowest
-        # A level that it has had in the last week, and came down from, is its usual rhythm.
+        # A level that the number has had in the last week, and came down from, is no leak.
         earlier = max((each.highest for each in islice(periods, first)), default=0)
         rise, seconds = latest.lowest - start, (len(periods) - 1 - first) * _PERIOD
         is_clear = rise >= _SMALLEST_RISE and latest.lowest > _LEAST_FACTOR * max(start, earlier)

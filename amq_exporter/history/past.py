@@ -34,7 +34,7 @@ class Counts(NamedTuple):
 
 
 # A counter or a collector that could not be read for longer is taken to be off.
-BLIND_SECONDS = 900
+LONGEST_UNREAD = 900
 # A longer gap between reads means that the whole broker was away, so only this much of it counts.
 LONGEST_STEP = 120
 UNKNOWN = Counts()
@@ -52,7 +52,7 @@ class Past:
     """An idle destination has no readings, so that ten thousand of them cost little."""
 
     __slots__ = (
-        *("began", "broker_id", "changed_at", "counts", "flow", "learned_at", "pressed_since"),
+        *("began", "broker_id", "changed_at", "counts", "flow", "learned_at", "no_room_since"),
         *("counted_at", "readings", "runs", "seen_at", "usual_retries", "watch"),
         *("consumers", "inflight", "new_arrivals"),
     )
@@ -64,10 +64,10 @@ class Past:
         self.seen_at = self.changed_at = self.learned_at = seen_at
         # When its counters were last read. A scrape that runs out of time may read only its depth.
         self.counted_at = 0.0
-        # These are kept from the last read, since the cap may leave it out of the snapshot.
+        # These are kept from the last read, since the cap may leave the destination out.
         self.consumers: int | None = None
         self.inflight = 0
-        # Between the last two reads.
+        # The messages that arrived between the last two reads.
         self.new_arrivals = 0
         self.broker_id: int | None = None
         self.readings: Readings | None = None
@@ -77,21 +77,21 @@ class Past:
         # For a queue, while every read finds messages in it.
         self.watch: Watch | None = None
         # Since when producers have had no room, and nothing has arrived.
-        self.pressed_since: float | None = None
+        self.no_room_since: float | None = None
 
     @property
     def has_failed(self) -> bool:
         return bool(self.runs) or any(_of_events(self.counts))
 
     def restart(self, counts: Counts, now: float) -> None:
-        """Its habits and its runs stay, and its clocks start again."""
+        """After the broker's restart, habits and runs stay, and waits are timed from now."""
         self.counts, self.began = counts, now
-        self.watch = self.pressed_since = self.broker_id = None
+        self.watch = self.no_room_since = self.broker_id = None
         for run in self.runs.values():
             run.skip_to(now)
 
     def forget(self, event: str) -> None:
-        """For a kind of event that can no longer happen."""
+        """Drops a kind of event that can no longer happen."""
         self.counts = self.counts._replace(**{event: None})
         self.runs.pop(event, None)
 
@@ -109,21 +109,21 @@ class Past:
             rises = self._rises(counts, now)
             if notable or any(rises) or (was_unknown and self.has_failed):
                 self.changed_at = now
-                self.readings = self.readings or self._wake(depth if was_unknown else 0)
+                self.readings = self.readings or self._first_readings(depth if was_unknown else 0)
             if now - self.changed_at > KEPT_SECONDS:
                 self.readings, self.runs = None, {}
             elif self.readings:
                 self._add(self.readings, now, depth, counts, rises)
         self.seen_at = self.counted_at = now
 
-    def _wake(self, depth: int) -> Readings:
+    def _first_readings(self, depth: int) -> Readings:
         start = min(max(self.began, self.seen_at - KEPT_SECONDS), self.seen_at)
         readings = Readings(Reading(start, depth))
         readings.add(Reading(self.seen_at, depth))
         return readings
 
     def _rises(self, counts: Counts, now: float) -> list[int]:
-        """A counter that has fallen has begun again from 0. One that is unknown waits its turn."""
+        """A counter that has fallen has begun again from 0. An unknown one keeps its old value."""
         rises, was_reset, before = [0] * len(counts), False, self.counts
         self.counts = counts
         for place in compress(range(len(counts)), map(ne, before, counts)):
@@ -158,10 +158,10 @@ class Past:
                 self.runs.setdefault(name, Run(now, now, now)).note(rises[place], now)
             elif run := self.runs.get(name):
                 run.unread_seconds += min(now - self.seen_at, LONGEST_STEP)
-                if run.unread_seconds > BLIND_SECONDS:
+                if run.unread_seconds > LONGEST_UNREAD:
                     del self.runs[name]
         if arrived:
-            self.pressed_since, self.new_arrivals = None, arrived
+            self.no_room_since, self.new_arrivals = None, arrived
         if departed > expired:
             self.flow = self.flow or Flow()
             pause = self.seen_at - self.watch.moved_at if self.watch else 0

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
-# Longer than the widest spacing of scrapes that the rules allow.
-_SHORTEST_PATIENCE = 80
-LONGEST_PATIENCE = 600
-# Each second that a run lasts shows its pace, and takes this many off the patience.
-_PATIENCE_PER_SECOND = 5
+# A run ends after a quiet time between these two. The shortest is longer than the widest spacing
+# of scrapes that the rules allow, and the longest is the window of ActiveMQDLQGrowing.
+_SHORTEST_QUIET = 80
+LONGEST_QUIET = 600
+# Each second that a run lasts shows its pace, and takes this many off the quiet time.
+_LESS_QUIET_PER_SECOND = 5
+# A long gap between two events is remembered for somewhat longer than the longest quiet time.
 _GAP_KEPT_SECONDS = 900
 
 
 @dataclass(slots=True)
 class Run:
-    """It ends after a quiet time that is long by its own pace: ten minutes for a single event."""
+    """A series of events. It ends after a quiet time that is long for its own pace."""
 
     since: float
     last_at: float
@@ -26,9 +28,9 @@ class Run:
 
     @property
     def is_on(self) -> bool:
-        while_young = LONGEST_PATIENCE - _PATIENCE_PER_SECOND * (self.last_at - self.since)
-        patience = min(max(_SHORTEST_PATIENCE + 3 * self.gap, while_young), LONGEST_PATIENCE)
-        return self.looked_at - self.last_at <= patience
+        while_young = LONGEST_QUIET - _LESS_QUIET_PER_SECOND * (self.last_at - self.since)
+        allowed = min(max(_SHORTEST_QUIET + 3 * self.gap, while_young), LONGEST_QUIET)
+        return self.looked_at - self.last_at <= allowed
 
     def skip_to(self, now: float) -> None:
         """Nothing is counted across a restart, so that time is neither quiet nor part of it."""
@@ -41,6 +43,6 @@ class Run:
             if not self.is_on:
                 self.since, self.count = now, 0
             if quiet >= self.gap or now - self.gap_at > _GAP_KEPT_SECONDS:
-                self.gap, self.gap_at = quiet if quiet <= LONGEST_PATIENCE else 0, now
+                self.gap, self.gap_at = quiet if quiet <= LONGEST_QUIET else 0, now
             self.last_at, self.count = now, self.count + events
         self.looked_at, self.unread_seconds = now, 0

@@ -17,6 +17,7 @@ from amq_exporter.snapshot import Consumer, Snapshot
 _EXPECTED_MESSAGES, SHORTEST_WINDOW = 30, 90
 # Batches that come further apart than this are no rate.
 _LONGEST_GAP = 3600
+# Between marks the rate is interpolated. More of them would be more exact, and take more memory.
 _MARKS_IN_A_WINDOW = 6
 # The usual rate is that of the last one to two such periods.
 _USUAL_SECONDS = 3600
@@ -39,7 +40,7 @@ class Traffic:
     began: float
     read_at: float = 0
     present_at: float = 0
-    # Whether it has been a queue, and whether a topic.
+    # Whether the name has been a queue's, and whether a topic's.
     kinds: tuple[bool, bool] = (False, False)
     arrived_at: float | None = None
     marks: list[_Mark] = field(default_factory=list)
@@ -50,7 +51,7 @@ class Traffic:
     gap: float = 0
     last_gap: float = 0
     gap_at: float = 0
-    # Messages a second, while it last was within its limits.
+    # Messages a second, from the last time that the destination was within its limits.
     usual: float | None = None
     usual_since: list[_Mark] = field(default_factory=list)
     consumers: int | None = None
@@ -68,7 +69,7 @@ class Traffic:
         return self.read_at - (self.arrived_at or self.began)
 
     def rate(self, seconds: float) -> float | None:
-        """None until it has been watched for so long."""
+        """None until the destination has been watched for so long."""
         start = self._at(self.read_at - seconds)
         return start and (self.latest.arrived - start.arrived) / seconds
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from amq_exporter.history.runs import LONGEST_PATIENCE, Run
+from amq_exporter.history.runs import LONGEST_QUIET, Run
 from amq_exporter.snapshot import Address, DeletedQueue, Queue, Snapshot
 
 
@@ -44,7 +44,7 @@ class Unqueued(dict[str, _Seen]):
                 self._note(address, counts, now)
             if seen := self.get(address.name):
                 seen.types = max(seen.types, len({queue.routing_type for queue in queues}))
-                address.has_spare_type = address.routing_types > seen.types
+                address.has_type_without_queue = address.routing_types > seen.types
             if seen and seen.run:
                 address.unqueued, address.is_losing = seen.unqueued, seen.run.is_on
 
@@ -97,6 +97,6 @@ class Deletions:
                 if queue.stuck and queue.broker_id and not queue.subscriber
             }
         self._recent = {
-            n: pair for n, pair in self._recent.items() if pair[0] > now - LONGEST_PATIENCE
+            n: pair for n, pair in self._recent.items() if pair[0] > now - LONGEST_QUIET
         }
         snapshot.deleted_queues = [DeletedQueue(n, depth) for n, (_, depth) in self._recent.items()]

@@ -16,10 +16,11 @@ from amq_exporter.jolokia.errors import JolokiaError
 from amq_exporter.jolokia.pacing import SMALL_BYTES
 from amq_exporter.jolokia.replies import Item
 
-# For collectors that become ready together to make their requests.
+# A bulk waits so long for the other collectors that have become ready at the same time.
 _GATHERING_SECONDS = 0.01
-# A new connection with TLS takes three more than an open one.
+# A prompt answer takes at most so many round trips. A new connection with TLS takes four.
 _PROMPT_ROUND_TRIPS = 5
+# A scrape makes about 20 different requests.
 _MOST_REMEMBERED = 100
 
 Payload = list[dict[str, Any]]
@@ -36,7 +37,7 @@ class _Part:
 class Batching:
     def __init__(self, client: Client) -> None:
         self._client = client
-        # By their text, the least recently answered first.
+        # The requests that were small and prompt, the least recently answered first.
         self._harmless: dict[bytes, None] = {}
         self._waiting: list[_Part] = []
         self._next: asyncio.Task[None] | None = None
@@ -46,7 +47,7 @@ class Batching:
         if not self._client.is_distant and not self._under_way:
             return await self._client.post(payload)
         part = _Part(msgspec.json.encode(payload), payload)
-        # It may be what hangs, and must not take another connection.
+        # This request may be what makes its bulk hang, so it must not take a second connection.
         while earlier := self._under_way.get(part.key):
             await asyncio.wait([earlier])
         if part.key in self._harmless:

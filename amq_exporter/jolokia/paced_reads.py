@@ -23,12 +23,13 @@ from amq_exporter.jolokia.reads import (
     Transport,
 )
 
-# Of the time that a job has: what one piece should take, and what an unsplit read may take.
+# These are shares of a collector's time. Small pieces lose little when the time runs out, and an
+# unsplit read may take nearly all of it.
 _PIECE_SHARE = 1 / 6
 _WHOLE_SHARE = 0.9
-# What pieces may take of the time that remains, once their own share is used up.
+# Once a collector's share is used up, its pieces may still take this much of the time that is left.
 _OVERTIME_SHARE = 0.6
-# A listing that takes more than this share is kept, for so many times as long as it took.
+# A slow listing is reused for so many times as long as it took, which caps its cost at a twentieth.
 _SLOW_SHARE = 0.25
 _SLOW_SECONDS = 1.0
 _REUSE_FACTOR = 20
@@ -40,11 +41,11 @@ Urgent = Callable[[str], bool]
 
 class Sweep(NamedTuple):
     beans: Beans
-    # The names that there was no time for.
+    # The names of the beans that there was no time to read.
     unread: list[str]
-    # What the census bean said, if it said the same before and after.
-    census: Attributes | None
-    # Whether beans may exist that are in neither: one did not answer, or the names are old.
+    # The broker's own count of these beans, if it was the same before and after the read.
+    own_count: Attributes | None
+    # Whether still other beans may exist, because one did not answer or the names are old.
     missed: bool = False
 
 
@@ -70,7 +71,7 @@ class PacedReads(Bulk):
 
     @property
     def most_bytes(self) -> int:
-        """For the size of a reply that only the caller can bound."""
+        """The largest reply to ask for, where only the caller can bound its size."""
         return self._pacing.most_bytes
 
     async def bulk(self, *requests: Request) -> list[Any]:
@@ -93,31 +94,31 @@ class PacedReads(Bulk):
         return answers + await self._in_pieces(waiting)
 
     async def at_once(self, *requests: Request) -> list[Any]:
-        """In one request, for answers that are small on any broker."""
+        """Sends one request, for answers that are small on any broker."""
         return await super().bulk(*requests)
 
     async def sweep(
-        self, request: ReadAll, census: Read | None = None, urgent: Urgent | None = None
+        self, request: ReadAll, own_count: Read | None = None, urgent: Urgent | None = None
     ) -> Sweep:
         """As many beans as there is time for. The next sweep goes on where this one stopped."""
-        await self._allows(request, census)
+        await self._allows(request, own_count)
         if self.fits(request):
-            around = [census] if census else []
+            around = [own_count] if own_count else []
             try:
                 answers = await self._timed([*around, request, *around])
             except JolokiaError as error:
                 if error.reason is not Reason.REPLY_TOO_LARGE:
                     raise
             else:
-                return Sweep(answers[len(around)], [], _agreed(answers) if census else None)
-        listing = self._flag_if_old(await self._listing(request.pattern, census))
+                return Sweep(answers[len(around)], [], _agreed(answers) if own_count else None)
+        listing = self._flag_if_old(await self._listing(request.pattern, own_count))
         beans = await self.in_turn(request, listing.names, urgent=urgent)
         if listing.names and not beans:
             raise TimeoutError
         unread = [name for name in listing.names if name not in beans]
         answered = {name: bean for name, bean in beans.items() if bean}
         missed = len(answered) < len(beans) or listing.taken_at < self._began
-        return Sweep(answered, unread, listing.census, missed)
+        return Sweep(answered, unread, listing.own_count, missed)
 
     async def in_turn(
         self,
@@ -126,7 +127,7 @@ class PacedReads(Bulk):
         spare: Sequence[str] = (),
         urgent: Urgent | None = None,
     ) -> dict[str, Attributes | None]:
-        """Of the beans that `request` matches, these and then the spare ones, while time lasts."""
+        """Reads the named beans and then the spare ones, for as long as there is time."""
         if not names and not spare:
             return {}
         stopped_at, groups = self._pacing.stopped_at, {}
@@ -159,7 +160,7 @@ class PacedReads(Bulk):
         return listing
 
     def fits(self, request: ReadAll) -> bool:
-        """Whether it can be one request that ends in time."""
+        """Whether the read can be one request that ends in time."""
         size = self._pacing.size(request)
         in_time = size < SMALL_BYTES or self._pacing.seconds(size, False) <= self._time_for_one()
         return in_time and self._pacing.allows(request)
@@ -169,7 +170,7 @@ class PacedReads(Bulk):
         return self.fits(request) or by_name <= self._time_for_one() / 2
 
     def is_quick(self, request: ReadAll) -> bool:
-        """Whether it would end in ample time with another read beside it."""
+        """Whether the read would end in ample time with another read beside it."""
         return self._pacing.allows(request) and self.has_room_for(2 * self._pacing.size(request))
 
     def has_room_for(self, size: int) -> bool:
@@ -178,7 +179,7 @@ class PacedReads(Bulk):
         return in_time and size <= self.most_bytes
 
     def time_for_a_try(self) -> float:
-        """It leaves as much again for another way."""
+        """The time for a shortcut, which leaves as much again for the ordinary way."""
         return min(self._time_for_one() / 2, ABANDON_AFTER)
 
     def _left(self) -> float:
@@ -187,10 +188,10 @@ class PacedReads(Bulk):
     def _time_for_one(self) -> float:
         return _WHOLE_SHARE * (self._deadline - time.monotonic())
 
-    async def _allows(self, request: ReadAll, census: Read | None = None) -> bool:
+    async def _allows(self, request: ReadAll, own_count: Read | None = None) -> bool:
         """A search is the cheapest way to learn how large a pattern is."""
         if self._paced and not self._pacing.knows(request.pattern):
-            await self._listing(request.pattern, census)
+            await self._listing(request.pattern, own_count)
         return self._pacing.allows(request)
 
     async def _in_pieces(
@@ -219,7 +220,7 @@ class PacedReads(Bulk):
                 pacing.doubt(pattern)
             raise
         except JolokiaError:
-            # They may match far more than they did.
+            # The patterns may match far more than they did, so they are measured again.
             for pattern in patterns:
                 pacing.forget(pattern)
             raise
@@ -230,12 +231,12 @@ class PacedReads(Bulk):
         pacing.note_speed(size, time.monotonic() - began, by_name=not patterns)
         return answers
 
-    async def _listing(self, pattern: str, census: Read | None) -> Listing:
+    async def _listing(self, pattern: str, own_count: Read | None) -> Listing:
         """A search cannot be split. So one that comes late serves the next scrape."""
         if pattern not in self._listed:
             listings = self._pacing.listings
             if not (task := listings.get(pattern)) or (task.done() and not self._keeps(task)):
-                task = listings[pattern] = asyncio.create_task(self._list(pattern, census))
+                task = listings[pattern] = asyncio.create_task(self._list(pattern, own_count))
                 task.add_done_callback(_failed)
             # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
             await asyncio.wait([task])
@@ -251,13 +252,13 @@ class PacedReads(Bulk):
         slow = listing.seconds > max(_SLOW_SHARE * self._allowed, _SLOW_SECONDS)
         return slow and time.monotonic() - listing.taken_at < _REUSE_FACTOR * listing.seconds
 
-    async def _list(self, pattern: str, census: Read | None) -> Listing:
-        began, around = time.monotonic(), [census] if census else []
+    async def _list(self, pattern: str, own_count: Read | None) -> Listing:
+        began, around = time.monotonic(), [own_count] if own_count else []
         answers = await self.at_once(*around, Search(pattern), *around)
         names, now = answers[len(around)], time.monotonic()
         self._pacing.note_matches(pattern, names)
         self._pacing.note_speed(sum(map(len, names)), now - began, by_name=False)
-        return Listing(names, _agreed(answers) if census else None, now - began, now)
+        return Listing(names, _agreed(answers) if own_count else None, now - began, now)
 
 
 def _agreed(answers: list[Any]) -> Attributes | None:

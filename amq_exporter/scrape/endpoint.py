@@ -28,7 +28,7 @@ from amq_exporter.settings.values import is_loopback
 from amq_exporter.snapshot import Declared, HaMember, Snapshot
 from amq_exporter.symptoms.judge import Judge
 
-# Of the time left. After that, the heap is taken to be as it was last seen.
+# The heap's figures are awaited for this share of the time left. Then the last ones are used.
 _HEAP_WAIT = 0.25
 
 

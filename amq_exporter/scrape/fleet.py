@@ -15,21 +15,21 @@ from amq_exporter.scrape.target import Target
 from amq_exporter.settings import BrokerSettings, Settings
 from amq_exporter.settings.values import BrokerUrl, parse_url
 
-# Targets admitted by probe.allow whose connections and caches are kept.
-MOST_GUESTS = 1000
+# So many targets admitted by probe.allow keep their connections and their history.
+MOST_UNLISTED = 1000
 # Prometheus does not say when it drops a target; it only stops asking.
 SHOWN_SECONDS = 600
 KEPT_SECONDS = 3600
 
 
-class Guest(NamedTuple):
+class Unlisted(NamedTuple):
     """A broker that is not configured, and the named login that it is read with, if any."""
 
     url: BrokerUrl
     login: str = ""
 
 
-class _Visit(NamedTuple):
+class _Probe(NamedTuple):
     given: ProbeLabels
     at: float
 
@@ -44,18 +44,18 @@ class Fleet:
         self.settings = settings
         self._overall = request_slots(settings)
         self.targets = {b.label: Target(b, self._overall) for b in settings.targets()}
-        self._guests: dict[Guest, Target] = {}
-        self._visits: dict[Guest, _Visit] = {}
+        self._unlisted: dict[Unlisted, Target] = {}
+        self._probes: dict[Unlisted, _Probe] = {}
         self._retiring: dict[asyncio.Task[None], Target] = {}
 
     def reconfigure(self, settings: Settings) -> None:
         """Scrapes under way finish with the old settings. What is remembered stays."""
-        before = [*self.targets.values(), *self._guests.values()]
+        before = [*self.targets.values(), *self._unlisted.values()]
         resized = settings.scrape.max_requests != self.settings.scrape.max_requests
         if resized:
             self._overall = request_slots(settings)
         self.settings = settings
-        admitted = [guest for guest in self._guests if guest.url in self._allowed_for(*guest)]
+        admitted = [key for key in self._unlisted if key.url in self._allowed_for(*key)]
         labels = {broker.label for broker in settings.brokers}
         unclaimed: dict[tuple[str, str], list[Target]] = defaultdict(list)
         for target in before:
@@ -74,9 +74,9 @@ class Fleet:
             return Target(broker, self._overall, old.source.memory if old else None)
 
         self.targets = {broker.label: successor(broker) for broker in settings.targets()}
-        self._guests = {guest: successor(self._guest_settings(guest)) for guest in admitted}
-        self._visits = {guest: self._visits[guest] for guest in admitted}
-        for target in set(before) - {*self.targets.values(), *self._guests.values()}:
+        self._unlisted = {key: successor(self._unlisted_settings(key)) for key in admitted}
+        self._probes = {key: self._probes[key] for key in admitted}
+        for target in set(before) - {*self.targets.values(), *self._unlisted.values()}:
             self._retire(target)
 
     def find(self, name: str, login: str = "", given: ProbeLabels | None = None) -> Target | None:
@@ -97,13 +97,13 @@ class Fleet:
         if not meant and not here and {mount_point(url.path) for url in allowed} == {""}:
             meant = allowed[0]  # The host is a broker, not a proxy, so a path picks nothing.
         configured = next((target for target in here if target.settings.url == meant), None)
-        return configured or (self._guest(Guest(meant, login), given) if meant else None)
+        return configured or (self._admit(Unlisted(meant, login), given) if meant else None)
 
-    def discovered(self) -> list[tuple[Guest, ProbeLabels, Target]]:
-        """The guests that have been probed of late, as they were last named, the latest last."""
+    def discovered(self) -> list[tuple[Unlisted, ProbeLabels, Target]]:
+        """The unlisted brokers that were lately probed, as last named, the latest last."""
         since = time.monotonic() - SHOWN_SECONDS
-        visits = ((guest, self._visits[guest], target) for guest, target in self._guests.items())
-        return [(guest, visit.given, target) for guest, visit, target in visits if visit.at > since]
+        probes = ((key, self._probes[key], target) for key, target in self._unlisted.items())
+        return [(key, probe.given, target) for key, probe, target in probes if probe.at > since]
 
     def _allowed_for(self, asked: BrokerUrl, login: str) -> list[BrokerUrl]:
         """Only the host is the caller's: scheme, path and login are the operator's."""
@@ -113,26 +113,28 @@ class Fleet:
             replace(pattern, host=asked.host) for pattern in patterns if _admits(pattern, asked)
         ]
 
-    def _guest_settings(self, guest: Guest) -> BrokerSettings:
-        login = self.settings.probe.logins.get(guest.login)
-        own = login.for_broker(guest.url) if login else BrokerSettings(url=guest.url)
+    def _unlisted_settings(self, key: Unlisted) -> BrokerSettings:
+        login = self.settings.probe.logins.get(key.login)
+        own = login.for_broker(key.url) if login else BrokerSettings(url=key.url)
         return own.inherit(self.settings)
 
-    def _guest(self, guest: Guest, given: ProbeLabels | None) -> Target:
-        target = self._guests.pop(guest, None) or Target(self._guest_settings(guest), self._overall)
+    def _admit(self, unlisted: Unlisted, given: ProbeLabels | None) -> Target:
+        target = self._unlisted.pop(unlisted, None) or Target(
+            self._unlisted_settings(unlisted), self._overall
+        )
         self._make_room()
-        self._guests[guest] = target
-        self._visits[guest] = _Visit(given or ProbeLabels(), time.monotonic())
+        self._unlisted[unlisted] = target
+        self._probes[unlisted] = _Probe(given or ProbeLabels(), time.monotonic())
         return target
 
     def _make_room(self) -> None:
-        """For one guest. Each restart of a pod leaves one behind, with all that it remembers."""
+        """Makes room for one more target. Each restart of a pod leaves an unused one behind."""
         since = time.monotonic() - KEPT_SECONDS
-        while oldest := next(iter(self._guests), None):
-            if len(self._guests) < MOST_GUESTS and self._visits[oldest].at > since:
+        while oldest := next(iter(self._unlisted), None):
+            if len(self._unlisted) < MOST_UNLISTED and self._probes[oldest].at > since:
                 return
-            del self._visits[oldest]
-            self._retire(self._guests.pop(oldest))
+            del self._probes[oldest]
+            self._retire(self._unlisted.pop(oldest))
 
     def _retire(self, target: Target) -> None:
         closing = asyncio.create_task(target.close(patient=True))
@@ -140,7 +142,7 @@ class Fleet:
         closing.add_done_callback(self._retiring.pop)
 
     async def close(self) -> None:
-        for target in (*self.targets.values(), *self._guests.values(), *self._retiring.values()):
+        for target in (*self.targets.values(), *self._unlisted.values(), *self._retiring.values()):
             await target.close(patient=False)
 
 

@@ -5,11 +5,13 @@ import time
 from amq_exporter.jolokia.pacing import MOST_BYTES, SMALL_BYTES
 from amq_exporter.snapshot import Jvm
 
+# ActiveMQHeapPressure warns at the same share.
 _FULL_RATIO = 0.9
 # With this much free, bounded requests are no danger however large the share in use.
 _AMPLE_BYTES = 256 << 20
 # The agent holds a reply several times over, as maps and as text; the rest is the broker's.
 _HEAP_BYTES_PER_REPLY_BYTE = 50
+# Older figures are dropped, so that a broker whose heap cannot be read is not skipped for ever.
 _TRUSTED_SECONDS = 600
 
 

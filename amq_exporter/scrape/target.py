@@ -9,7 +9,7 @@ from amq_exporter.scrape.endpoint_memory import EndpointMemory
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.snapshot import Snapshot
 
-# A read ends by its own deadline; this is for handing its result over.
+# A read ends by its own deadline, and is given this much longer to hand its result over.
 _HANDOVER = 0.2
 _CLOCK_SLACK = 0.001
 

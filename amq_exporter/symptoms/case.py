@@ -8,7 +8,7 @@ from msgspec import Struct
 from amq_exporter.history.broker import History
 from amq_exporter.history.past import Past
 from amq_exporter.history.readings import Reading
-from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.history.runs import LONGEST_QUIET
 from amq_exporter.settings import BrokerSettings
 from amq_exporter.settings.matcher import Matched, Matcher
 from amq_exporter.snapshot import Fact, Queue, Snapshot
@@ -86,7 +86,7 @@ class Case(Struct, Generic[Subject], gc=False):
 
     def may_have_missed(self, event: str) -> bool:
         """Whether such an event may have come just before the exporter began to watch."""
-        is_young = self.watched < LONGEST_PATIENCE and event not in self.past.runs
+        is_young = self.watched < LONGEST_QUIET and event not in self.past.runs
         return is_young and bool(getattr(self.past.counts, event))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from amq_exporter.history.readings import Readings
-from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.history.runs import LONGEST_QUIET
 from amq_exporter.settings.matcher import Matched
 from amq_exporter.snapshot import Fact, Queue
 from amq_exporter.symptoms.case import Case, Measure, Scene, settings_of, symptom
@@ -34,7 +34,7 @@ def _is_to_blame(scene: Scene, source: Queue, readings: Readings) -> bool:
     """Expiry that the user allows is no fault. One read can meet a sweep half done, so use two."""
     if not expires_to_the_dlq_by_design(scene, source):
         return True
-    window = _SKEW_SECONDS if readings.change(_SKEW_SECONDS).expired else LONGEST_PATIENCE
+    window = _SKEW_SECONDS if readings.change(_SKEW_SECONDS).expired else LONGEST_QUIET
     spans = (
         end.since(readings.ago(readings.latest.time - end.time + window))
         for end in (readings.previous, readings.latest)
@@ -51,13 +51,13 @@ def _sources(dlq: str, scene: Scene, is_growing: bool, is_young: bool) -> Iterat
             yield _Source(
                 source.name,
                 settings_of(source, scene.settings.matcher),
-                readings.change(LONGEST_PATIENCE + _SKEW_SECONDS).dead_lettered,
-                max(readings.change(LONGEST_PATIENCE).dead_lettered, 1) if sends else 0,
+                readings.change(LONGEST_QUIET + _SKEW_SECONDS).dead_lettered,
+                max(readings.change(LONGEST_QUIET).dead_lettered, 1) if sends else 0,
                 is_young and not run,
             )
     for name in scene.error_queues.sources.get(dlq, ()):
-        moved = scene.error_queues.moved(name, LONGEST_PATIENCE) if is_growing else 0
-        may_have = scene.error_queues.most_moved(name, LONGEST_PATIENCE) if is_growing else is_young
+        moved = scene.error_queues.moved(name, LONGEST_QUIET) if is_growing else 0
+        may_have = scene.error_queues.most_moved(name, LONGEST_QUIET) if is_growing else is_young
         yield _Source(
             name, scene.settings.matcher[name], moved, moved and max(moved, 1), bool(may_have)
         )
@@ -80,7 +80,7 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
     dlq, matcher, error_queues = case.subject, case.scene.settings.matcher, case.scene.error_queues
     if not dlq.dlq or not (case.ongoing("received") or case.may_have_missed("received")):
         return None
-    is_growing, is_young = bool(case.ongoing("received")), case.watched < LONGEST_PATIENCE
+    is_growing, is_young = bool(case.ongoing("received")), case.watched < LONGEST_QUIET
     sources = list(_sources(dlq.name, case.scene, is_growing, is_young))
     sharing, own = error_queues.sources.get(dlq.name, ()), matcher[dlq.name].options.owner
     blamed: dict[str | None, dict[str, float]] = defaultdict(dict)
@@ -92,7 +92,7 @@ def dlq_growth(case: Case[Queue]) -> list[Measure] | None:
             blamed.setdefault(options.owner or own, {})
     received = max(dlq.recent_dead_letters or 0, 1) if is_growing else 0
     is_unexplained = _is_unexplained(case, received, sum(each.explains for each in sources))
-    suspects = [name for name in sharing if error_queues.most_moved(name, LONGEST_PATIENCE)]
+    suspects = [name for name in sharing if error_queues.most_moved(name, LONGEST_QUIET)]
     # Where the sources that share an error queue are all one team's, its messages are too.
     owners = {matcher[name].options.owner for name in sharing}
     own = (owners.pop() if len(owners) == 1 else None) or own

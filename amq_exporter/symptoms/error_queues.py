@@ -43,7 +43,7 @@ class ErrorQueues:
         gone = {target for name, target in before.items() if name not in self.target}
         self._unknown_at = {
             target: at for target, at in self._unknown_at.items() if at > history.now - KEPT_SECONDS
-        } | dict.fromkeys(gone.union(snapshot.error_queues_of_the_unwanted), history.now)
+        } | dict.fromkeys(gone.union(snapshot.error_queues_of_excluded), history.now)
 
     def moved(self, source: str, seconds: float) -> float:
         """A lower bound on what a source has moved: the arrivals that no other source explains."""

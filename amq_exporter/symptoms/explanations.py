@@ -40,7 +40,7 @@ def about_whose(queue: Queue, facts: list[Fact]) -> list[Fact]:
         whose = f" of {each.client_id}" if each.client_id else ""
         who = f"subscription {each.name}{whose}" if each.is_named else f"a subscriber{whose}"
         own = [Fact(f"its queue is {queue.name}")] * (queue.is_queue and queue.name != each.name)
-        own += [Fact("if it uses DUPS_OK_ACKNOWLEDGE, this is no fault")] * each.may_be_gathering
+        own += [Fact("if it uses DUPS_OK_ACKNOWLEDGE, this is no fault")] * each.may_hold_a_batch
         facts = [titled(Fact(who, names_client=not each.is_named)), *facts, *own]
     return facts
 

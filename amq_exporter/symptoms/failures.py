@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from amq_exporter.history.readings import Reading
-from amq_exporter.history.runs import LONGEST_PATIENCE
+from amq_exporter.history.runs import LONGEST_QUIET
 from amq_exporter.snapshot import Queue, Topic
 from amq_exporter.symptoms.case import SHORTEST_LOOK, Case, Measure, Scene, settings_of, symptom
 from amq_exporter.symptoms.facts import rate, share, titled
@@ -23,10 +23,10 @@ def _may_still_be_failing(case: Case[Queue], counted_in: Case[Queue], event: str
     """A pause in the failures proves nothing while no message succeeds either."""
     if run := counted_in.past.runs.get(event):
         quiet = case.scene.history.now - run.last_at
-        return quiet < LONGEST_PATIENCE and case.change(quiet).acknowledged < 1
+        return quiet < LONGEST_QUIET and case.change(quiet).acknowledged < 1
     if not counted_in.may_have_missed(event):
         return False
-    departed = case.change(LONGEST_PATIENCE).departed
+    departed = case.change(LONGEST_QUIET).departed
     return case.threshold("dead_letter_ratio") * departed < _FEWEST_FAILURES
 
 

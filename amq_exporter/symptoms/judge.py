@@ -51,14 +51,14 @@ def _key(v: Verdict) -> Key:
 
 
 class Judge:
-    """For one broker. It outlives failed reads, reloads and the broker's restarts."""
+    """One broker's verdicts. They outlive failed reads, reloads and the broker's restarts."""
 
     def __init__(self) -> None:
         self.history, self._expected = History(), Expected()
         self._error_queues, self._topic_cap = ErrorQueues(self.history), TopicCap()
         self._unresolved: dict[Key, Verdict] = {}
-        # Until every destination has been judged once, one that cannot be told may be broken.
-        self._has_told = False
+        # Until every destination has been judged once, an unsure verdict counts as unresolved.
+        self._has_judged_all = False
         self._unread_since: float | None = None
 
     @property
@@ -67,14 +67,14 @@ class Judge:
         return {name for each in broken for name in (each.destination, each.queue) if name}
 
     def hold(self, snapshot: Snapshot, now: float, may_be_standby: bool) -> None:
-        """For a scrape in which no destination was read."""
+        """Keeps the last verdicts through a scrape in which no destination was read."""
         self._unread_since = self._unread_since or now
         if may_be_standby and now - self._unread_since > _HANDED_OVER_SECONDS:
             self._unresolved, snapshot.judged = {}, True
         snapshot.verdicts = [_unmeasured(verdict) for verdict in self._unresolved.values()]
 
     def judge(self, snapshot: Snapshot, settings: BrokerSettings) -> None:
-        """After the history has recorded the snapshot, and every collector has run."""
+        """Call it once the history has recorded the snapshot and every collector has run."""
         history, self._unread_since = self.history, None
         history.whole_broker.record(snapshot, history.now)
         self._expected.record(snapshot, history, settings.matcher)
@@ -84,7 +84,7 @@ class Judge:
                 sources[queue.dead_letter_queue].append(queue)
         for consumer in snapshot.stuck_consumers:
             stuck[consumer.queue].append(consumer)
-        blind = history.blind_collectors(snapshot)
+        blind = history.failed_collectors(snapshot)
         self._error_queues.update(snapshot, settings.matcher, sources)
         scene = Scene(snapshot, history, settings, blind, sources, self._error_queues)
         give_causes(scene, stuck)
@@ -93,9 +93,9 @@ class Judge:
         for case in _cases(scene, self._expected):
             for verdict in self._verdicts(case, stuck):
                 # A queue and a topic may have the same name.
-                if (other := verdicts.get(key := _key(verdict))) is None or _gravity(
+                if (other := verdicts.get(key := _key(verdict))) is None or _severity(
                     verdict
-                ) > _gravity(other):
+                ) > _severity(other):
                     verdicts[key] = verdict
         for key, verdict in self._unresolved.items():
             if key not in verdicts and verdict.symptom != PAGE.name and _was_unseen(verdict, scene):
@@ -103,9 +103,9 @@ class Judge:
         verdicts |= {_key(page): page for page in _pages(list(verdicts.values()))}
         snapshot.verdicts = list(verdicts.values())
         self._unresolved = {key: each for key, each in verdicts.items() if each.unresolved}
-        has_seen_all = self._has_told or scene.failed_collectors.isdisjoint(_NEEDED)
+        has_seen_all = self._has_judged_all or scene.failed_collectors.isdisjoint(_NEEDED)
         snapshot.judged = has_seen_all and snapshot.watched_seconds >= SHORTEST_LOOK
-        self._has_told |= snapshot.judged
+        self._has_judged_all |= snapshot.judged
         self._topic_cap.choose(snapshot, history, settings)
 
     def _verdicts(
@@ -154,7 +154,7 @@ class Judge:
             verdict.facts, verdict.step = before.facts, before.step
             verdict.labels = before.labels if measure.labels is not None else verdict.labels
         else:
-            verdict.unresolved = (measure.unsure or measure.suspected) and not self._has_told
+            verdict.unresolved = (measure.unsure or measure.suspected) and not self._has_judged_all
         verdict.suspected = measure.suspected and verdict.unresolved and not verdict.broken
         return verdict
 
@@ -172,7 +172,7 @@ def _place(verdict: Verdict, subject: object) -> None:
 
 
 def _cases(scene: Scene, expected: Expected) -> Iterator[Case[Any]]:
-    """Leaves out those that are idle, for which no symptom has anything to measure."""
+    """Leaves out idle destinations, for which no symptom has anything to measure."""
     snapshot, history, matcher = scene.snapshot, scene.history, scene.settings.matcher
     for_broker = scene.settings.thresholds.model_dump(exclude_none=True)
 
@@ -226,7 +226,7 @@ def _explain(
     verdict.facts = list(map(shared, verdict.facts))
 
 
-def _gravity(verdict: Verdict) -> tuple[bool, bool, float]:
+def _severity(verdict: Verdict) -> tuple[bool, bool, float]:
     return verdict.broken, verdict.unresolved, verdict.value or 0
 
 
@@ -276,7 +276,7 @@ def _pages(verdicts: list[Verdict]) -> Iterator[Verdict]:
 
 
 def _merged(verdicts: list[Verdict]) -> list[Fact]:
-    """The first one's title, and then each fact once. Those that several have come last."""
+    """The first verdict's title, and then each fact once, with the shared ones last."""
     title = [fact for verdict in verdicts[:1] for fact in verdict.facts if fact.in_title]
     told = {(fact.before, fact.after) for fact in title}
     rest: dict[tuple[str, str], Fact] = {}

@@ -61,7 +61,7 @@ def spill(case: Case[Destination]) -> Measure | None:
 
 
 def _without_room(case: Case[Any], *given: Fact) -> Measure:
-    seconds = case.scene.history.now - (case.past.pressed_since or 0)
+    seconds = case.scene.history.now - (case.past.no_room_since or 0)
     facts = [titled(given[0]), titled(lasted("nothing has arrived for ", seconds)), *given[1:]]
     return Measure(
         seconds,
@@ -77,7 +77,7 @@ def _without_room(case: Case[Any], *given: Fact) -> Measure:
 )
 def blocked(case: Case[Destination]) -> Measure | None:
     """For how long producers have been blocked and no message has arrived."""
-    if case.past.pressed_since is None:
+    if case.past.no_room_since is None:
         return None
     destination = case.subject
     # The broker does not report a producer that a topic subscriber's full cursor holds.
@@ -95,7 +95,7 @@ def silent_loss(case: Case[Queue]) -> Measure | None:
     """For how long, with the temp store full, producers have been connected and have neither been
     blocked nor enqueued anything. With sendFailIfNoSpace, asynchronous sends are then dropped."""
     queue = case.subject
-    if case.past.pressed_since is None or queue.blocked_producers != 0:
+    if case.past.no_room_since is None or queue.blocked_producers != 0:
         return None
     if queue.refused is not None and not case.ongoing("refused"):
         return None
@@ -226,7 +226,7 @@ def unrouted(case: Case[Address]) -> Measure | None:
     # Sends that are rolled back reach no queue either, so the counters alone prove nothing.
     if (
         address.has_queues
-        and address.has_spare_type
+        and address.has_type_without_queue
         and not address.full_policy
         and (missed := _unqueued(case))
     ):

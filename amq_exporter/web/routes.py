@@ -12,7 +12,7 @@ from msgspec import structs
 from prometheus_client import CollectorRegistry
 
 from amq_exporter.metrics.own import OwnMetrics
-from amq_exporter.scrape.fleet import Fleet, Guest
+from amq_exporter.scrape.fleet import Fleet, Unlisted
 from amq_exporter.scrape.probe_labels import ProbeLabels
 from amq_exporter.scrape.target import Target
 from amq_exporter.status.model import Query, Status
@@ -152,8 +152,8 @@ def _source(target: Target) -> Source:
     return Source(target.settings.label, target.settings, target.latest, histories)
 
 
-def _discovered(guest: Guest, labels: ProbeLabels, target: Target) -> Source:
-    query = {"target": str(guest.url), "login": guest.login, **labels._asdict()}
+def _discovered(unlisted: Unlisted, labels: ProbeLabels, target: Target) -> Source:
+    query = {"target": str(unlisted.url), "login": unlisted.login, **labels._asdict()}
     return _source(target)._replace(
         name=labels.label(target, target.settings.label),
         snapshots=labels.applied(target, target.latest),

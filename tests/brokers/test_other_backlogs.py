@@ -238,4 +238,4 @@ async def test_a_virtual_topics_queue_that_the_filter_admits_is_a_known_source(c
     snapshot, _ = await play(0.5, destinations=entries, include=r"VirtualTopic\..*")
 
     assert [queue.name for queue in snapshot.queues] == ["Consumer.app.VirtualTopic.news"]
-    assert not snapshot.error_queues_of_the_unwanted
+    assert not snapshot.error_queues_of_excluded

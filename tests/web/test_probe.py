@@ -77,7 +77,7 @@ async def test_what_a_wildcard_admits(fleet, target, url):
 
 
 async def test_only_so_many_allowed_targets_are_remembered(fleet, monkeypatch):
-    monkeypatch.setattr(fleet_module, "MOST_GUESTS", 2)
+    monkeypatch.setattr(fleet_module, "MOST_UNLISTED", 2)
     first, second = fleet.find("192.0.2.1"), fleet.find("192.0.2.2")
     assert fleet.find("192.0.2.1") is first
     fleet.find("192.0.2.3")

@@ -54,7 +54,7 @@ class _Passes(TwoPasses[Attributes]):
     def partly(self, built: Attributes, narrow: Attributes) -> None:
         """Gives nothing: without its size, a full address would pass for one that has room."""
 
-    def is_stirred(self, name: str, built: Attributes) -> bool:
+    def has_other_activity(self, name: str, built: Attributes) -> bool:
         """A message can reach a queue without being routed, and a queue can add a routing type."""
         types = str(built.get("RoutingTypes")).lower()
         # A critical address is always read, since nothing else shows an operator's block.

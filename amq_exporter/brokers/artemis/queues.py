@@ -90,7 +90,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     asked_at = clock.now()
     found = await _find(context, reads)
     answered_at = clock.now()
-    stated = count(found.census.get("QueueCount"))
+    stated = count(found.own_count.get("QueueCount"))
     if stated and not found.listed:
         reads.note(f"the broker has {stated} queues and shows none to this login")
     # Brokers without InternalQueue count internal queues that they never show.
@@ -104,16 +104,16 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 async def _find(context: Context, reads: PacedReads) -> Found[Attributes]:
-    passes, census = _Passes(context), Read(context.bean.mbean, ("QueueCount",))
-    table = await plugin_tables.read(context, reads, _EXPECTED | set(_NAMES), census)
+    passes, own_count = _Passes(context), Read(context.bean.mbean, ("QueueCount",))
+    table = await plugin_tables.read(context, reads, _EXPECTED | set(_NAMES), own_count)
     if not table:
-        return await passes.find(reads, census)
+        return await passes.find(reads, own_count)
     names = itemgetter(*_NAMES)
     beans = await off_loop(
         len(table.rows),
         lambda: {context.queue(*map(str, names(bean))): bean for bean in table.beans()},
     )
-    return passes.found_elsewhere(beans, table.census)
+    return passes.found_elsewhere(beans, table.own_count)
 
 
 async def collect_temporary(context: Context, _reads: PacedReads, snapshot: Snapshot) -> None:

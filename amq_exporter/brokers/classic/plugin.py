@@ -24,7 +24,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     for topic in snapshot.topics:
         figures = report.get(("topic", topic.name), {})
         plugin_counts.fill(topic, figures, _NO_TOPIC_LOSSES)
-        # It cannot see a topic's durable or wildcard subscribers, so there none is not 0.
+        # The plugin cannot see durable or wildcard subscribers, so a missing figure is unknown.
         if "spilled" in figures:
             _fill_spill(topic, figures)
 

@@ -54,18 +54,18 @@ class TwoPassRead(TwoPasses[Queue]):
 
     async def read(self, reads: PacedReads) -> tuple[list[Queue], int | None]:
         """The queues, and how many the broker has that show no MBean, where it says."""
-        census = Read(self._context.bean.mbean, ("TotalQueuesCount",))
-        if table := await plugin_tables.read(self._context, reads, self._expected, census):
-            self.set_aside()
+        own_count = Read(self._context.bean.mbean, ("TotalQueuesCount",))
+        if table := await plugin_tables.read(self._context, reads, self._expected, own_count):
+            self.bypass()
             queues = await off_loop(len(table.rows), self._of_table, table)
-            said, listed = table.census, len(queues)
+            said, listed = table.own_count, len(queues)
         else:
-            found = await self.find(reads, census)
+            found = await self.find(reads, own_count)
             self.missed = found.missed
             self.unread, self.partly_read = len(found.unread), found.partly_read
             # Copies, because later collectors write to them.
             queues = [structs.replace(queue) for queue in found.built.values()]
-            said, listed = found.census, len(found.listed)
+            said, listed = found.own_count, len(found.listed)
         stated = count(said.get("TotalQueuesCount"))
         return queues, None if stated is None else max(stated - listed, 0)
 

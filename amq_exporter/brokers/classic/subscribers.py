@@ -16,7 +16,7 @@ from amq_exporter.snapshot import Queue, Subscriber
 
 # These never change, so each subscriber's are read once.
 _IDENTITY = ("ClientId", "SubscriptionName", "Network")
-# An idle subscriber is left out after so long, which is longer than its history looks back.
+# An idle subscriber is left out after so long, which is more than its history looks back.
 _AWAKE_SECONDS = 1300
 # The default of a durable subscriber. Too many counts are multiples of a smaller one by chance.
 _SMALLEST_BATCH = 50
@@ -63,7 +63,7 @@ class Subscribers(dict[str, _Seen]):
         is_between_batches = bool(acknowledged % batch)
         seen.acknowledges_singly |= is_between_batches and bool(seen.acknowledged % batch)
         is_batched = acknowledged and not (is_between_batches or seen.acknowledges_singly)
-        if is_batched and _may_be_gathering(bean):
+        if is_batched and _may_hold_a_batch(bean):
             depth = 0
         if is_new:
             seen.depth = depth
@@ -83,7 +83,7 @@ def _batch(bean: Attributes) -> int:
     return math.ceil((count(bean.get("PrefetchSize")) or 0) / 2)
 
 
-def _may_be_gathering(bean: Attributes) -> bool:
+def _may_hold_a_batch(bean: Attributes) -> bool:
     is_served = not bean.get("PendingQueueSize") and bean.get("Active") is not False
     return is_served and _batch(bean) >= _SMALLEST_BATCH and (_held(bean) or 0) < _batch(bean)
 
@@ -108,6 +108,6 @@ def _backlog(mbean: str, bean: Attributes, seen: _Seen) -> Queue:
             text(bean.get("ClientId")),
             name or objectname.key(mbean, "consumerId"),
             is_named=bool(name),
-            may_be_gathering=not seen.acknowledges_singly and _may_be_gathering(bean),
+            may_hold_a_batch=not seen.acknowledges_singly and _may_hold_a_batch(bean),
         ),
     )
