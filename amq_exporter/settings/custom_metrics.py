@@ -80,13 +80,23 @@ Trimmed = Annotated[Text, BeforeValidator(_stripped)]
 
 
 class CustomMetric(Section):
+    # The metric's name. A prefix such as `site_` avoids a clash with the exporter's own names.
     name: Annotated[Trimmed, AfterValidator(_metric_name)]
+    # The metric's help text, by default the attribute's name.
     help: Trimmed | None = None
+    # A counter's name must end in `_total`, and its negative values are left out.
     type: Annotated[Literal["gauge", "counter"], AnyCase] = "gauge"
+    # A factor for the value: 0.001 turns milliseconds into seconds.
     scale: Annotated[float, Field(allow_inf_nan=False)] = 1
+    # An ObjectName, in which `*` stands for any text and a final `,*` for any further keys.
     mbean: Annotated[Trimmed, AfterValidator(_object_name)]
+    # The attribute's name, with `.member` for each step into a composite value. A whole composite
+    # gives a series for each member, under the label `key`. Booleans become 0 or 1.
     attribute: Annotated[Trimmed, AfterValidator(_attribute)]
+    # For each label, the key of the ObjectName that gives its value. Classic writes colons, commas
+    # and quotes in a name as `_` there.
     labels: dict[Annotated[str, AfterValidator(_label_name)], Trimmed] = Field(default_factory=dict)
+    # The most MBeans to read, and series to export, for each broker. The first by name are kept.
     max_series: PositiveInt = 1000
 
     @model_validator(mode="after")

@@ -90,19 +90,34 @@ Labels = Annotated[dict[LabelName, ShortText], Field(max_length=_MOST_LABELS)]
 class Limits(Section):
     """For a destination or a whole broker. The defaults are in symptoms/case.py."""
 
+    # The longest that a message may wait. A value that you set is the only limit on waiting: it
+    # also applies to a backlog that is draining, and it delays ActiveMQBacklogWithoutConsumers.
     max_age_seconds: Duration | None = None
+    # The longest that a consumer may hold messages and complete none. While consumers hold
+    # messages, a longer value also replaces the default `max_age_seconds`. The broker's value
+    # applies to ActiveMQTransactionsInDoubt too.
     stall_seconds: Duration | None = None
+    # The share of a queue's messages that may become dead letters. A critical queue also pages when
+    # this share expires, unless `expired_per_second` is set.
     dead_letter_ratio: Ratio | None = None
+    # The rate of redeliveries above which ActiveMQRedeliveryDivergence can fire.
     redispatch_per_second: Amount | None = None
+    # The rate of expiry above which ActiveMQMessagesExpiring fires.
     expired_per_second: Amount | None = None
+    # The depth that counts as a backlog for ActiveMQBacklogWithoutConsumers,
+    # ActiveMQConsumersStarved and ActiveMQDurableSubscriptionAbandoned.
     backlog_messages: Amount | None = None
 
 
 class DestinationThresholds(Limits):
     """Those that are added here have no default, since only the destination's team knows them."""
 
+    # The longest time without an arrival, for ActiveMQTrafficLow.
     max_silence_seconds: Annotated[Duration, Field(gt=0)] | None = None
+    # The lowest rate of arrivals, for ActiveMQTrafficLow. The rate is taken over 90 s, over the
+    # time that this limit allows for 30 messages, or over two batches if they come regularly.
     min_enqueued_per_second: Amount | None = None
+    # ActiveMQTooFewConsumers fires after 2 minutes with fewer consumers than this.
     min_consumers: NonNegativeInt | None = None
 
 
@@ -112,12 +127,21 @@ EXPECTATIONS = DestinationThresholds.model_fields.keys() - Limits.model_fields.k
 class DestinationOptions(Section):
     """What can be said about one destination."""
 
+    # The value of the label `owner` on the destination's alerts, by which they can be routed.
     owner: Text | None = None
+    # Whether the destination pages when its messages wait, fail or are lost.
     critical: bool | None = None
+    # A link that its notifications show beside the alert's own runbook. It becomes a label too.
     runbook_url: Annotated[ShortText, AfterValidator(_link)] | None = None
+    # Up to 20 further labels for its alerts, of up to 500 characters each. Names that alerts
+    # already have, such as `severity`, are refused.
     labels: Labels = Field(default_factory=dict)
+    # The queue to which the application itself moves failed messages. That queue counts as a
+    # dead-letter queue, and what arrives there counts as this destination's dead letters.
     dead_letters_to: Annotated[Text, AfterValidator(_queue_name)] | None = None
+    # The alerts that the destination must not raise, or `all`. An exempt alert does not page.
     exempt: Annotated[list[Exemptible], BeforeValidator(one_or_many)] | None = None
+    # The destination's own [thresholds](#thresholds).
     thresholds: DestinationThresholds = DestinationThresholds()
 
 
@@ -128,6 +152,7 @@ class DestinationSettings(DestinationOptions):
         DestinationThresholds.model_fields, "put it under the entry's `thresholds`"
     )
 
+    # A regular expression, or a list of them, that must match the destination's whole name.
     match: NamePatterns
 
 

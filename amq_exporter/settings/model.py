@@ -55,10 +55,15 @@ DEFAULT_URL = parse_url("http://localhost:8161")
 
 
 class Tls(Section):
+    # The CA that signed the broker's certificate, by default one of the system's.
     ca_file: ReadableFile | None = None
+    # A client certificate. Like the other files, it is read again when it changes.
     cert_file: ReadableFile | None = None
+    # The client certificate's key.
     key_file: ReadableFile | None = None
+    # The name to expect in the broker's certificate, by default the URL's host.
     server_name: Text | None = None
+    # Accept any certificate.
     insecure_skip_verify: bool = False
 
     @property
@@ -105,47 +110,93 @@ class Thresholds(Limits):
         EXPECTATIONS, "set it in an entry of `destinations`, which may match '.*'"
     )
 
+    # The usage of the temp store at which ActiveMQTempStoreHigh fires.
     temp_high_ratio: Ratio | None = None
+    # The usage at which ActiveMQStoreHigh and ActiveMQSchedulerStoreHigh fire.
     store_high_ratio: Ratio | None = None
+    # The usage of the heap, after garbage collection, at which ActiveMQHeapPressure fires.
     heap_ratio: Ratio | None = None
+    # The FillingUp alerts fire when a store or a disk is predicted to fill within this time.
     fill_seconds: Duration | None = None
+    # The number of failing queues at which ActiveMQManyQueuesFailing fires.
     failing_queues: Amount | None = None
+    # The number of scheduled messages above which ActiveMQSchedulerGrowing can fire.
     scheduled_messages: Amount | None = None
 
 
 class Compat(Section):
+    # Also serve the names of [jmx_exporter's example configuration](migration.md) for Classic.
     jmx_exporter: bool = False
 
 
 class BrokerOptions(Section):
     """Keys of one broker. At the top of the file they are every broker's defaults."""
 
+    # The user of the broker's web console.
     username: Annotated[Text, OneLine] | None = None
+    # The password, exactly as typed. In YAML, quote one that starts with punctuation, holds ` #` or
+    # is `null`.
     password: Annotated[SecretStr, OneLine] | None = None
+    # A UTF-8 file whose only line is the password. It is read before each request.
     password_file: PasswordFile | None = None
+    # The Origin header for Jolokia. By default the exporter tries several.
     origin: Annotated[str, Field(pattern=r"^https?://[!-~]+$")] | None = None
     tls: Tls = Tls()
+    # The [failover group](brokers.md#failover-pairs) that the broker belongs to.
     ha_group: Text | None = None
+    # Which broker to read in a JVM that has several. By default each is exported as `NAME/BROKER`,
+    # and the JVM's own metrics as `NAME`.
     broker_name: Text | None = None
+    # The broker's JMX domain, if it has been changed.
     jmx_domain: Annotated[str, Field(pattern=r"^[\w.-]+$")] | None = None
+    # The broker's data directory, if the exporter can read it. It gives exact figures for the disk,
+    # and shows when Classic's scheduler is small enough to count.
     data_directory: ConfigPath | None = None
+    # The broker's activemq.xml or broker.xml, which is audited whenever it changes. On Classic it
+    # also tells which queues are dead-letter queues, which ones the broker retries itself, and
+    # which MBeans are suppressed.
     broker_config_file: ConfigPath | None = None
+    # `true` or `false` for each [collector](collectors.md), by its name. All are on by default.
     collectors: dict[str, bool] = Field(default_factory=dict)
+    # Export and judge only the destinations that match.
     include: NamePatterns = ()
+    # Neither export nor judge the destinations that match.
     exclude: NamePatterns = ()
+    # The names of dead-letter queues, besides those that the broker marks as such.
     dlq_patterns: NamePatterns = DEFAULT_DLQ_PATTERNS
+    # The most destinations to export and judge for each broker, or 0 for all. Dead-letter queues,
+    # critical destinations and those in trouble are kept first.
     max_destinations: NonNegativeInt = 0
+    # The most topics that get series of their own, or 0 for all. The others are summed in
+    # `activemq_other_topics*`, and still alert. A topic that is critical, is in trouble or has
+    # settings of its own keeps its series on top of this number.
     max_topics: NonNegativeInt = 200
+    # Export at most 8 series for a queue that has been empty and unchanged for 20 minutes. Every
+    # alert still works, but your own queries find no series for the rest, and `rate()` of a counter
+    # that was left out misses its first rise.
     lean: bool = False
+    # For how long the settings of an idle queue or address, such as its memory limit, may come from
+    # a cache. With 0 they are read at every scrape.
     settings_max_age: Duration = 1800
+    # The most queues that each costly collector inspects in one scrape.
     inspect_queues: NonNegativeInt = 10
+    # The most message memory that `check --browse` may take on a broker.
     browse_max_bytes: Size = ByteSize(4 << 20)
+    # The largest reply to accept, after decompression. Beyond about 100,000 destinations, raise it
+    # together with the [exporter's memory](deployment.md#resources).
     max_reply_bytes: Annotated[Size, Field(gt=0)] = ByteSize(16 << 20)
+    # The most requests in flight to one broker, besides those for custom metrics.
     max_requests: PositiveInt = 2
+    # Patterns for critical destinations. The entries of `destinations` win over them.
     critical: NamePatterns = ()
+    # For an alert's name, or for `all`, patterns for the destinations that must not raise it. The
+    # flag and the variable set `all`.
     exempt: dict[Exemptible, NamePatterns] = Field(default_factory=dict)
+    # [Thresholds](#thresholds) for the whole broker. The flag takes `NAME=VALUE`.
     thresholds: Thresholds = Thresholds()
+    # A list of [settings for destinations](#an-entry-of-destinations).
     destinations: list[DestinationSettings] = Field(default_factory=list)
+    # A list of [custom metrics](#an-entry-of-custom_metrics).
     custom_metrics: CustomMetrics = Field(default_factory=list)
     compat: Compat = Compat()
 
@@ -172,7 +223,11 @@ class BrokerOptions(Section):
 
 
 class BrokerSettings(BrokerOptions):
+    # The web console's address, such as `mq:8161` or `https://admin@mq/console/jolokia`. Without a
+    # scheme the port is 8161. Without a path the exporter finds Jolokia's, and behind a proxy's
+    # prefix such as `/billing` it looks only there.
     url: Url
+    # The value of the label `broker`, by default the URL's `host:port`.
     name: Text | None = None
     _neighbours: frozenset[str] = frozenset()
 
@@ -231,19 +286,26 @@ def _warn_is_warning(level: object) -> object:
 
 
 class Web(Section):
+    # Where the exporter serves. An empty host means every interface.
     listen_address: Listen = ListenAddress("", 19161)
+    # A file with [TLS and logins](#the-web-configuration) for the exporter's own port.
     config_file: ReadableFile | None = None
 
 
 class Log(Section):
+    # The least severe level to log. `warn` also works.
     level: Annotated[
         Literal["debug", "info", "warning", "error"], BeforeValidator(_warn_is_warning), AnyCase
     ] = "info"
+    # The format of log lines.
     format: Annotated[Literal["logfmt", "json"], AnyCase] = "logfmt"
 
 
 class Scrape(Section):
+    # The deadline when the scraper sends no X-Prometheus-Scrape-Timeout-Seconds header. The
+    # exporter keeps half a second of either for its reply.
     timeout: Annotated[Duration, Field(gt=0)] = 10
+    # The most requests in flight to all brokers together, besides those for custom metrics.
     max_requests: PositiveInt = 256
 
 
@@ -269,11 +331,17 @@ class NamedLogin(BrokerOptions):
 
 
 class Probe(Section):
+    # Further targets that `/probe` may read, with the default login. `*` stands for one part of a
+    # host name or one number of an IPv4 address.
     allow: UrlPatterns = Field(default_factory=list)
+    # Logins by name, which a probe asks for with `login=NAME`. Each has its own `allow`, and can
+    # have any key of a broker. It never inherits the default username or password.
     logins: dict[Text, NamedLogin] = Field(default_factory=dict)
 
 
 class Settings(BrokerOptions):
+    # The brokers, each as a URL or as [an entry](#an-entry-of-brokers). The default is
+    # `localhost:8161`.
     brokers: list[Annotated[BrokerSettings, BeforeValidator(_bare_url)]] = Field(
         default_factory=lambda: [BrokerSettings(url=DEFAULT_URL)]
     )

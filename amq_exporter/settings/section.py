@@ -1,4 +1,7 @@
-"""The base of every part of a configuration file."""
+"""The base of every part of a configuration file.
+
+`make generate` copies the comment above each field into docs/settings.md.
+"""
 
 import difflib
 from collections.abc import Iterable

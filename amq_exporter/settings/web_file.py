@@ -55,17 +55,25 @@ class ServerTls(Section):
         "curve_preferences": "remove it",
     }
 
+    # The exporter's certificate.
     cert_file: ReadableFile
+    # The certificate's key.
     key_file: ReadableFile
+    # Whether clients need a certificate.
     client_auth_type: Literal[
         "NoClientCert", "VerifyClientCertIfGiven", "RequireAndVerifyClientCert"
     ] = "NoClientCert"
+    # The CA that signed the clients' certificates.
     client_ca_file: ReadableFile | None = None
+    # The names that a client's certificate may have. Other clients get 403.
     client_allowed_sans: Annotated[list[str], BeforeValidator(one_or_many)] = Field(
         default_factory=list
     )
+    # The oldest version of TLS to accept.
     min_version: Literal["TLS12", "TLS13"] = "TLS12"
+    # The newest version of TLS to accept.
     max_version: Literal["TLS12", "TLS13"] = "TLS13"
+    # Whether the exporter's order of cipher suites wins over the client's.
     prefer_server_cipher_suites: bool = True
 
     def context(self) -> ssl.SSLContext:
@@ -107,7 +115,11 @@ class ServerTls(Section):
 
 
 class ServerHttp(Section):
+    # Only `false` is supported.
     http2: bool = False
+    # Values for Content-Security-Policy, Strict-Transport-Security, X-Content-Type-Options,
+    # X-Frame-Options and X-XSS-Protection. A policy that forbids the status page's inline script
+    # stops that page from refreshing itself.
     headers: dict[str, Annotated[str, Field(pattern=r"^[ -~]*$")] | None] = Field(
         default_factory=dict
     )
@@ -132,6 +144,7 @@ class WebConfig(Section):
 
     tls_server_config: ServerTls | None = None
     http_server_config: ServerHttp = ServerHttp()
+    # A bcrypt hash for each user, as `htpasswd -nBC 10 USER` prints it.
     basic_auth_users: dict[str, Annotated[SecretStr, AfterValidator(_bcrypt_hash)]] = Field(
         default_factory=dict
     )
