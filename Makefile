@@ -43,9 +43,7 @@ screenshots: setup  ## draw the dashboards, the status page and top on real inci
 	$(PYTHON) -m tests.status.pictures
 
 generate: .venv/ready  ## rewrite the files that are derived from others
-	$(PYTHON) -m amq_exporter.metrics.reference > docs/metrics.md
-	$(PYTHON) -m amq_exporter.brokers.reference > docs/collectors.md
-	$(PYTHON) -m amq_exporter.brokers.failure_reference docs/failures.md
+	$(PYTHON) -m tests.manual.references
 	$(PYTHON) -m grafana.generator
 	$(PYTHON) -m deploy.generate
 

@@ -1,0 +1,1 @@
+"""The manual: its generated tables, its examples and its length."""
