@@ -18,7 +18,8 @@ from tests.lab.exporter import answers, http_get
 from tests.lab.processes import ROOT, Process, free_port, wait_until
 from tests.lab.prometheus import UNPACKED, tool
 
-INSTALL, START = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[:2]
+QUICK_START = (ROOT / "README.md").read_text().partition("## Quick start")[2]
+INSTALL, START = re.findall(r"```sh\n(.*?)```", QUICK_START, re.DOTALL)
 QUEUE = "orders"
 
 

@@ -10,10 +10,10 @@ import yaml
 from grafana_foundation_sdk.models import units
 
 from amq_exporter.metrics.catalogue import CATALOGUE
-from amq_exporter.metrics.reference import own_metrics
 from tests.dashboards.boards import BOARDS, QUERIES, interpolate, panels, variable_source, variables
 from tests.deploy.tools import CommandError, type_check
 from tests.lab.prometheus import rule_files
+from tests.manual.references import own_metrics
 
 SCHEMA = """
 import type * as grafana from "@grafana/schema";

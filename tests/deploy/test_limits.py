@@ -36,9 +36,7 @@ def test_the_memory_limit_holds_the_largest_replies_that_are_accepted(way):
 @pytest.mark.parametrize("way", LIMITS)
 def test_the_manual_states_the_memory_limit(way):
     manual = (ROOT / "docs/deployment.md").read_text()
-    assert re.findall(rf"^\| {way} \|.* (\d+)Mi \|$", manual, re.M) == [
-        str(number_in(*LIMITS[way]))
-    ]
+    assert f"limits the exporter to {number_in(*LIMITS[way])} MiB" in manual
 
 
 def test_systemd_allows_descriptors_for_every_client_and_request():

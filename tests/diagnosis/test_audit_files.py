@@ -244,5 +244,5 @@ def test_failure_causes_never_show_free_text(recorded, shown):
 
 
 def test_the_manual_lists_every_finding():
-    rows = re.findall(r"^\| `(\w+)` \| (\w+) \|", (ROOT / "docs/diagnosis.md").read_text(), re.M)
+    rows = re.findall(r"^\| `(\w+)` \| (\w+) \|", (ROOT / "docs/findings.md").read_text(), re.M)
     assert dict(rows) == {name: kind.severity for name, kind in KINDS.items()}

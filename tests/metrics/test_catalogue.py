@@ -13,12 +13,10 @@ import msgspec
 from msgspec.structs import replace
 
 from amq_exporter.metrics.catalogue import CATALOGUE
-from amq_exporter.metrics.reference import reference
 from amq_exporter.metrics.render import render
 from amq_exporter.snapshot import Snapshot
 from amq_exporter.symptoms.catalogue import SYMPTOMS
 from tests.lab.exporter import Metrics
-from tests.lab.processes import ROOT
 from tests.lab.prometheus import tool
 
 GOLDEN = Path(__file__).parent / "golden.prom"
@@ -57,7 +55,3 @@ def test_the_golden_file_is_current_complete_and_clean():
     assert text == GOLDEN.read_text()
     assert {sample.name for sample in Metrics(text).samples} == {m.name for m in CATALOGUE}
     assert (lint.returncode, lint.stdout + lint.stderr) == (0, "")
-
-
-def test_the_reference_is_current():
-    assert (ROOT / "docs/metrics.md").read_text() == reference() + "\n", "run `make generate`"

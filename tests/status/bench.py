@@ -1,4 +1,4 @@
-"""What the status costs at 10,000 queues. docs/status.md has the figures."""
+"""What the status costs at 10,000 queues."""
 
 import statistics
 import tempfile

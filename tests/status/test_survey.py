@@ -239,7 +239,7 @@ def test_a_client_that_metrics_do_not_name_yet_takes_a_login(has_login, query):
 
 
 def test_the_manual_names_every_key_parameter_and_state():
-    named = set(re.findall(r"`(\w+)[`=]", page("status.md") + page("diagnosis.md")))
+    named = set(re.findall(r"`(\w+)[`=]", page("api.md")))
     structs = [each for each in vars(model).values() if isinstance(each, msgspec.StructMeta)]
     assert {key for each in structs for key in each.__struct_fields__} - named == set()
     assert {*model.STATES, *model.SORTS} - named == set()
