@@ -165,3 +165,17 @@ groups:
             After garbage collection, {{ printf "%.2f" $value | humanizePercentage }} of the heap of
             {{ $labels.broker }} is still in use.
           runbook_url: docs/runbooks/ActiveMQHeapPressure.md
+
+      # No alert about a destination can begin meanwhile, so this one pages in their place.
+      - alert: ActiveMQHeapFull
+        expr: last_over_time(activemq_scrape_heap_pressure[3m]) == 1
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: The broker's heap is too full for its queues to be read.
+          description: >-
+            The heap of {{ $labels.broker }} has been nearly full for 10 minutes. A read could exhaust
+            it, so none of its destinations is being watched.
+            Next: drain its deepest queues, or restart it with a larger heap.
+          runbook_url: docs/runbooks/ActiveMQHeapFull.md

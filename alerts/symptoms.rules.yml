@@ -65,6 +65,8 @@ groups:
       # It is in this group so that it follows the hold at once.
       - alert: ActiveMQCriticalQueueFailing
         expr: activemq:symptom{alert="ActiveMQCriticalQueueFailing"}
+        # The tickets that it inhibits are evaluated less often, and would be sent if it ended first.
+        keep_firing_for: 30s
         labels:
           severity: critical
         annotations:

@@ -59,6 +59,9 @@ inhibit_rules:
   - source_matchers: [alertname = ActiveMQSchedulerStoreFull]
     target_matchers: [alertname = ActiveMQSchedulerStoreHigh]
     equal: *broker
+  - source_matchers: [alertname = ActiveMQHeapFull]
+    target_matchers: [alertname =~ "ActiveMQ(HeapPressure|CollectorFailing)"]
+    equal: *broker
   - source_matchers: [alertname = ActiveMQLinkDown]
     target_matchers: [alertname = ActiveMQLinkFailing]
     equal: [cluster, namespace, pod, instance, broker, owner, link]

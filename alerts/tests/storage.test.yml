@@ -108,6 +108,18 @@ tests:
         eval_time: 16m
         exp_samples: [{labels: '{broker="b"}', value: 1}]
 
+  - name: a heap that is too full to read, at first for a few minutes and then for long
+    interval: 1m
+    input_series:
+      - {series: 'activemq_scrape_heap_pressure{broker="b"}', values: 0x4 1x7 0x6 1x3 _ 1x15}
+    promql_expr_test:
+      - expr: max_over_time(ALERTS{alertname="ActiveMQHeapFull",alertstate="firing"}[29m])
+        eval_time: 29m
+        exp_samples: []
+      - expr: count(ALERTS{alertname="ActiveMQHeapFull",alertstate="firing"})
+        eval_time: 31m
+        exp_samples: [{labels: '{}', value: 1}]
+
   - name: heap that collection does not free
     interval: 1m
     input_series:

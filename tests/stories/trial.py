@@ -120,6 +120,9 @@ class Trial:
             return verdict, [f"raised {alert['alertname']}" for alert in fired]
         team = "payments" if story.owner == "payments" else "activemq"
         channel = "page" if PAGE in expected else "ticket"
+        tickets_after_the_cure = [
+            note for note in sent if "FIRING" in note.title and (note.at - self.began) / 60 > CURE
+        ]
         sent = [note for note in sent if note.receiver == f"{team}-{channel}"]
         if not sent:
             return "nothing", [f"no {channel}"]
@@ -134,6 +137,7 @@ class Trial:
             "paged again": channel == "ticket" or len(later) == len(ends),
             "resolved early": channel == "ticket" or story.cured or not ends,
             "not resolved in time": not story.cured or (ends and 0 < ends[0] <= RESOLVED_WITHIN),
+            "a ticket after the cure": not (story.cured and tickets_after_the_cure),
             "an alert is missing": expected <= {alert["alertname"] for alert in fired},
             "wrong owner": {alert.get("owner") for alert in fired} == {story.owner},
             "not in the title": channel == "ticket" or naming.search(first.title),

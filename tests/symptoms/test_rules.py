@@ -55,7 +55,8 @@ class Story:
     def firing(self, second):
         for alert, spans in self.pager.spans.items():
             wait = MINUTE * int(ALERTS[alert.name].get("for", "0m").removesuffix("m"))
-            if any(start + wait <= second < (end or second + 1) for start, end in spans):
+            kept = int(ALERTS[alert.name].get("keep_firing_for", "0s").removesuffix("s"))
+            if any(start + wait <= second < (end or second + 1) + kept for start, end in spans):
                 yield alert
 
     def checks(self, margin=0):
