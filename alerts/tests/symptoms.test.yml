@@ -3,7 +3,7 @@ rule_files: ["../*.rules.yml"]
 evaluation_interval: 1m
 group_eval_order: [activemq-thresholds, activemq-symptoms, activemq-many-queues]
 tests:
-  - name: a page lasts for as long as its symptom
+  - name: a page lasts for as long as its symptom, and one evaluation more
     interval: 1m
     input_series:
       - {series: 'up{job="j",instance="a"}', values: 1x30}
@@ -12,9 +12,15 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 0x5 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: _ 1x4 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
+      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
         eval_time: 30m
         exp_samples: [{labels: '{instance="a"}', value: 5}]
+      - expr: count(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
+        eval_time: 6m
+        exp_samples: [{labels: '{}', value: 1}]
+      - expr: count(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
+        eval_time: 7m
+        exp_samples: []
 
   - name: a reload that changes a destination's labels leaves one page
     interval: 1m
@@ -52,7 +58,7 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 0x4 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x4 stale _x29 1x4 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
+      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
         eval_time: 55m
         exp_samples: [{labels: '{instance="a"}', value: 40}]
 
@@ -65,7 +71,7 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 0x4 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x4 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
+      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
         eval_time: 25m
         exp_samples: [{labels: '{instance="a"}', value: 7}]
 
@@ -83,7 +89,7 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="b",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: _x12 0x9 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="b",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: _x10 1x11 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
+      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
         eval_time: 35m
         exp_samples: [{labels: '{instance="a"}', value: 22}]
 
@@ -115,7 +121,7 @@ tests:
       - {series: 'activemq_broker_judged{job="j",instance="b",broker="b",member="m",namespace="other"}', values: 0x30}
       - {series: 'activemq_symptom_unresolved{job="j",instance="b",broker="b",member="m",namespace="other",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x30}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
+      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
         eval_time: 30m
         exp_samples: [{labels: '{instance="a"}', value: 5}]
 
