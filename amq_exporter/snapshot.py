@@ -194,6 +194,8 @@ class Destination(Struct, gc=False):
     # From a message's arrival to its dispatch. Unknown before the first.
     average_wait_seconds: float | None = None
     longest_wait_seconds: float | None = None
+    # The rate of about the last 90 s.
+    enqueued_per_second: float | None = None
 
     @property
     def measured_average_bytes(self) -> int | None:
@@ -239,8 +241,7 @@ class Queue(Destination, gc=False):
     progress: Progress | None = None
     cause: Cause | None = None
     dead_letter_queue: str | None = None
-    # The rates are of about the last 90 s. Expired and dead-lettered messages leave too.
-    enqueued_per_second: float | None = None
+    # Like `enqueued_per_second`. Expired and dead-lettered messages leave too.
     dequeued_per_second: float | None = None
     # On a DLQ: how many have arrived in the last ten minutes.
     recent_dead_letters: float | None = None

@@ -16,7 +16,7 @@ route:
       # An incident for each queue, or one that fails later would join an acknowledged incident.
       group_by: [cluster, namespace, pod, instance, broker, ha_group, owner, destination, client_id, subscription]
       group_wait: 10s
-      group_interval: 30s
+      group_interval: 10s
       repeat_interval: 4h
       # To give an `owner` a pager of their own:
       # routes: [{matchers: [owner = payments], receiver: payments-page}]

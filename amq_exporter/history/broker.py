@@ -142,7 +142,8 @@ class History:
             self.queues.whole_at = self.others.whole_at = None
         for topic in snapshot.topics:
             if wants(topic.name):
-                self._record(self.topics, topic, 0, _counts_of_topic(topic), no_room)
+                past = self._record(self.topics, topic, 0, _counts_of_topic(topic), no_room)
+                topic.enqueued_per_second, _ = _rates(topic, past, now)
         self.topics.finish(now, _has_worked(snapshot, "topics"))
         self._record_addresses(snapshot)
         self._record_subscriptions(snapshot)
@@ -268,23 +269,32 @@ class History:
                 self._away[key], each.away_seconds = (since, each.pending), self.now - since
 
 
+def _rates(
+    destination: Destination, past: Past, now: float
+) -> tuple[float, float] | tuple[None, None]:
+    """Messages in and out a second. An idle destination has no readings, and had none."""
+    if destination.enqueued is None or not (past.readings or past.began < now):
+        return None, None
+    if not past.readings:
+        return 0, 0
+    change = past.readings.change(_RATE_WINDOW)
+    seconds = change.time
+    return (change.arrived / seconds, change.departed / seconds) if seconds else (None, None)
+
+
 def _give_recent_figures(queue: Queue, past: Past, now: float) -> None:
-    if not (readings := past.readings):
-        if queue.enqueued is not None:
-            queue.recent_dead_letters = 0 if queue.dlq else None
-            if past.began < now:
-                queue.enqueued_per_second = queue.dequeued_per_second = 0
+    queue.enqueued_per_second, queue.dequeued_per_second = _rates(queue, past, now)
+    readings = past.readings
+    if queue.dlq and queue.enqueued is not None:
+        received = readings.change(_DLQ_WINDOW).arrived if readings else 0
+        queue.recent_dead_letters = round(received, 1)
+    if not readings:
         return
-    if queue.enqueued is not None and (change := readings.change(_RATE_WINDOW)).time:
-        queue.enqueued_per_second = change.arrived / change.time
-        queue.dequeued_per_second = change.departed / change.time
     if queue.messages:
         queue.stuck = readings.latest.departed == readings.previous.departed
     if readings.latest.redispatched:
         repeats = round(readings.change(_REDISPATCH_WINDOW).redispatched, 1)
         queue.recent_redispatches = repeats if repeats > 0 else None
-    if queue.dlq and queue.enqueued is not None:
-        queue.recent_dead_letters = round(readings.change(_DLQ_WINDOW).arrived, 1)
 
 
 def _has_worked(snapshot: Snapshot, collector: str) -> bool:

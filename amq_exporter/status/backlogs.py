@@ -125,6 +125,7 @@ def _set_figures(backlog: Backlog, subject: Subject | None) -> bool:
         return subject.messages is not None and subject.enqueued is not None
     if isinstance(subject, Topic):
         backlog.depth, backlog.consumers = subject.pending, subject.consumers
+        backlog.enqueued_per_second = subject.enqueued_per_second
         return subject.enqueued is not None or subject.pending is not None
     if subject:
         backlog.depth = subject.pending

@@ -48,10 +48,11 @@ def about_whose(queue: Queue, facts: list[Fact]) -> list[Fact]:
 def _headline(queue: Queue) -> Fact:
     progress = queue.progress or _NO_PROGRESS
     retrying = progress.retrying_seconds, queue.retry_age_seconds, queue.stuck_consumer_age_seconds
+    hung = "hung" if queue.subscriber and queue.consumers == 1 else "all consumers hung"
     words, seconds = {
         Cause.NO_CONSUMER: ("no consumer", progress.unattended_seconds),
         Cause.ONE_STUCK: ("one consumer stuck", queue.stuck_consumer_age_seconds),
-        Cause.ALL_HUNG: ("all consumers hung", progress.all_stuck_seconds),
+        Cause.ALL_HUNG: (hung, progress.all_stuck_seconds),
         Cause.RETRYING: ("retrying", next(filter(None, retrying), None)),
         Cause.HUNG_OR_RETRYING: ("consumers hung or retrying", progress.still_seconds),
         Cause.UNWANTED: (

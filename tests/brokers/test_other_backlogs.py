@@ -239,3 +239,17 @@ async def test_a_virtual_topics_queue_that_the_filter_admits_is_a_known_source(c
 
     assert [queue.name for queue in snapshot.queues] == ["Consumer.app.VirtualTopic.news"]
     assert not snapshot.error_queues_of_excluded
+
+
+async def test_a_topic_has_a_rate_of_arrivals_from_its_second_read(classic, play):
+    busy, _ = classic.topic("news"), classic.topic("idle")
+
+    def publishes(_):
+        busy["EnqueueCount"] += 60
+
+    first, _ = await play(0.5, publishes)
+    later, _ = await play(3, publishes)
+
+    assert {topic.enqueued_per_second for topic in first.topics} == {None}
+    rates = {topic.name: topic.enqueued_per_second for topic in later.topics}
+    assert rates == {"news": pytest.approx(2, rel=0.05), "idle": 0}
