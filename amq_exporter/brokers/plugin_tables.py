@@ -92,7 +92,8 @@ async def read(
     said = answers[0] if own_count and answers[0] == answers[-1] else None
     with contextlib.suppress(TypeError, ValueError):
         attributes, *rows = _ROWS.decode(text)
-        if set(attributes) >= expected and all(_is_whole(row, attributes) for row in rows):
+        is_heading = set(map(type, attributes)) == {str} and set(attributes) >= expected
+        if is_heading and all(_is_whole(row, attributes) for row in rows):
             offer.withdrawn_until = 0
             offer.row_bytes = len(text) / max(len(rows), context.memory.queue_count, 1)
             return Table(attributes, rows, said or {})
