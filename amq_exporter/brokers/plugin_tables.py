@@ -4,7 +4,6 @@ docs/plugin.md has the format.
 """
 
 import asyncio
-import contextlib
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,11 +16,12 @@ from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.errors import JolokiaError, Reason
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Read
+from amq_exporter.off_loop import off_loop
 
 # A plugin or a table that was not there is asked for again after so long.
 ASK_AGAIN_SECONDS = 300
 # The size that is assumed for a row, until a table has shown the real one.
-_ROW_BYTES = 200
+_ROW_BYTES = 150
 
 Row = tuple[Any, ...]
 # No value is a list or an object, so that a row can be a dictionary's key.
@@ -72,7 +72,8 @@ async def read(
     presence = context.memory.recall(Presence)
     offer = presence.tables[name]
     offered = presence.found and time.monotonic() >= offer.withdrawn_until
-    size = int(offer.row_bytes * context.memory.queue_count)
+    # A table is one text, which costs the broker's heap far less than maps of the same size do.
+    size = int(offer.row_bytes * context.memory.queue_count) // 2
     if not (offered and context.settings.collects("plugin") and reads.has_room_for(size)):
         return None
     # Set first, so that a table that is refused, late or unusable is not asked for every time.
@@ -90,15 +91,19 @@ async def read(
         return None
     text = (answers[len(around)] or {}).get(name, "")
     said = answers[0] if own_count and answers[0] == answers[-1] else None
-    with contextlib.suppress(TypeError, ValueError):
-        attributes, *rows = _ROWS.decode(text)
-        is_heading = set(map(type, attributes)) == {str} and set(attributes) >= expected
-        if is_heading and all(_is_whole(row, attributes) for row in rows):
-            offer.withdrawn_until = 0
-            offer.row_bytes = len(text) / max(len(rows), context.memory.queue_count, 1)
-            return Table(attributes, rows, said or {})
-    return None
+    try:
+        attributes, rows = await off_loop(context.memory.queue_count, _parse, text, expected)
+    except (TypeError, ValueError):
+        return None
+    offer.withdrawn_until = 0
+    offer.row_bytes = len(text) / max(len(rows), context.memory.queue_count, 1)
+    return Table(attributes, rows, said or {})
 
 
-def _is_whole(row: tuple[Any, ...], attributes: tuple[str, ...]) -> bool:
-    return len(row) == len(attributes) and type(row[0]) is str
+def _parse(text: str, expected: set[str]) -> tuple[Row, list[Row]]:
+    heading, *rows = _ROWS.decode(text)
+    if set(map(type, heading)) != {str} or not set(heading) >= expected:
+        raise ValueError("the table lacks a column")
+    if not all(len(row) == len(heading) and type(row[0]) is str for row in rows):
+        raise ValueError("a row is cut or has no name")
+    return heading, rows

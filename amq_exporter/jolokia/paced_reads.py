@@ -22,6 +22,7 @@ from amq_exporter.jolokia.reads import (
     Search,
     Transport,
 )
+from amq_exporter.off_loop import off_loop
 
 # These are shares of a collector's time. Small pieces lose little when the time runs out, and an
 # unsplit read may take nearly all of it.
@@ -115,6 +116,9 @@ class PacedReads(Bulk):
         beans = await self.in_turn(request, listing.names, urgent=urgent)
         if listing.names and not beans:
             raise TimeoutError
+        return await off_loop(len(listing.names), self._swept, listing, beans)
+
+    def _swept(self, listing: Listing, beans: dict[str, Attributes | None]) -> Sweep:
         unread = [name for name in listing.names if name not in beans]
         answered = {name: bean for name, bean in beans.items() if bean}
         missed = len(answered) < len(beans) or listing.taken_at < self._began
@@ -130,26 +134,34 @@ class PacedReads(Bulk):
         """Reads the named beans and then the spare ones, for as long as there is time."""
         if not names and not spare:
             return {}
-        stopped_at, groups = self._pacing.stopped_at, {}
         # In a thread, because a name that is new has yet to be matched against the settings.
-        first = await asyncio.to_thread(lambda: set(filter(urgent, names))) if urgent else set()
-        for is_first, group in ((True, sorted(first)), (False, sorted(set(names) - first))):
-            key = request.pattern, len(request.attributes), is_first
-            start = bisect_right(group, stopped_at.get(key, ""))
-            groups[key] = group[start:] + group[:start]
+        groups = await asyncio.to_thread(self._in_order, request, names, urgent)
         order = [*chain(*groups.values()), *spare]
+        reads = await off_loop(len(order), lambda: [Read(n, request.attributes) for n in order])
         now = time.monotonic()
         self._until = max(self._until, now + _OVERTIME_SHARE * (self._deadline - now))
         answers: list[Any] = []
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(self._left() if self._until < math.inf else None):
-                await self._in_pieces([Read(name, request.attributes) for name in order], answers)
-        beans = dict(zip(order, answers, strict=False))
+                await self._in_pieces(reads, answers)
+        reached = len(answers)
         for key, group in groups.items():
-            reached = [name for name in group if name in beans]
-            if 0 < len(reached) < len(group):
-                stopped_at[key] = reached[-1]
-        return beans
+            if 0 < reached < len(group):
+                self._pacing.stopped_at[key] = group[reached - 1]
+            reached -= len(group)
+        return dict(zip(order, answers, strict=False))
+
+    def _in_order(
+        self, request: ReadAll, names: list[str], urgent: Urgent | None
+    ) -> dict[tuple[str, int, bool], list[str]]:
+        """The urgent names and the others, each going on from where the last read stopped."""
+        first, groups = set(filter(urgent, names) if urgent else ()), {}
+        others = [name for name in names if name not in first]
+        for is_first, group in ((True, sorted(first)), (False, sorted(others))):
+            key = request.pattern, len(request.attributes), is_first
+            start = bisect_right(group, self._pacing.stopped_at.get(key, ""))
+            groups[key] = group[start:] + group[:start]
+        return groups
 
     async def names(self, pattern: str) -> list[str]:
         return self._flag_if_old(await self._listing(pattern, None)).names

@@ -306,7 +306,7 @@ class Scrape(Section):
     # exporter keeps half a second of either for its reply.
     timeout: Annotated[Duration, Field(gt=0)] = 10
     # The most requests in flight to all brokers together, besides those for custom metrics.
-    max_requests: PositiveInt = 256
+    max_requests: PositiveInt = 1024
 
 
 UrlPatterns = Annotated[list[UrlPattern], BeforeValidator(one_or_many)]

@@ -4,9 +4,10 @@ import argparse
 import contextlib
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
-from tests.bench import fleet, plugin, prometheus, queues
+from tests.bench import fleet, plugin, prometheus, queues, scale
 from tests.lab.lab import RELEASES, Lab
 
 
@@ -39,9 +40,9 @@ def queue_rows(options):
         (options.artemis, options.artemis_queues, False),
         (options.artemis, options.artemis_plugin_queues, True),
     ):
-        for size in sizes:
+        for size, case in product(sizes, options.cases):
             with new_lab(release) as lab:
-                yield from queues.QueueBench(lab, size, options.rounds, with_plugin).rows()
+                yield queues.QueueBench(lab, size, options.rounds, with_plugin).row(case)
 
 
 def fleet_rows(options):
@@ -70,14 +71,16 @@ def parse_arguments():
     parser.add_argument("--release", choices=classic, default=classic[0])
     parser.add_argument("--artemis", choices=artemis, default=artemis[-1])
     for flag, default, meaning in (
-        ("--queues", [100, 1000, 10_000], "on Classic"),
+        ("--queues", [100, 10_000], "on Classic"),
         ("--plugin-queues", [10_000], "on Classic with the plugin"),
         ("--artemis-queues", [5000], "on Artemis"),
         ("--artemis-plugin-queues", [5000], "on Artemis with the plugin"),
-        ("--brokers", [1, 30, 200], "in a distant fleet"),
+        ("--brokers", [1, 30, 500], "in a distant fleet"),
+        ("--scale", [10_000, 100_000], "of queues on Classic, to compare with each other"),
     ):
         help_text = f"numbers {meaning}; none skips that part"
         parser.add_argument(flag, type=int, nargs="*", default=default, help=help_text)
+    parser.add_argument("--cases", nargs="+", choices=queues.CASES, default=[*queues.CASES])
     parser.add_argument(
         "--prometheus", type=int, default=10_000, help="queues in Prometheus; 0 skips that part"
     )
@@ -91,6 +94,7 @@ def parse_arguments():
 def main():
     options = parse_arguments()
     print_table(queues.COLUMNS, queue_rows(options))
+    print_table(scale.COLUMNS, scale.rows(partial(new_lab, options.release), options.scale))
     print_table(fleet.COLUMNS, fleet_rows(options))
     if options.prometheus:
         with tempfile.TemporaryDirectory(prefix="amq-bench-") as folder:

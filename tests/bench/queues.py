@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from statistics import median
 
 import yaml
 
@@ -11,16 +12,20 @@ from tests.lab.artemis import anycast_queues
 from tests.lab.jars import jars
 from tests.lab.processes import free_port
 
+# Users restart brokers and exporters, so the rounds just after a start are reported too.
+COLD_ROUNDS = slice(2, 7)
 # A broker that is scraped all day has long since compiled what a scrape runs. The other readers run
 # one hot loop and get there in a few rounds. The exporter's many small requests take longer.
-NEW_BROKER_ROUNDS, NEW_CASE_ROUNDS, NEW_BROKER_SCRAPES = 12, 2, 40
+WARMING_SCRAPES = 40
+# The share of the queues that get a message in each round, and whether clients are connected.
+CASES = {"5% busy": (0.05, False), "5% busy, with clients": (0.05, True), "all busy": (1, False)}
 COLUMNS = (
     "Broker",
     "Queues",
     "Case",
-    "Time against plain",
-    "Broker CPU against plain",
-    "Broker CPU against jmx_exporter",
+    "Time against plain: cold / warm",
+    "Broker CPU against plain: cold / warm",
+    "Broker CPU against jmx_exporter: cold / warm",
     "ms: exporter / plain / jmx_exporter",
     "Broker CPU ms: the same",
     "MB from the broker: the same",
@@ -67,7 +72,7 @@ class QueueBench:
     def __init__(self, lab, queues, rounds, plugin=False):
         self._lab, self._queues, self._rounds = lab, queues, rounds
         self._title = lab.release + (" with the plugin" if plugin else "")
-        self._warm_up_rounds, self._jmx_address = NEW_BROKER_ROUNDS, None
+        self._jmx_address = None
         names, java = [f"app.{number}" for number in range(queues)], ["-Xms4g", "-Xmx4g"]
         if lab.flavor == "artemis":
             self._broker = lab.new_broker(java_options=java)
@@ -87,17 +92,18 @@ class QueueBench:
         [agent] = jars("jmx-exporter").glob("*.jar")
         return f"-javaagent:{agent}={self._jmx_address}:{config}"
 
-    def rows(self):
-        yield self._case("5% busy", self._queues // 20)
-        if self._queues >= 1000:
-            with self._broker.consumer(f"app.{self._queues - 1}") as client:
-                for number in range(self._queues // 20):
-                    client.command("produce", name=f"app.{number}", kind="queue")
-                idle = range(self._queues // 20 + 1, self._queues)
-                for number in range(999):
-                    client.command("subscribe", name=f"app.{idle[number % len(idle)]}")
-                yield self._case("5% busy, with clients", self._queues // 20)
-        yield self._case("all busy", self._queues)
+    def row(self, name):
+        """Call it once, since a case begins with a broker that has never been read."""
+        share, with_clients = CASES[name]
+        busy = int(share * self._queues)
+        if with_clients:
+            client = self._broker.consumer(f"app.{self._queues - 1}")
+            for number in range(busy):
+                client.command("produce", name=f"app.{number}", kind="queue")
+            idle = range(busy + 1, self._queues)
+            for number in range(self._queues // 10 - 1):
+                client.command("subscribe", name=f"app.{idle[number % len(idle)]}")
+        return self._case(name, busy)
 
     def _case(self, name, busy):
         broker, exporter = self._broker, self._lab.exporter(self._broker)
@@ -110,23 +116,28 @@ class QueueBench:
         peer = Meter(lambda: fetch(f"http://{self._jmx_address}/metrics"), pids)
         others = [plain, peer] if self._jmx_address else [plain]
 
-        first_ms, received = None, []
-        for round_number in range(-self._warm_up_rounds, self._rounds):
-            self._producer.send(busy, persistent=False, each="app.%d")
-            # So that an idle queue's counters move while its depth is 0 at every scrape.
-            if busy < self._queues - 1:
-                broker.send(f"app.{busy}", persistent=False)
-                broker.purge(f"app.{busy}")
-            for meter in (ours, *others):
-                if round_number == 0:
-                    meter.forget()
-                meter.run()
-            first_ms = first_ms or ours.wall_ms
-            if round_number == 1 - NEW_BROKER_ROUNDS:
-                for _ in range(NEW_BROKER_SCRAPES):
-                    ours.read()
-            received.append(self._checked(ours.body, plain.body))
-        self._warm_up_rounds = NEW_CASE_ROUNDS
+        received = []
+
+        def play(rounds):
+            for _ in range(rounds):
+                self._producer.send(busy, persistent=False, each="app.%d")
+                # So that an idle queue's counters move while its depth is 0 at every scrape.
+                if busy < self._queues - 1:
+                    broker.send(f"app.{busy}", persistent=False)
+                    broker.purge(f"app.{busy}")
+                for meter in (ours, *others):
+                    meter.run()
+                received.append(self._checked(ours.body, plain.body))
+
+        play(COLD_ROUNDS.stop)
+        first_ms = ours.walls[0] * 1000
+        cold_wall = [median(meter.walls[COLD_ROUNDS]) for meter in (ours, plain)]
+        cold_cpu = [median(meter.cpu["broker"][COLD_ROUNDS]) for meter in (ours, *others)]
+        for _ in range(WARMING_SCRAPES):
+            ours.read()
+        for meter in (ours, *others):
+            meter.forget()
+        play(self._rounds)
         if peer.body and gzip.decompress(peer.body).count(b"\nqueue_QueueSize{") != self._queues:
             raise RuntimeError("jmx_exporter did not export every queue")
 
@@ -137,9 +148,9 @@ class QueueBench:
             self._title,
             f"{self._queues:,}",
             name,
-            f"{ours.wall_ms / plain.wall_ms:.2f}",
-            f"{cpu[0] / cpu[1]:.3f}",
-            f"{cpu[0] / cpu[2]:.3f}" if peer.body else "",
+            f"{cold_wall[0] / cold_wall[1]:.2f} / {ours.wall_ms / plain.wall_ms:.2f}",
+            f"{cold_cpu[0] / cold_cpu[1]:.3f} / {cpu[0] / cpu[1]:.3f}",
+            f"{cold_cpu[0] / cold_cpu[2]:.3f} / {cpu[0] / cpu[2]:.3f}" if peer.body else "",
             " / ".join(f"{meter.wall_ms:,.0f}" for meter in (ours, *others)),
             " / ".join(f"{each:,.0f}" for each in cpu),
             " / ".join(f"{size / 1e6:.2f}" for size in sizes),

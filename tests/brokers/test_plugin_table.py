@@ -61,7 +61,7 @@ async def test_a_table_that_is_too_large_is_left_to_the_beans(plugin, server, re
 
 
 async def test_no_table_is_asked_for_that_the_heap_cannot_spare(plugin, classic, exporter):
-    plugin["Queues"] += " " * 400_000
+    plugin["Queues"] += " " * 800_000
     assert [depths(await exporter.scrape()) for _ in range(3)][-1] == IN_TABLE
     classic.fill_heap(0.89, size=128 << 20)
 

@@ -64,7 +64,8 @@ class TwoPassRead(TwoPasses[Queue]):
             self.missed = found.missed
             self.unread, self.partly_read = len(found.unread), found.partly_read
             # Copies, because later collectors write to them.
-            queues = [structs.replace(queue) for queue in found.built.values()]
+            built = found.built.values()
+            queues = await off_loop(len(built), lambda: [structs.replace(each) for each in built])
             said, listed = found.own_count, len(found.listed)
         stated = count(said.get("TotalQueuesCount"))
         return queues, None if stated is None else max(stated - listed, 0)

@@ -1,0 +1,51 @@
+"""How a scrape's time and the exporter's memory grow with the number of queues."""
+
+from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms, whole_scrape
+
+COLUMNS = (
+    "Queues",
+    "Plugin",
+    "Scrape ms",
+    "Against the first size",
+    "Peak MB",
+    "Against the first size",
+    "Slowest health check ms",
+)
+WARM_UP_ROUNDS, ROUNDS = 2, 5
+
+
+def _measured(lab, broker, size, with_plugin):
+    exporter = lab.exporter(broker, flags=[] if with_plugin else ["--no-collector.plugin"])
+    meter, producer = Meter(lambda: fetch(f"{exporter.url}/metrics")), broker.producer()
+    for number in range(WARM_UP_ROUNDS + ROUNDS):
+        if number == WARM_UP_ROUNDS:
+            meter.forget()
+        producer.send(size // 20, persistent=False, each="app.%d")
+        meter.run()
+        if whole_scrape(meter.body).count("\nactivemq_queue_messages{") != size:
+            raise RuntimeError("a queue was not read")
+    health_ms = slowest_health_check_ms(exporter, scrapes=3)
+    megabytes = peak_megabytes(exporter.process.pid)
+    exporter.kill()
+    return meter.wall_ms, megabytes, health_ms
+
+
+def rows(new_lab, sizes):
+    first = {}
+    for size in sizes:
+        with new_lab() as lab:
+            broker = lab.new_broker(java_options=["-Xms4g", "-Xmx10g"])
+            broker.configure(plugins=broker.with_counters, memory="2 gb").start()
+            broker.create_queues([f"app.{number}" for number in range(size)])
+            for with_plugin in (False, True):
+                wall_ms, megabytes, health_ms = _measured(lab, broker, size, with_plugin)
+                first_ms, first_megabytes = first.setdefault(with_plugin, (wall_ms, megabytes))
+                yield (
+                    f"{size:,}",
+                    "yes" if with_plugin else "no",
+                    f"{wall_ms:,.0f}",
+                    f"{wall_ms / first_ms:.1f}",
+                    f"{megabytes:.0f}",
+                    f"{megabytes / first_megabytes:.1f}",
+                    f"{health_ms:.0f}",
+                )
