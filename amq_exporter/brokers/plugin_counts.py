@@ -10,6 +10,7 @@ from amq_exporter.brokers.plugin_tables import ASK_AGAIN_SECONDS, Presence, mbea
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Read
 from amq_exporter.jolokia.values import count
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Destination, Plugin, Queue, Snapshot
 
 Figures = Mapping[str, int]
@@ -44,7 +45,7 @@ async def read(context: BrokerContext, reads: PacedReads, snapshot: Snapshot) ->
         return None
     presence.found = True
     try:
-        context.plugin_report = _parse(text)
+        context.plugin_report = await off_loop(text.count("\n"), _parse, text)
     except ValueError:
         reads.note("the plugin's report is not in a format that this release knows")
         return None
@@ -70,11 +71,15 @@ def fill(destination: Destination, figures: Figures, no_losses: Figures) -> None
         destination.retry_age_seconds = clock.age(ms / 1000) if (ms := get("retry_ms")) else None
 
 
-def fill_dead_letters(context: BrokerContext, reads: PacedReads, snapshot: Snapshot) -> None:
+async def fill_dead_letters(context: BrokerContext, reads: PacedReads, snapshot: Snapshot) -> None:
     if (report := context.plugin_report) is None:
         # Any other source counts from another start, so a switch to it could look like a burst.
         reads.note("the plugin, which counts them, was not read")
-        return
+    else:
+        await off_loop(len(snapshot.queues), _fill_dead_letters, snapshot, report)
+
+
+def _fill_dead_letters(snapshot: Snapshot, report: Report) -> None:
     for topic in snapshot.topics:
         topic.dead_lettered = report.get(("topic", topic.name), {}).get("dead_lettered", 0)
     for queue in snapshot.queues:

@@ -127,7 +127,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         if queue.name in context.dead_letter_addresses:
             queue.dlq_bound = context.dead_letter_addresses[queue.name] is not None
     if plugin_counts.is_installed(context):
-        plugin_counts.fill_dead_letters(context, reads, snapshot)
+        await plugin_counts.fill_dead_letters(context, reads, snapshot)
     else:
         _estimate(context, snapshot)
 

@@ -5,6 +5,7 @@ from amq_exporter.brokers.artemis import queues, topics
 from amq_exporter.brokers.artemis.context import Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Snapshot
 
 _NO_LOSSES = {"refused": 0, "address_full": 0, "failed": 0}
@@ -25,6 +26,10 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         return
     moved.clear()
     moved.update(name for (_, name), figures in report.items() if "moved" in figures)
+    await off_loop(len(snapshot.queues) + len(snapshot.topics), _fill, snapshot, report)
+
+
+def _fill(snapshot: Snapshot, report: plugin_counts.Report) -> None:
     for queue in snapshot.queues:
         figures = report.get(("queue", queue.name), {})
         plugin_counts.fill(queue, figures, _NO_LOSSES)

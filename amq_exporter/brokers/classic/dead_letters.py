@@ -22,7 +22,7 @@ class _Advisories:
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     if plugin_counts.is_installed(context):
-        plugin_counts.fill_dead_letters(context, reads, snapshot)
+        await plugin_counts.fill_dead_letters(context, reads, snapshot)
         await expired.collect(context, reads, snapshot)
     else:
         await together(

@@ -5,6 +5,7 @@ from amq_exporter.brokers.classic import queues, topics
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia.paced_reads import PacedReads
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Destination, Snapshot
 
 _NO_QUEUE_LOSSES = {"refused": 0, "temp_full": 0, "failed": 0}
@@ -14,8 +15,11 @@ _NO_TOPIC_LOSSES = {"refused": 0, "failed": 0}
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
     report = await plugin_counts.read(context, reads, snapshot)
-    if report is None:
-        return
+    if report is not None:
+        await off_loop(len(snapshot.queues) + len(snapshot.topics), _fill, snapshot, report)
+
+
+def _fill(snapshot: Snapshot, report: plugin_counts.Report) -> None:
     for queue in snapshot.queues:
         figures = report.get(("queue", queue.name), {})
         plugin_counts.fill(queue, figures, _NO_QUEUE_LOSSES)
