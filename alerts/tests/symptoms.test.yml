@@ -12,15 +12,9 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 0x5 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: _ 1x4 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
+      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
         eval_time: 30m
-        exp_samples: [{labels: '{instance="a"}', value: 5}]
-      - expr: count(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
-        eval_time: 6m
-        exp_samples: [{labels: '{}', value: 1}]
-      - expr: count(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"})
-        eval_time: 7m
-        exp_samples: []
+        exp_samples: [{labels: '{instance="a"}', value: 6}]
 
   - name: a reload that changes a destination's labels leaves one page
     interval: 1m
@@ -58,9 +52,9 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 0x4 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x4 stale _x29 1x4 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
+      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
         eval_time: 55m
-        exp_samples: [{labels: '{instance="a"}', value: 40}]
+        exp_samples: [{labels: '{instance="a"}', value: 41}]
 
   - name: a new exporter ends a page as soon as it can tell
     interval: 1m
@@ -71,9 +65,9 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 0x4 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="a",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x4 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
+      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
         eval_time: 25m
-        exp_samples: [{labels: '{instance="a"}', value: 7}]
+        exp_samples: [{labels: '{instance="a"}', value: 8}]
 
   - name: a pod that is replaced pages once, until its successor sees the cure
     interval: 1m
@@ -89,9 +83,9 @@ tests:
       - {series: 'activemq_destination_paging_limit_symptoms{job="j",instance="b",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: _x12 0x9 stale}
       - {series: 'activemq_symptom_unresolved{job="j",instance="b",broker="b",member="m",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: _x10 1x11 stale}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
+      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
         eval_time: 35m
-        exp_samples: [{labels: '{instance="a"}', value: 22}]
+        exp_samples: [{labels: '{instance="a"}', value: 23}]
 
   - name: a page ends a quarter of an hour after its broker has left
     interval: 1m
@@ -121,9 +115,9 @@ tests:
       - {series: 'activemq_broker_judged{job="j",instance="b",broker="b",member="m",namespace="other"}', values: 0x30}
       - {series: 'activemq_symptom_unresolved{job="j",instance="b",broker="b",member="m",namespace="other",destination="q",alert="ActiveMQCriticalQueueFailing"}', values: 1x30}
     promql_expr_test:
-      - expr: sum by (instance) (count_over_time(activemq:symptom{alert="ActiveMQCriticalQueueFailing"}[1h]))
+      - expr: sum by (instance) (count_over_time(ALERTS{alertname="ActiveMQCriticalQueueFailing",alertstate="firing"}[1h]))
         eval_time: 30m
-        exp_samples: [{labels: '{instance="a"}', value: 5}]
+        exp_samples: [{labels: '{instance="a"}', value: 6}]
 
   - name: two failing queues are not many, and three are
     interval: 1m

@@ -52,9 +52,10 @@ def _is_matched_by_chance(queue: Queue, matcher: Matcher) -> bool:
         return True
     if not (queue.subscriber and queue.address) or queue.name == queue.address:
         return False
-    of_topic = matcher[queue.address].entries
-    own = (e for e in matcher[queue.name].entries if not any(e is each for each in of_topic))
-    return not any(entry.thresholds.model_fields_set & EXPECTATIONS for entry in own)
+    matched = matcher[queue.name]
+    own = matched.patterns - matcher[queue.address].patterns
+    expecting = (e for e in matched.entries if e.thresholds.model_fields_set & EXPECTATIONS)
+    return all(own.isdisjoint(entry.match) for entry in expecting)
 
 
 def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSettings:

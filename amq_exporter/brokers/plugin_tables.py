@@ -20,11 +20,14 @@ from amq_exporter.off_loop import off_loop
 
 # A plugin or a table that was not there is asked for again after so long.
 ASK_AGAIN_SECONDS = 300
-# The size that is assumed for a row, until a table has shown the real one.
-_ROW_BYTES = 150
+# Until a table has shown the size of a row, it is taken to lie between these.
+_ROW_BYTES = 130, 200
+# A table is one text, which costs the broker's heap far less than maps of the same size do. This
+# still keeps it under max_reply_bytes, since other replies are held to half of that.
+_LARGER_THAN_MAPS = 1.75
 
 Row = tuple[Any, ...]
-# No value is a list or an object, so that a row can be a dictionary's key.
+# A list of texts is decoded as a tuple, so that a whole row can be a dictionary's key.
 _VALUE: Any = str | int | float | bool | tuple[str, ...] | None
 _ROWS: msgspec.json.Decoder[list[Row]] = msgspec.json.Decoder(list[tuple[_VALUE, ...]])
 
@@ -32,7 +35,7 @@ _ROWS: msgspec.json.Decoder[list[Row]] = msgspec.json.Decoder(list[tuple[_VALUE,
 @dataclass
 class _Offer:
     withdrawn_until: float = 0
-    row_bytes: float = _ROW_BYTES
+    row_bytes: tuple[float, float] = _ROW_BYTES
 
 
 @dataclass
@@ -72,9 +75,10 @@ async def read(
     presence = context.memory.recall(Presence)
     offer = presence.tables[name]
     offered = presence.found and time.monotonic() >= offer.withdrawn_until
-    # A table is one text, which costs the broker's heap far less than maps of the same size do.
-    size = int(offer.row_bytes * context.memory.queue_count) // 2
-    if not (offered and context.settings.collects("plugin") and reads.has_room_for(size)):
+    if not (offered and context.settings.collects("plugin")):
+        return None
+    least, most = (context.memory.queue_count * each for each in offer.row_bytes)
+    if least > _LARGER_THAN_MAPS * reads.most_bytes or not reads.is_worth_a_try(most):
         return None
     # Set first, so that a table that is refused, late or unusable is not asked for every time.
     offer.withdrawn_until = time.monotonic() + ASK_AGAIN_SECONDS
@@ -96,7 +100,8 @@ async def read(
     except (TypeError, ValueError):
         return None
     offer.withdrawn_until = 0
-    offer.row_bytes = len(text) / max(len(rows), context.memory.queue_count, 1)
+    size = len(text) / max(len(rows), context.memory.queue_count, 1)
+    offer.row_bytes = size, size
     return Table(attributes, rows, said or {})
 
 

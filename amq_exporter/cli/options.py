@@ -67,7 +67,7 @@ OPTIONS = (
     Option("alerts.exempt", "exempt.all", "destinations that raise no alert", "REGEX", repeatable=True),
     Option("alerts.threshold", "thresholds", "override an alert threshold", "NAME=VALUE", repeatable=True, separator=","),
     Option("scrape.timeout", "scrape.timeout", "deadline when the scraper sends none (default: 10s)", "DURATION"),
-    Option("scrape.max-requests", "scrape.max_requests", "requests in flight to all brokers (default: 256)", "N"),
+    Option("scrape.max-requests", "scrape.max_requests", "requests in flight to all brokers (default: 1024)", "N"),
     Option("probe.allow", "probe.allow", "further targets that /probe may read", "URL", repeatable=True, separator=","),
     Option("web.listen-address", "web.listen_address", "where to serve (default: :19161)", "HOST:PORT"),
     Option("web.config.file", "web.config_file", "TLS and basic auth for our own port", "FILE"),

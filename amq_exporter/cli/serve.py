@@ -41,7 +41,7 @@ def run(arguments: Sequence[str]) -> int:
     # What start-up has loaded stays for good, so the garbage collector need not walk it.
     gc.freeze()
     # A scrape makes hardly any cycles, and at Python's default of 700 it would look for them often.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     asyncio.run(_serve(settings, partial(_load, flags, settings)))
     return 0
 

@@ -46,7 +46,7 @@ class Levels:
         is_clear = rise >= _SMALLEST_RISE and latest.lowest > _LEAST_FACTOR * max(start, earlier)
         # One jump with little before or after it is an application that has been started.
         # The start may lie across the end of a period, so the jump is measured over two.
-        is_clear &= rise - steepest >= _SMALLEST_RISE / 4
+        is_clear &= rise - steepest >= _SMALLEST_RISE / (2 if seconds > 3 * _PERIOD else 4)
         # Before a day has been seen, many hosts that each add a few are just a morning.
         is_spread = most_of_one_host is not None and 2 * most_of_one_host < rise
         if not is_clear or (is_spread and first * _PERIOD < _DAY and seconds < _DAY / 2):

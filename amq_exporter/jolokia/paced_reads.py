@@ -30,9 +30,10 @@ _PIECE_SHARE = 1 / 6
 _WHOLE_SHARE = 0.9
 # Once a collector's share is used up, its pieces may still take this much of the time that is left.
 _OVERTIME_SHARE = 0.6
-# A slow listing is reused for so many times as long as it took, which caps its cost at a twentieth.
+# A listing is slow if it takes more than this share of a collector's time, and more than this long.
 _SLOW_SHARE = 0.25
 _SLOW_SECONDS = 1.0
+# A slow listing is reused for so many times as long as it took, which caps its cost at a twentieth.
 _REUSE_FACTOR = 20
 
 
@@ -183,12 +184,12 @@ class PacedReads(Bulk):
 
     def is_quick(self, request: ReadAll) -> bool:
         """Whether the read would end in ample time with another read beside it."""
-        return self._pacing.allows(request) and self.has_room_for(2 * self._pacing.size(request))
+        size = 2 * self._pacing.size(request)
+        return size <= self.most_bytes and self.is_worth_a_try(size)
 
-    def has_room_for(self, size: int) -> bool:
-        """Whether to try for a reply of this size, which cannot be split."""
-        in_time = self._pacing.seconds(size, by_name=False) <= self.time_for_a_try()
-        return in_time and size <= self.most_bytes
+    def is_worth_a_try(self, size: float) -> bool:
+        """Whether a reply of this size, which cannot be split, would come in `time_for_a_try`."""
+        return self._pacing.seconds(int(size), by_name=False) <= self.time_for_a_try()
 
     def time_for_a_try(self) -> float:
         """The time for a shortcut, which leaves as much again for the ordinary way."""
@@ -258,7 +259,8 @@ class PacedReads(Bulk):
         return self._listed[pattern]
 
     def _keeps(self, task: asyncio.Task[Listing]) -> bool:
-        if _failed(task):
+        # On a small broker a listing is cheap, and what was slow is the link or this process.
+        if _failed(task) or not self._pacing.has_many_beans:
             return False
         listing = task.result()
         slow = listing.seconds > max(_SLOW_SHARE * self._allowed, _SLOW_SECONDS)

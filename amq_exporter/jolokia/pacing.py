@@ -72,6 +72,10 @@ class Pacing:
     def is_new(self) -> bool:
         return not self._matches
 
+    @property
+    def has_many_beans(self) -> bool:
+        return any(each.name_bytes >= SMALL_BYTES for each in self._matches.values())
+
     def note_speed(self, size: int, seconds: float, by_name: bool) -> None:
         if size >= SMALL_BYTES:
             self._speeds[by_name] = size / max(seconds, 1e-3)

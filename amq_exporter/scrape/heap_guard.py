@@ -11,6 +11,8 @@ _FULL_RATIO = 0.9
 _AMPLE_BYTES = 256 << 20
 # The agent holds a reply several times over, as maps and as text; the rest is the broker's.
 _HEAP_BYTES_PER_REPLY_BYTE = 50
+# This is what 150 MiB of free heap would allow.
+_WITH_UNKNOWN_HEAP = 3 << 20
 # Older figures are dropped, so that a broker whose heap cannot be read is not skipped for ever.
 _TRUSTED_SECONDS = 600
 
@@ -40,5 +42,5 @@ class HeapGuard:
     @property
     def most_reply_bytes(self) -> int:
         if self._free is None:
-            return MOST_BYTES
+            return _WITH_UNKNOWN_HEAP
         return min(max(self._free // _HEAP_BYTES_PER_REPLY_BYTE, SMALL_BYTES), MOST_BYTES)

@@ -141,15 +141,17 @@ def _record_and_choose(context: BrokerContext, snapshot: Snapshot, judge: Judge)
     settings, memory = context.settings, context.memory
     if snapshot.queues_read:
         memory.queue_count = len(snapshot.queues) + snapshot.omitted["deadline"]
-    judge.history.record(
-        snapshot,
-        clock.now(),
-        memory.attempts,
-        (memory, memory.restarts),
-        partial(wanted, settings),
-        (settings.include, settings.exclude),
-    )
-    Selection(settings, memory, judge.alerting).choose(snapshot)
+    try:
+        judge.history.record(
+            snapshot,
+            clock.now(),
+            memory.attempts,
+            (memory, memory.restarts),
+            partial(wanted, settings),
+            (settings.include, settings.exclude),
+        )
+    finally:
+        Selection(settings, memory, judge.alerting).choose(snapshot)
 
 
 def _settle_and_judge(context: BrokerContext, snapshot: Snapshot, judge: Judge) -> None:

@@ -3,11 +3,14 @@
 import asyncio
 import re
 import threading
+from functools import partial
 
 from tests.bench.measure import Meter, fetch, peak_megabytes, whole_scrape
 from tests.lab.processes import free_port
 
 DELAY = 0.3
+# That of the prometheus.yml that `assets` writes.
+TIMEOUT = 25
 QUEUES = 20
 WARM_UP_ROUNDS = 5
 COLUMNS = (
@@ -63,12 +66,10 @@ def rows(lab, sizes, rounds):
     for size in sizes:
         targets = [{"name": f"b{n}", "url": f"127.0.0.1:{proxy.port}"} for n in range(size)]
         exporter = lab.exporter(config={"brokers": targets})
-        meter = Meter(
-            lambda url=exporter.url: fetch(f"{url}/metrics"), {"own": exporter.process.pid}
-        )
+        scrape = partial(fetch, f"{exporter.url}/metrics", TIMEOUT)
+        meter = Meter(scrape, {"own": exporter.process.pid})
         for _ in range(WARM_UP_ROUNDS):
-            meter.run()
-        meter.forget()
+            whole_scrape(meter.read())
         for _ in range(rounds):
             meter.run()
             if len(re.findall(r"^activemq_up\{", whole_scrape(meter.body), re.M)) != size:

@@ -13,14 +13,11 @@ import psutil
 
 from tests.lab.exporter import http_get
 
-AS_PROMETHEUS = {"Accept-Encoding": "gzip", "X-Prometheus-Scrape-Timeout-Seconds": "120"}
 
-
-def fetch(url):
+def fetch(url, timeout=120):
     """The body as sent, so that unpacking it is not timed."""
-    with urllib.request.urlopen(
-        urllib.request.Request(url, None, AS_PROMETHEUS), None, 300
-    ) as reply:
+    headers = {"Accept-Encoding": "gzip", "X-Prometheus-Scrape-Timeout-Seconds": str(timeout)}
+    with urllib.request.urlopen(urllib.request.Request(url, None, headers), None, 300) as reply:
         return reply.read()
 
 

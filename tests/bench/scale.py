@@ -1,6 +1,11 @@
 """How a scrape's time and the exporter's memory grow with the number of queues."""
 
+import re
+import socket
+
+from tests.bench.fleet import small_broker
 from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms, whole_scrape
+from tests.lab.exporter import http_get
 
 COLUMNS = (
     "Queues",
@@ -30,6 +35,29 @@ def _measured(lab, broker, size, with_plugin):
     return meter.wall_ms, megabytes, health_ms
 
 
+def _check_neighbours(lab, large):
+    """A small broker is read in full beside a large one and one that never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        addresses = {
+            "large": large.address,
+            "silent": f"127.0.0.1:{silent.getsockname()[1]}",
+            "small": small_broker(lab).address,
+        }
+        exporter = lab.exporter(
+            config={"brokers": [{"name": name, "url": url} for name, url in addresses.items()]}
+        )
+        for _ in range(ROUNDS):
+            text = http_get(
+                f"{exporter.url}/metrics", {"X-Prometheus-Scrape-Timeout-Seconds": "10"}
+            )
+            states = re.findall(
+                r'^activemq_(?:up|\w+_success)\{broker="small".*\} (\d)$', text, re.M
+            )
+            if set(states) != {"1"}:
+                raise RuntimeError("the small broker was not read in full")
+    exporter.kill()
+
+
 def rows(new_lab, sizes):
     first = {}
     for size in sizes:
@@ -49,3 +77,4 @@ def rows(new_lab, sizes):
                     f"{megabytes / first_megabytes:.1f}",
                     f"{health_ms:.0f}",
                 )
+            _check_neighbours(lab, broker)

@@ -181,7 +181,7 @@ async def test_an_empty_wildcard_subscription_keeps_its_topics_settings(artemis,
 @pytest.mark.parametrize("start", range(1, 20))
 def test_an_application_that_starts_with_many_connections_is_no_leak(start):
     levels = Levels("connections")
-    numbers = [5 + min(max(minute - start, 0) * 25, 100) + minute // 10 for minute in range(120)]
+    numbers = [5 + min(max(minute - start, 0) * 25, 100) + minute // 10 for minute in range(240)]
 
     assert not any(levels.growth(60 * at, n, n).seconds for at, n in enumerate(numbers))
 
@@ -196,13 +196,14 @@ def test_a_steady_leak_is_found_once_it_is_large(per_hour, minutes):
     assert last > LONGEST_GROWTH
 
 
-async def test_one_read_in_the_middle_of_a_batch_does_not_make_a_subscriber_hung(classic, play):
+@pytest.mark.parametrize("at", [0, 1])
+async def test_one_read_in_the_middle_of_a_batch_does_not_make_a_subscriber_hung(classic, play, at):
     classic.topic("news")
     sizes = {"PrefetchSize": 100, "PendingQueueSize": 0, "DispatchedQueueSize": 7}
     bean = classic.durable("news", "app", "audit", Active=True, DequeueCounter=100, **sizes)
 
     def gathers(minute):
-        bean["DequeueCounter"] = 100 if minute < 1 else 123 if minute == 1 else 150
+        bean["DequeueCounter"] = 100 if minute < at else 123 if minute == at else 150
 
     _, began = await play(20, gathers, critical="news")
 
@@ -216,6 +217,11 @@ async def test_one_read_in_the_middle_of_a_batch_does_not_make_a_subscriber_hung
         ({"max_destinations": 1}, [], set()),
         ({}, [{"match": r".*\.audit", "owner": "ops"}], set()),
         ({}, [{"match": r".*\.audit", "thresholds": {"min_consumers": 3}}], {"news.audit"}),
+        (
+            {},
+            [{"match": ["news", "news.audit"], "thresholds": {"min_consumers": 2}}],
+            {"news.audit"},
+        ),
     ],
 )
 async def test_a_topics_minimum_of_consumers_is_not_each_subscriptions(

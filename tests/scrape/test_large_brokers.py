@@ -73,6 +73,21 @@ async def test_a_broker_with_time_for_few_requests_is_up_from_the_first_scrape(
         await asyncio.to_thread(wait_until, lambda: not exporter.source.traffic.in_flight, "quiet")
 
 
+async def test_a_small_brokers_listing_is_never_reused_however_long_it_took(
+    classic, exporter, monkeypatch
+):
+    monkeypatch.setattr(paced_reads, "_SLOW_SECONDS", 0)
+    monkeypatch.setattr(paced_reads, "_SLOW_SHARE", 0)
+    monkeypatch.setattr(paced_reads, "_REUSE_FACTOR", 10**6)
+    await scrape(exporter)
+    classic.topic("new")
+
+    snapshot = await scrape(exporter)
+
+    assert [topic.name for topic in snapshot.topics] == ["new"]
+    assert not any(snapshot.collectors.values())
+
+
 def fake_queues(fake):
     return [bean for bean in fake.beans.values() if "Paused" in bean]
 

@@ -142,7 +142,7 @@ def test_the_certificate_rotates(guarded, authority, tmp_path):
 
 
 def test_client_certificates(guarded, authority, tmp_path):
-    clients, never_read = Authority(tmp_path / "clients"), Authority(tmp_path / "never_read")
+    clients, strangers = Authority(tmp_path / "clients"), Authority(tmp_path / "never_read")
     exporter = guarded(
         tls_server_config={
             **authority.issue("127.0.0.1"),
@@ -152,7 +152,7 @@ def test_client_certificates(guarded, authority, tmp_path):
         }
     )
     prometheus = authority.client_context(clients.issue("prometheus.example"))
-    stranger = authority.client_context(never_read.issue("prometheus.example"))
+    stranger = authority.client_context(strangers.issue("prometheus.example"))
     assert depths(exporter.scrape(tls=prometheus)) == DEPTHS
     assert exporter.status(tls=authority.client_context(clients.issue("::1"))) == 200
     assert exporter.status(tls=authority.client_context(clients.issue("other.example"))) == 403
@@ -161,7 +161,7 @@ def test_client_certificates(guarded, authority, tmp_path):
 
     with contextlib.closing(connect(exporter.address, prometheus)) as kept:
         assert not ask(kept, "/metrics").will_close
-        never_read.file.replace(clients.file)
+        strangers.file.replace(clients.file)
         assert ask(kept, "/metrics").will_close
     assert [exporter.status(tls=client) for client in (prometheus, stranger)] == [None, 200]
 

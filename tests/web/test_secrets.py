@@ -1,4 +1,4 @@
-"""No password comes out, and never_read' text stays text."""
+"""No password comes out, and strangers' text stays text."""
 
 import json
 import socket
