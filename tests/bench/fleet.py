@@ -10,7 +10,7 @@ from tests.lab.processes import free_port
 
 DELAY = 0.3
 # That of the prometheus.yml that `assets` writes.
-TIMEOUT = 25
+TIMEOUT = 20
 QUEUES = 20
 WARM_UP_ROUNDS = 5
 COLUMNS = (

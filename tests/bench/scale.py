@@ -1,11 +1,11 @@
 """How a scrape's time and the exporter's memory grow with the number of queues."""
 
+import gzip
 import re
 import socket
 
 from tests.bench.fleet import small_broker
 from tests.bench.measure import Meter, fetch, peak_megabytes, slowest_health_check_ms, whole_scrape
-from tests.lab.exporter import http_get
 
 COLUMNS = (
     "Queues",
@@ -17,6 +17,7 @@ COLUMNS = (
     "Slowest health check ms",
 )
 WARM_UP_ROUNDS, ROUNDS = 2, 5
+_STATES_OF_SMALL = re.compile(r'^activemq_(?:up|\w+_success)\{broker="small".*\} (\d)$', re.M)
 
 
 def _measured(lab, broker, size, with_plugin):
@@ -47,13 +48,8 @@ def _check_neighbours(lab, large):
             config={"brokers": [{"name": name, "url": url} for name, url in addresses.items()]}
         )
         for _ in range(ROUNDS):
-            text = http_get(
-                f"{exporter.url}/metrics", {"X-Prometheus-Scrape-Timeout-Seconds": "10"}
-            )
-            states = re.findall(
-                r'^activemq_(?:up|\w+_success)\{broker="small".*\} (\d)$', text, re.M
-            )
-            if set(states) != {"1"}:
+            text = gzip.decompress(fetch(f"{exporter.url}/metrics", timeout=10)).decode()
+            if set(_STATES_OF_SMALL.findall(text)) != {"1"}:
                 raise RuntimeError("the small broker was not read in full")
     exporter.kill()
 
