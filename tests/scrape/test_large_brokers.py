@@ -88,6 +88,16 @@ async def test_a_small_brokers_listing_is_never_reused_however_long_it_took(
     assert not any(snapshot.collectors.values())
 
 
+async def test_a_critical_topic_is_read_before_the_others(classic, server, reader):
+    for number in range(100):
+        classic.topic(f"devices.{number}")
+
+    await scrape(reader(server.address, critical=r"devices\.77"))
+
+    read = [each["mbean"] for each in classic.requests if "Name=devices." in each["mbean"]]
+    assert "devices.77" in read[0]
+
+
 def fake_queues(fake):
     return [bean for bean in fake.beans.values() if "Paused" in bean]
 

@@ -13,6 +13,7 @@ from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.jolokia.reads import Attributes, Beans, Read, ReadAll
 from amq_exporter.jolokia.together import together
 from amq_exporter.jolokia.values import text, total
+from amq_exporter.off_loop import off_loop
 from amq_exporter.snapshot import Snapshot, TemporaryDestinations, Topic
 
 # Up to this many known topics are read beside the listing: a round trip less, but a larger reply.
@@ -32,9 +33,17 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
     real = [name for name in names if f"destinationName={ADVISORY_PREFIX}" not in name]
     last[:] = sorted(real) if len(real) <= _FEW_TOPICS else ()
     beans: dict[str, Attributes | None] = {name: early[name] for name in real if name in early}
-    beans |= await reads.in_turn(every, [name for name in real if name not in beans])
+    beans |= await reads.in_turn(
+        every,
+        [name for name in real if name not in beans],
+        urgent=lambda mbean: context.is_urgent(objectname.key(mbean, "destinationName")),
+    )
     if late := len(real) - len(beans):
         reads.note(f"no time to read {late:,} topics; they come first next time")
+    snapshot.topics = await off_loop(len(beans), _topics, context, beans)
+
+
+def _topics(context: Context, beans: dict[str, Attributes | None]) -> list[Topic]:
     topics = (
         Topic(
             text(bean.get("Name")) or objectname.key(mbean, "destinationName"),
@@ -43,7 +52,7 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
         for mbean, bean in beans.items()
         if bean
     )
-    snapshot.topics = list({topic.name: topic for topic in topics}.values())
+    return list({topic.name: topic for topic in topics}.values())
 
 
 async def _list_and_read(
