@@ -48,18 +48,19 @@ def about_whose(queue: Queue, facts: list[Fact]) -> list[Fact]:
 def _headline(queue: Queue) -> Fact:
     progress = queue.progress or _NO_PROGRESS
     retrying = progress.retrying_seconds, queue.retry_age_seconds, queue.stuck_consumer_age_seconds
-    hung = "hung" if queue.subscriber and queue.consumers == 1 else "all consumers hung"
+    # The title has already named a subscriber, which needs no other subject.
+    who = "" if queue.subscriber and queue.consumers == 1 else "consumers "
     words, seconds = {
         Cause.NO_CONSUMER: ("no consumer", progress.unattended_seconds),
         Cause.ONE_STUCK: ("one consumer stuck", queue.stuck_consumer_age_seconds),
-        Cause.ALL_HUNG: (hung, progress.all_stuck_seconds),
+        Cause.ALL_HUNG: (f"all {who}hung" if who else "hung", progress.all_stuck_seconds),
         Cause.RETRYING: ("retrying", next(filter(None, retrying), None)),
-        Cause.HUNG_OR_RETRYING: ("consumers hung or retrying", progress.still_seconds),
+        Cause.HUNG_OR_RETRYING: (f"{who}hung or retrying", progress.still_seconds),
         Cause.UNWANTED: (
             "messages taken by no consumer",
             progress.unclaimed_seconds or progress.still_seconds,
         ),
-        Cause.TOO_SLOW: ("consumers too slow", None),
+        Cause.TOO_SLOW: (f"{who}too slow", None),
         Cause.PAUSED: ("paused", progress.still_seconds),
         Cause.IN_DOUBT: ("held by an in-doubt transaction", None),
         Cause.LINK: ("not forwarded", queue.stuck_consumer_age_seconds or progress.still_seconds),
