@@ -25,11 +25,7 @@ _ROW_BYTES = 130, 200
 # A table is one text, which costs the broker's heap far less than maps of the same size do. This
 # still keeps it under max_reply_bytes, since other replies are held to half of that.
 _LARGER_THAN_MAPS = 1.75
-
-Row = tuple[Any, ...]
-# A list of texts is decoded as a tuple, so that a whole row can be a dictionary's key.
-_VALUE: Any = str | int | float | bool | tuple[str, ...] | None
-_ROWS: msgspec.json.Decoder[list[Row]] = msgspec.json.Decoder(list[tuple[_VALUE, ...]])
+_ROW = msgspec.json.Decoder(list[Any])
 
 
 @dataclass
@@ -48,13 +44,14 @@ class Presence:
 
 
 class Table(NamedTuple):
-    attributes: tuple[str, ...]
-    rows: list[Row]
+    attributes: list[str]
+    # Each row stays JSON, which takes little memory and shows quickly whether it has changed.
+    rows: list[bytes]
     # The broker's own count of these beans, if it was the same before and after the read.
     own_count: Attributes
 
-    def bean(self, row: Row) -> Attributes:
-        return dict(zip(self.attributes, row, strict=True))
+    def bean(self, row: bytes) -> Attributes:
+        return dict(zip(self.attributes, _ROW.decode(row), strict=True))
 
     def beans(self) -> Iterator[Attributes]:
         return map(self.bean, self.rows)
@@ -105,10 +102,11 @@ async def read(
     return Table(attributes, rows, said or {})
 
 
-def _parse(text: str, expected: set[str]) -> tuple[Row, list[Row]]:
-    heading, *rows = _ROWS.decode(text)
-    if set(map(type, heading)) != {str} or not set(heading) >= expected:
+def _parse(text: str, expected: set[str]) -> tuple[list[str], list[bytes]]:
+    first, *rows = [bytes(row) for row in msgspec.json.decode(text, type=list[msgspec.Raw])]
+    heading = msgspec.json.decode(first, type=list[str])
+    if not set(heading) >= expected:
         raise ValueError("the table lacks a column")
-    if not all(len(row) == len(heading) and type(row[0]) is str for row in rows):
+    if not all(len(row) == len(heading) and type(row[0]) is str for row in map(_ROW.decode, rows)):
         raise ValueError("a row is cut or has no name")
     return heading, rows

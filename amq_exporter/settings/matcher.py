@@ -26,22 +26,22 @@ class Matched:
     """Names that match the same patterns share one of these."""
 
     patterns: frozenset[Pattern]
-    # Whether it passes `include` and `exclude`.
+    # Whether the name passes `include` and `exclude`.
     wanted: bool
     dlq: bool
     options: DestinationOptions
-    # Those of `options` that are set.
+    # The thresholds of `options` that are set.
     thresholds: dict[str, float]
-    # The user's own for its alerts, the runbook's link among them.
+    # The labels that the user has set for its alerts, the runbook's link among them.
     labels: dict[str, str]
     # Whether a threshold says how much traffic or how many consumers it must have.
     has_expectations: bool
-    # Those that apply, the one that wins first.
+    # The entries that apply, the one that wins first.
     entries: Sequence[DestinationSettings]
 
 
 class Matcher(dict[str, Matched]):
-    """Look a name up in it. Threads share it without a lock: a race only repeats a match."""
+    """Gives a `Matched` for any name. Threads need no lock, as a race only repeats a match."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ class Matcher(dict[str, Matched]):
         """How many of a broker's destinations each watched pattern matches."""
         self._present |= names
         counts = dict.fromkeys(self.watched, 0)
-        for matched, number in Counter(map(self.__getitem__, names)).items():
+        for matched, number in Counter(self[name] for name in names).items():
             for pattern in matched.patterns:
                 if pattern in counts and matched.wanted:
                     counts[pattern] += number

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.classic.context import Context
-from amq_exporter.brokers.plugin_tables import Row, Table
+from amq_exporter.brokers.plugin_tables import Table
 from amq_exporter.brokers.selection import wanted
 from amq_exporter.brokers.two_passes import Cache, TwoPasses
 from amq_exporter.jolokia import objectname
@@ -28,7 +28,7 @@ _RECENT = {"DuplicateFromStoreCount"}
 @dataclass
 class _Cache(Cache[Queue]):
     # The empty queues of the plugin's last table, by their row. Most rows come again unchanged.
-    of_rows: dict[Row, Queue] = field(default_factory=dict)
+    of_rows: dict[bytes, Queue] = field(default_factory=dict)
 
 
 class TwoPassRead(TwoPasses[Queue]):
