@@ -259,3 +259,19 @@ async def test_a_topic_has_a_rate_of_arrivals_from_its_second_read(classic, play
     assert {topic.enqueued_per_second for topic in first.topics} == {None}
     rates = {topic.name: topic.enqueued_per_second for topic in later.topics}
     assert rates == {"news": pytest.approx(2, rel=0.05), "idle": 0}
+
+
+async def test_a_virtual_topics_queue_that_the_filter_admits_stays_exact_on_a_large_broker(
+    classic, play
+):
+    classic.topic("VirtualTopic.news")
+    bean = classic.queue("Consumer.app.VirtualTopic.news")
+    for number in range(250):
+        classic.queue(f"other.{number}")
+
+    def grows(_):
+        bean["QueueSize"] = bean["EnqueueCount"] = bean["EnqueueCount"] + 1
+
+    snapshot, _ = await play(2, grows, include=r"VirtualTopic\..*")
+
+    assert [queue.messages for queue in snapshot.queues] == [4]
