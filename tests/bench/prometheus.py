@@ -155,8 +155,8 @@ def measure(cases, minutes):
     ]
 
 
-def rows(folder, queues=10_000, minutes=4):
-    """`minutes` is even, so that it holds each group of rules equally often."""
+def rows(folder, queues=10_000, minutes=10):
+    """`minutes` holds each group of rules equally often, and several garbage collections."""
     failing = queues // 10
     estates = {
         f"{failing:,} queues alerting": (failing, False),
