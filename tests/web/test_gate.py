@@ -142,7 +142,7 @@ def test_the_certificate_rotates(guarded, authority, tmp_path):
 
 
 def test_client_certificates(guarded, authority, tmp_path):
-    clients, strangers = Authority(tmp_path / "clients"), Authority(tmp_path / "never_read")
+    clients, strangers = Authority(tmp_path / "clients"), Authority(tmp_path / "strangers")
     exporter = guarded(
         tls_server_config={
             **authority.issue("127.0.0.1"),
