@@ -22,8 +22,8 @@ from amq_exporter.off_loop import off_loop
 ASK_AGAIN_SECONDS = 300
 # Until a table has shown the size of a row, it is taken to lie between these.
 _ROW_BYTES = 130, 200
-# A table is one text, which costs the broker's heap far less than maps of the same size do. This
-# still keeps it under max_reply_bytes, since other replies are held to half of that.
+# A table is one text, which costs the broker's heap far less than maps of the same size do. So it
+# may be this much larger than other replies, which are held to half of max_reply_bytes.
 _LARGER_THAN_MAPS = 1.75
 _ROW = msgspec.json.Decoder(list[Any])
 
@@ -89,12 +89,14 @@ async def read(
         if error.reason is not Reason.REPLY_TOO_LARGE:
             offer.withdrawn_until = 0
             raise
+        size = 2 * reads.most_bytes / max(context.memory.queue_count, 1)
+        offer.row_bytes = size, size
         return None
     text = (answers[len(around)] or {}).get(name, "")
     said = answers[0] if own_count and answers[0] == answers[-1] else None
     try:
         attributes, rows = await off_loop(context.memory.queue_count, _parse, text, expected)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError, msgspec.DecodeError):
         return None
     offer.withdrawn_until = 0
     size = len(text) / max(len(rows), context.memory.queue_count, 1)

@@ -13,15 +13,19 @@ _VIRTUAL_TOPIC_QUEUE = re.compile(r"Consumer\.[^.]+\.(VirtualTopic\..+)", re.DOT
 _MOST_TRIED = 200
 
 
+def virtual_topic_of(queue: str) -> str | None:
+    found = _VIRTUAL_TOPIC_QUEUE.fullmatch(queue)
+    return found[1] if found else None
+
+
 def note_topics(snapshot: Snapshot, matcher: Matcher) -> None:
     """Marks virtual topics' queues, and finds the topic whose settings each wildcard takes."""
     wildcards = []
     for queue in snapshot.backlogs:
         if queue.dlq:
             queue.subscriber = None
-        elif queue.name.startswith("Consumer.") and not queue.address:
-            found = _VIRTUAL_TOPIC_QUEUE.fullmatch(queue.name)
-            queue.subscriber = Subscriber(found[1], None, queue.name) if found else queue.subscriber
+        elif not queue.address and (topic := virtual_topic_of(queue.name)):
+            queue.subscriber = Subscriber(topic, None, queue.name)
         if not (each := queue.subscriber):
             continue
         if queue.is_queue and matcher[each.topic].wanted:

@@ -92,8 +92,8 @@ class TwoPasses(ABC, Generic[Built]):
     def partly(self, built: Built, narrow: Attributes) -> Attributes | None:
         """What to give of a bean that has changed when there is no time to read it, if anything."""
 
-    def is_excluded(self, built: Built) -> bool:
-        """Whether the filters leave the bean out, so that it need not be read in full again."""
+    def is_excluded(self, built: Built, bean: Attributes) -> bool:
+        """Whether the bean need never be read in full again."""
         return False
 
     def is_urgent(self, name: str, built: Built | None) -> bool:
@@ -179,8 +179,7 @@ class TwoPasses(ABC, Generic[Built]):
         due, idle = [], []
         for name, bean in beans.items():
             known = self._cache.known.get(name)
-            # A subscriber's queue is let in only after the first scrape has shown whose it is.
-            if known and known.excluded and self.is_excluded(known.built):
+            if known and known.excluded:
                 continue
             unchanged = known and known.signature and known.signature == self._signature(bean)
             fresh = known and known.read_at > now - self._max_age
@@ -232,5 +231,4 @@ class TwoPasses(ABC, Generic[Built]):
         built = self.build(name, bean)
         at_rest = self.is_at_rest(built, bean, before.built if before else None)
         signature = self._signature(bean) if at_rest else None
-        # Without its own name, a bean has only the encoded one, which the filters may misjudge.
-        return _Known(built, signature, now, "Name" in bean and self.is_excluded(built))
+        return _Known(built, signature, now, self.is_excluded(built, bean))

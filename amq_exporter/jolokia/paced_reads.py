@@ -259,11 +259,12 @@ class PacedReads(Bulk):
         return self._listed[pattern]
 
     def _keeps(self, task: asyncio.Task[Listing]) -> bool:
-        # On a small broker a listing is cheap, and what was slow is the link or this process.
-        if _failed(task) or not self._pacing.has_many_beans:
+        if _failed(task):
             return False
         listing = task.result()
-        slow = listing.seconds > max(_SLOW_SHARE * self._allowed, _SLOW_SECONDS)
+        # On a small broker it is the link or this process that is slow, and reuse saves nothing.
+        share = _SLOW_SHARE if self._pacing.has_many_beans else 1
+        slow = listing.seconds > max(share * self._allowed, _SLOW_SECONDS)
         return slow and time.monotonic() - listing.taken_at < _REUSE_FACTOR * listing.seconds
 
     async def _list(self, pattern: str, own_count: Read | None) -> Listing:

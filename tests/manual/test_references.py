@@ -19,6 +19,7 @@ WORDS = {each.name: len(GENERATED.sub("", each.read_text()).split()) for each in
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
 def test_the_generated_tables_are_current(file):
     assert file.read_text() == current(file.read_text()), "run make generate"
+    assert file.read_text().count("<!--") == 2 * len(GENERATED.findall(file.read_text()))
 
 
 def test_every_option_and_header_is_among_the_settings():

@@ -73,7 +73,7 @@ async def test_a_broker_with_time_for_few_requests_is_up_from_the_first_scrape(
         await asyncio.to_thread(wait_until, lambda: not exporter.source.traffic.in_flight, "quiet")
 
 
-async def test_a_small_brokers_listing_is_never_reused_however_long_it_took(
+async def test_a_small_brokers_listing_is_not_reused_if_it_came_in_time(
     classic, exporter, monkeypatch
 ):
     monkeypatch.setattr(paced_reads, "_SLOW_SECONDS", 0)

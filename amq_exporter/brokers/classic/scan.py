@@ -11,7 +11,7 @@ from msgspec import structs
 from amq_exporter.brokers import plugin_tables
 from amq_exporter.brokers.classic.context import Context
 from amq_exporter.brokers.plugin_tables import Table
-from amq_exporter.brokers.selection import wanted
+from amq_exporter.brokers.subscribers import virtual_topic_of
 from amq_exporter.brokers.two_passes import Cache, TwoPasses
 from amq_exporter.jolokia import objectname
 from amq_exporter.jolokia.paced_reads import PacedReads
@@ -63,18 +63,12 @@ class TwoPassRead(TwoPasses[Queue]):
             found = await self.find(reads, own_count)
             self.missed = found.missed
             self.unread, self.partly_read = len(found.unread), found.partly_read
-            queues = await off_loop(len(found.built), self._of_cache, found.built)
+            # Copies, because later collectors write to them.
+            built = found.built.values()
+            queues = await off_loop(len(built), lambda: [structs.replace(each) for each in built])
             said, listed = found.own_count, len(found.listed)
         stated = count(said.get("TotalQueuesCount"))
         return queues, None if stated is None else max(stated - listed, 0)
-
-    def _of_cache(self, built: dict[str, Queue]) -> list[Queue]:
-        """Later collectors write to the queues, so those that may serve again are copied."""
-        known = self._cache.known
-        return [
-            structs.replace(queue) if known[name].signature else queue
-            for name, queue in built.items()
-        ]
 
     def _of_table(self, table: Table) -> list[Queue]:
         cache, queues = self._context.memory.recall(_Cache), []
@@ -97,8 +91,11 @@ class TwoPassRead(TwoPasses[Queue]):
     def partly(self, built: Queue, narrow: Attributes) -> Attributes:
         return {"Name": built.name, "DLQ": built.dlq} | narrow
 
-    def is_excluded(self, built: Queue) -> bool:
-        return not wanted(self._context.settings, built.name)
+    def is_excluded(self, built: Queue, bean: Attributes) -> bool:
+        matcher = self._context.settings.matcher
+        if (topic := virtual_topic_of(built.name)) and matcher[topic].wanted:
+            matcher.include(built.name)
+        return "Name" in bean and not matcher[built.name].wanted
 
     def is_urgent(self, name: str, built: Queue | None) -> bool:
         if built:
