@@ -18,7 +18,7 @@ LESSER = {"ActiveMQSpillOnset", "ActiveMQTempStoreHigh"}
 def shortened(text):
     return re.sub(
         r"(?<=[\[ ])(\d+)([smhd])(?=[\]\s])",
-        lambda found: f"{int(found[1]) * SECONDS[found[2]] // SPEED}s",
+        lambda found: f"{1000 * int(found[1]) * SECONDS[found[2]] // SPEED}ms",
         text,
     )
 

@@ -69,7 +69,7 @@ def test_threads_that_are_deadlocked(lab, plugin):
 def test_connections_that_leak_and_those_that_come_and_go(lab, broker, exporter):
     watch = lab.watch(exporter, history=0)
     leaked = [broker.producer("orders") for _ in range(10)]
-    for step in range(100):
+    for step in range(120):
         broker.producer("orders").close()
         if step >= 40:
             leaked += [broker.producer(kind="temporary", name="") for _ in range(2)]
