@@ -22,6 +22,8 @@ from amq_exporter.off_loop import off_loop
 ASK_AGAIN_SECONDS = 300
 # Until a table has shown the size of a row, it is taken to lie between these.
 _ROW_BYTES = 130, 200
+# Refused tables raise that estimate no further, so that a broker with fewer queues is asked again.
+_LARGEST_ROW = 1000
 # A table is one text, which costs the broker's heap far less than maps of the same size do. So it
 # may be this much larger than other replies, which are held to half of max_reply_bytes.
 _LARGER_THAN_MAPS = 1.75
@@ -89,8 +91,8 @@ async def read(
         if error.reason is not Reason.REPLY_TOO_LARGE:
             offer.withdrawn_until = 0
             raise
-        size = 2 * reads.most_bytes / max(context.memory.queue_count, 1)
-        offer.row_bytes = size, size
+        # Rows are larger than assumed, unless the queues have multiplied since they were counted.
+        offer.row_bytes = (min(2 * offer.row_bytes[0], _LARGEST_ROW),) * 2
         return None
     text = (answers[len(around)] or {}).get(name, "")
     said = answers[0] if own_count and answers[0] == answers[-1] else None

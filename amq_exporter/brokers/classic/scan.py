@@ -93,7 +93,7 @@ class TwoPassRead(TwoPasses[Queue]):
 
     def is_excluded(self, built: Queue, bean: Attributes) -> bool:
         matcher = self._context.settings.matcher
-        if (topic := virtual_topic_of(built.name)) and matcher[topic].wanted:
+        if not built.dlq and (topic := virtual_topic_of(built.name)) and matcher[topic].wanted:
             matcher.include(built.name)
         return "Name" in bean and not matcher[built.name].wanted
 
