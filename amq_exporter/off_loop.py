@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-# Work on fewer destinations takes a few milliseconds, and a thread would add a tenth to it.
+# A busy queue takes about 60 microseconds, so work on fewer holds the loop for at most 12 ms.
 MANY = 200
 
 Arguments = ParamSpec("Arguments")

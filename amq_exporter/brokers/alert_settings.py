@@ -13,7 +13,7 @@ from amq_exporter.snapshot import AlertSettings, Queue, Snapshot
 async def match_destinations(settings: BrokerSettings, snapshot: Snapshot) -> None:
     """Matches the names that are new in a thread, so that later lookups cannot hold others up."""
     matcher, size = settings.matcher, len(snapshot.queues) + len(snapshot.topics)
-    names = await off_loop(size, _names_with_settings, snapshot)
+    names = await off_loop(size, _names_to_match, snapshot)
     # A name that is new has to be matched against every pattern.
     is_quick = size < MANY and matcher.keys() >= names
     counts = matcher.count(names) if is_quick else await asyncio.to_thread(matcher.count, names)
@@ -77,7 +77,7 @@ def alert_settings(settings: BrokerSettings, snapshot: Snapshot) -> AlertSetting
     return said
 
 
-def _names_with_settings(snapshot: Snapshot) -> set[str]:
+def _names_to_match(snapshot: Snapshot) -> set[str]:
     names = _names(snapshot)
     names.update(each.name for each in snapshot.durable_subscriptions)
     return names | {each.name for each in snapshot.other_backlogs if each.link}

@@ -43,7 +43,7 @@ def run(arguments: Sequence[str]) -> int:
     gc.freeze()
     # A scrape makes hardly any cycles, and at Python's default of 700 it would look for them often.
     gc.set_threshold(100_000)
-    # While a thread works on a large broker, the event loop waits so long after each system call.
+    # After each system call, the event loop waits this long for a busy thread to release the GIL.
     sys.setswitchinterval(0.001)
     asyncio.run(_serve(settings, partial(_load, flags, settings)))
     return 0

@@ -262,7 +262,7 @@ class PacedReads(Bulk):
         if _failed(task):
             return False
         listing = task.result()
-        # On a small broker it is the link or this process that is slow, and reuse saves nothing.
+        # A small broker's listing is cheap, so it is reused only if it outlasted the collector.
         share = _SLOW_SHARE if self._pacing.has_many_beans else 1
         slow = listing.seconds > max(share * self._allowed, _SLOW_SECONDS)
         return slow and time.monotonic() - listing.taken_at < _REUSE_FACTOR * listing.seconds

@@ -60,10 +60,10 @@ class Subscribers(dict[str, _Seen]):
             return False
         is_new, seen = mbean not in self, self.setdefault(mbean, _Seen(depth, acknowledged))
         batch = _batch(bean) or 1
-        is_between_batches = bool(acknowledged % batch)
-        was_between_batches = not is_new and bool(seen.acknowledged % batch)
-        seen.acknowledges_singly |= is_between_batches and was_between_batches
-        is_batched = acknowledged and not (is_between_batches or seen.acknowledges_singly)
+        is_mid_batch = bool(acknowledged % batch)
+        was_mid_batch = not is_new and bool(seen.acknowledged % batch)
+        seen.acknowledges_singly |= is_mid_batch and was_mid_batch
+        is_batched = acknowledged and not (is_mid_batch or seen.acknowledges_singly)
         if is_batched and _may_hold_a_batch(bean):
             depth = 0
         if is_new:
