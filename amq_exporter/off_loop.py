@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-# A busy queue takes about 60 microseconds, so work on fewer holds the loop for at most 12 ms.
+# A busy queue takes about 60 microseconds, so work on fewer holds the loop for about 12 ms.
 MANY = 200
 
 Arguments = ParamSpec("Arguments")
