@@ -195,9 +195,11 @@ class History:
         known = snapshot.known_consumers
         dlq_has_received = False
         for queue in sorted(queues, key=attrgetter("dlq"), reverse=True):
+            past = pasts.get(queue.name)
+            if past and not no_room and past.record_if_still_idle(queue, self.now):
+                continue
             consumers = None if known is None else known.get(queue.name, ())
             counts = _counts_of_queue(queue, consumers)
-            past = pasts.get(queue.name)
             if past and past.broker_id not in (None, queue.broker_id) and queue.broker_id:
                 past.counts, past.watch = ZERO, None
             if not past and queue.dead_lettered and not dlq_has_received:
@@ -210,6 +212,7 @@ class History:
             if queue.dlq_bound and past.counts.dropped is not None:
                 past.forget("dropped")
             _give_recent_figures(queue, past, self.now)
+            past.idle_queue = None if past.readings else queue
             dlq_has_received = dlq_has_received or "received" in past.runs
             if queue.messages == 0 or queue.dlq or queue.keeps_messages:
                 past.watch = None

@@ -4,10 +4,13 @@ from itertools import compress
 from operator import add, itemgetter, ne
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from amq_exporter.history.habits import Flow, UsualRetries
 from amq_exporter.history.progress import Watch
 from amq_exporter.history.readings import KEPT_SECONDS, Reading, Readings, as_reading
 from amq_exporter.history.runs import Run
+from amq_exporter.snapshot import Queue
 
 
 class Counts(NamedTuple):
@@ -48,36 +51,36 @@ _of_events = itemgetter(*(place for _, place in _EVENT_PLACES))
 _REDISPATCHED = Counts._fields.index("redispatched")
 
 
-class Past:
+class Past(Struct, eq=False, gc=False):
     """An idle destination has no readings, so that ten thousand of them cost little."""
 
-    __slots__ = (
-        *("began", "broker_id", "changed_at", "counts", "flow", "learned_at", "no_room_since"),
-        *("counted_at", "readings", "runs", "seen_at", "usual_retries", "watch"),
-        *("consumers", "inflight", "new_arrivals"),
-    )
+    counts: Counts
+    # Nothing is known of the time before this, so a state that is as old may be older.
+    began: float
+    seen_at: float
+    changed_at: float = 0
+    learned_at: float = 0
+    # When its counters were last read. A scrape that runs out of time may read only its depth.
+    counted_at: float = 0
+    # These are kept from the last read, since the cap may leave the destination out.
+    consumers: int | None = None
+    inflight: int = 0
+    # The messages that arrived between the last two reads.
+    new_arrivals: int = 0
+    broker_id: int | None = None
+    readings: Readings | None = None
+    runs: dict[str, Run] = {}
+    flow: Flow | None = None
+    usual_retries: UsualRetries | None = None
+    # For a queue, while every read finds messages in it.
+    watch: Watch | None = None
+    # Since when producers have had no room, and nothing has arrived.
+    no_room_since: float | None = None
+    # The queue as it was last read, if it has no readings.
+    idle_queue: Queue | None = None
 
-    def __init__(self, counts: Counts, began: float, seen_at: float) -> None:
-        self.counts = counts
-        # Nothing is known of the time before this, so a state that is as old may be older.
-        self.began = began
-        self.seen_at = self.changed_at = self.learned_at = seen_at
-        # When its counters were last read. A scrape that runs out of time may read only its depth.
-        self.counted_at = 0.0
-        # These are kept from the last read, since the cap may leave the destination out.
-        self.consumers: int | None = None
-        self.inflight = 0
-        # The messages that arrived between the last two reads.
-        self.new_arrivals = 0
-        self.broker_id: int | None = None
-        self.readings: Readings | None = None
-        self.runs: dict[str, Run] = {}
-        self.flow: Flow | None = None
-        self.usual_retries: UsualRetries | None = None
-        # For a queue, while every read finds messages in it.
-        self.watch: Watch | None = None
-        # Since when producers have had no room, and nothing has arrived.
-        self.no_room_since: float | None = None
+    def __post_init__(self) -> None:
+        self.changed_at = self.learned_at = self.seen_at
 
     @property
     def has_failed(self) -> bool:
@@ -86,7 +89,7 @@ class Past:
     def restart(self, counts: Counts, now: float) -> None:
         """After the broker's restart, habits and runs stay, and waits are timed from now."""
         self.counts, self.began = counts, now
-        self.watch = self.no_room_since = self.broker_id = None
+        self.watch = self.no_room_since = self.broker_id = self.idle_queue = None
         for run in self.runs.values():
             run.skip_to(now)
 
@@ -96,8 +99,19 @@ class Past:
         self.runs.pop(event, None)
 
     def keep_only_counts(self) -> None:
-        self.readings = self.flow = self.usual_retries = self.watch = None
+        self.readings = self.flow = self.usual_retries = self.watch = self.idle_queue = None
         self.runs.clear()
+
+    def record_if_still_idle(self, queue: Queue, now: float) -> bool:
+        """Most of a large broker's queues are idle, and comparing is quicker than recording."""
+        if self.idle_queue is None:
+            return False
+        # The earlier queue was given these rates. If this one differs, they are worked out anew.
+        queue.enqueued_per_second = queue.dequeued_per_second = 0
+        if queue != self.idle_queue:
+            return False
+        self.idle_queue, self.seen_at, self.counted_at = queue, now, now
+        return True
 
     def record(self, now: float, depth: int, counts: Counts, notable: bool) -> None:
         """`notable` says that there is something to judge, even if no counter moves."""

@@ -62,6 +62,10 @@ class Readings:
         rows = list(map(as_reading, zip(*[values] * _WIDTH, strict=True)))
         return rows if rows[-1].time == self.latest.time else [*rows, self.latest]
 
+    @property
+    def is_at_its_deepest(self) -> bool:
+        return self.latest.depth >= max(self._table[1::_WIDTH])
+
     def ago(self, seconds: float) -> Reading:
         """Between two rows, things are taken to have changed evenly."""
         table, time = self._table, self.latest.time - seconds

@@ -61,10 +61,7 @@ class Case(Struct, Generic[Subject], gc=False):
     chosen: Mapping[str, float]
     # Seconds since the exporter or the broker started, or the destination's counters were reset.
     watched: float
-
-    @property
-    def critical(self) -> bool:
-        return bool(self.matched.options.critical)
+    critical: bool
 
     def threshold(self, name: str) -> float:
         return self.chosen.get(name, DEFAULTS[name])

@@ -180,7 +180,7 @@ def _cases(scene: Scene, expected: Expected) -> Iterator[Case[Any]]:
         matched = matched or matcher[subject.name]
         chosen = for_broker | matched.thresholds if matched.thresholds else for_broker
         watched = history.now - max(past.began, history.began)
-        return Case(subject, past, scene, matched, chosen, watched)
+        return Case(subject, past, scene, matched, chosen, watched, bool(matched.options.critical))
 
     for pasts, read in (
         (history.queues, snapshot.queues),

@@ -29,7 +29,9 @@ def since_peak(case: Case[Queue]) -> Reading | None:
 
     A fall counts only if it is larger than the earlier ones, which were all undone.
     """
-    rows = case.past.readings.rows() if case.past.readings else [Reading(0)]
+    if not case.past.readings or case.past.readings.is_at_its_deepest:
+        return None
+    rows = case.past.readings.rows()
     peak = max(range(len(rows)), key=lambda place: (rows[place].depth, place))
     change = rows[-1].since(rows[peak])
     fall = -change.depth

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
 
 from amq_exporter.brokers.collector import BrokerContext
 from amq_exporter.jolokia.reads import Attributes
 from amq_exporter.jolokia.values import count, flag, number
+from amq_exporter.snapshot import Destination
 
 ADVISORY_PREFIX = "ActiveMQ.Advisory."
 
@@ -45,29 +45,27 @@ def encode(name: str) -> str:
     return name.translate(_ENCODING)
 
 
-def destination_fields(bean: Attributes) -> dict[str, Any]:
+def fill_destination(destination: Destination, bean: Attributes) -> None:
     get = bean.get
-    average = number(get("AverageMessageSize"))
-    timed = bool(count(get("DispatchCount")))
-    return {
-        "inflight": count(get("InFlightCount")),
-        "consumers": count(get("ConsumerCount")),
-        "producers": count(get("ProducerCount")),
-        "enqueued": count(get("EnqueueCount")),
-        "dispatched": count(get("DispatchCount")),
-        "dequeued": count(get("DequeueCount")),
-        "expired": count(get("ExpiredCount")),
-        "forwarded": count(get("ForwardCount")),
-        "memory_bytes": count(get("MemoryUsageByteCount")),
-        "memory_limit_bytes": count(get("MemoryLimit")) or None,
-        "stored_bytes": count(get("StoreMessageSize")),
-        "flow_control": flag(get("ProducerFlowControl")),
-        "blocked_seconds": number(get("TotalBlockedTime"), per=1000),
-        "smallest_message_bytes": count(get("MinMessageSize")),
-        "average_message_bytes": None if average is None else int(average),
-        "average_wait_seconds": number(get("AverageEnqueueTime"), per=1000) if timed else None,
-        "longest_wait_seconds": number(get("MaxEnqueueTime"), per=1000) if timed else None,
-    }
+    destination.inflight = count(get("InFlightCount"))
+    destination.consumers = count(get("ConsumerCount"))
+    destination.producers = count(get("ProducerCount"))
+    destination.enqueued = count(get("EnqueueCount"))
+    destination.dispatched = count(get("DispatchCount"))
+    destination.dequeued = count(get("DequeueCount"))
+    destination.expired = count(get("ExpiredCount"))
+    destination.forwarded = count(get("ForwardCount"))
+    destination.memory_bytes = count(get("MemoryUsageByteCount"))
+    destination.memory_limit_bytes = count(get("MemoryLimit")) or None
+    destination.stored_bytes = count(get("StoreMessageSize"))
+    destination.flow_control = flag(get("ProducerFlowControl"))
+    destination.blocked_seconds = number(get("TotalBlockedTime"), per=1000)
+    destination.smallest_message_bytes = count(get("MinMessageSize"))
+    if (average := number(get("AverageMessageSize"))) is not None:
+        destination.average_message_bytes = int(average)
+    if destination.dispatched:
+        destination.average_wait_seconds = number(get("AverageEnqueueTime"), per=1000)
+        destination.longest_wait_seconds = number(get("MaxEnqueueTime"), per=1000)
 
 
 @dataclass

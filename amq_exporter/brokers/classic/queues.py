@@ -1,7 +1,7 @@
 """Queues."""
 
 from amq_exporter import clock
-from amq_exporter.brokers.classic.context import DESTINATION_ATTRIBUTES, Context, destination_fields
+from amq_exporter.brokers.classic.context import DESTINATION_ATTRIBUTES, Context, fill_destination
 from amq_exporter.brokers.classic.scan import TwoPassRead
 from amq_exporter.brokers.classic.spill import Spill
 from amq_exporter.brokers.collector import Collector
@@ -57,18 +57,16 @@ class Queues:
         name = text(bean.get("Name")) or objectname.key(mbean, "destinationName")
         if (flagged := bean.get("DLQ") is True) and "CacheEnabled" in bean:
             self._context.memory.dlqs.add(name)
-        queue = Queue(
-            name,
-            messages=count(bean.get("QueueSize")),
-            dlq=flagged or self._context.is_dlq(name),
-            paused=flag(bean.get("Paused")),
-            cache_enabled=flag(bean.get("CacheEnabled")),
-            cursor_full=flag(bean.get("CursorFull")),
-            prioritized=flag(bean.get("PrioritizedMessages")),
-            largest_message_bytes=count(bean.get("MaxMessageSize")),
-            duplicates=count(bean.get("DuplicateFromStoreCount")) or None,
-            **destination_fields(bean),
-        )
+        queue = Queue(name)
+        fill_destination(queue, bean)
+        queue.messages = count(bean.get("QueueSize"))
+        queue.dlq = flagged or self._context.is_dlq(name)
+        queue.paused = flag(bean.get("Paused"))
+        queue.cache_enabled = flag(bean.get("CacheEnabled"))
+        queue.cursor_full = flag(bean.get("CursorFull"))
+        queue.prioritized = flag(bean.get("PrioritizedMessages"))
+        queue.largest_message_bytes = count(bean.get("MaxMessageSize"))
+        queue.duplicates = count(bean.get("DuplicateFromStoreCount")) or None
         if self._context.persistent:
             self._spill.judge(queue, queue.largest_message_bytes or 0, bool(self._context.kahadb))
         else:  # Such a broker has no temp store.

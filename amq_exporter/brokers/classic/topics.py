@@ -5,7 +5,7 @@ from amq_exporter.brokers.classic.context import (
     ADVISORY_PREFIX,
     DESTINATION_ATTRIBUTES,
     Context,
-    destination_fields,
+    fill_destination,
 )
 from amq_exporter.brokers.collector import Collector
 from amq_exporter.jolokia import objectname
@@ -44,15 +44,13 @@ async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> No
 
 
 def _topics(context: Context, beans: dict[str, Attributes | None]) -> list[Topic]:
-    topics = (
-        Topic(
-            text(bean.get("Name")) or objectname.key(mbean, "destinationName"),
-            **destination_fields(context.trusted(bean)),
-        )
-        for mbean, bean in beans.items()
-        if bean
-    )
-    return list({topic.name: topic for topic in topics}.values())
+    topics = {}
+    for mbean, bean in beans.items():
+        if bean:
+            name = text(bean.get("Name")) or objectname.key(mbean, "destinationName")
+            topics[name] = Topic(name)
+            fill_destination(topics[name], context.trusted(bean))
+    return list(topics.values())
 
 
 async def _list_and_read(
