@@ -28,8 +28,8 @@ def note_topics(snapshot: Snapshot, matcher: Matcher) -> None:
             queue.subscriber = Subscriber(topic, None, queue.name)
         if not (each := queue.subscriber):
             continue
-        if queue.is_queue and matcher[each.topic].wanted:
-            matcher.include(queue.name)
+        if queue.is_queue:
+            matcher.include_with_topic(queue.name, each.topic)
         if matcher.entries and is_wildcard(each.topic):
             wildcards.append(each)
     if not wildcards:

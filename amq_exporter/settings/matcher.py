@@ -113,10 +113,10 @@ class Matcher(dict[str, Matched]):
         entries = [*self[name].entries, *[_CRITICAL] * any(e.critical for e in self.entries)]
         return self._combined(self[name].patterns, entries)
 
-    def include(self, queue: str) -> None:
-        """For the queue of a subscriber whose topic is wanted, unless it is excluded itself."""
+    def include_with_topic(self, queue: str, topic: str) -> None:
+        """A subscriber's queue is wanted if its topic is, unless it is excluded itself."""
         matched = self[queue]
-        if not matched.wanted and matched.patterns.isdisjoint(self._exclude):
+        if not matched.wanted and self[topic].wanted and matched.patterns.isdisjoint(self._exclude):
             self[queue] = self._included.setdefault(matched, replace(matched, wanted=True))
 
     def _entries(self, patterns: frozenset[Pattern]) -> list[DestinationSettings]:

@@ -93,8 +93,8 @@ class TwoPassRead(TwoPasses[Queue]):
 
     def is_excluded(self, built: Queue, bean: Attributes) -> bool:
         matcher = self._context.settings.matcher
-        if not built.dlq and (topic := virtual_topic_of(built.name)) and matcher[topic].wanted:
-            matcher.include(built.name)
+        if not built.dlq and (topic := virtual_topic_of(built.name)):
+            matcher.include_with_topic(built.name, topic)
         return "Name" in bean and not matcher[built.name].wanted
 
     def is_urgent(self, name: str, built: Queue | None) -> bool:
