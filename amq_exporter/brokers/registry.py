@@ -46,7 +46,7 @@ from amq_exporter.brokers.collector import BrokerContext, switch
 from amq_exporter.jolokia.paced_reads import PacedReads
 from amq_exporter.snapshot import Broker, Flavor
 
-# Among those that are ready to run, earlier ones get a connection first.
+# Each comes after those that it needs. Earlier ones also get a connection first.
 COLLECTORS = (
     queues.COLLECTOR,
     topics.COLLECTOR,
@@ -65,10 +65,10 @@ COLLECTORS = (
     xa.COLLECTOR,
     artemis_queues.COLLECTOR,
     artemis_queues.TEMPORARY,
-    artemis_plugin.COLLECTOR,
-    artemis_dead_letters.COLLECTOR,
     addresses.COLLECTOR,
     artemis_topics.COLLECTOR,
+    artemis_plugin.COLLECTOR,
+    artemis_dead_letters.COLLECTOR,
     artemis_consumers.COLLECTOR,
     replacements.COLLECTOR,
     policies.COLLECTOR,

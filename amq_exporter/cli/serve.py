@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import gc
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -39,10 +38,6 @@ def run(arguments: Sequence[str]) -> int:
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
     descriptors.raise_soft_limit()
-    # What start-up has loaded stays for good, so the garbage collector need not walk it.
-    gc.freeze()
-    # A scrape makes hardly any cycles, and at Python's default of 700 it would look for them often.
-    gc.set_threshold(100_000)
     # After each system call, the event loop waits this long for a busy thread to release the GIL.
     sys.setswitchinterval(0.001)
     asyncio.run(_serve(settings, partial(_load, flags, settings)))

@@ -5,9 +5,8 @@ Requests in one bulk share their fate, so only those that were small and prompt 
 
 import asyncio
 import contextlib
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -26,12 +25,11 @@ _MOST_REMEMBERED = 100
 Payload = list[dict[str, Any]]
 
 
-@dataclass(eq=False)
-class _Part:
+class _Part(NamedTuple):
     key: bytes
     payload: Payload
-    # None if the bulk failed. Each part then finds out alone whether it was the cause.
-    items: list[Item] | None = None
+    # Gives None if the bulk failed. Each part then finds out alone whether it was the cause.
+    answer: asyncio.Future[list[Item] | None]
 
 
 class Batching:
@@ -46,38 +44,36 @@ class Batching:
     async def post(self, payload: Payload) -> list[Item]:
         if not self._client.is_distant and not self._under_way:
             return await self._client.post(payload)
-        part = _Part(msgspec.json.encode(payload), payload)
+        key = msgspec.json.encode(payload)
         # This request may be what makes its bulk hang, so it must not take a second connection.
-        while earlier := self._under_way.get(part.key):
+        while earlier := self._under_way.get(key):
             await asyncio.wait([earlier])
-        if part.key in self._harmless:
-            self._waiting.append(part)
+        if key in self._harmless:
+            answer = asyncio.get_running_loop().create_future()
+            self._waiting.append(part := _Part(key, payload, answer))
             self._next = self._next or asyncio.create_task(self._send_together())
-            try:
-                # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
-                await asyncio.wait([self._next])
-            finally:
-                if part in self._waiting:
-                    self._waiting.remove(part)
-        return await self._send([part.key], payload) if part.items is None else part.items
+            if (items := await part.answer) is not None:
+                return items
+        return await self._send([key], payload)
 
     async def _send_together(self) -> None:
         await asyncio.sleep(_GATHERING_SECONDS)
         await self._client.until_free()
-        parts, sending = self._waiting, self._next
+        parts, sending = [part for part in self._waiting if not part.answer.done()], self._next
         self._waiting, self._next = [], None
         if not (parts and sending):
             return
-        keys = [part.key for part in parts]
+        keys, items = [part.key for part in parts], None
         self._under_way |= dict.fromkeys(keys, sending)
         try:
             with contextlib.suppress(JolokiaError):
                 items = iter(await self._send(keys, [r for part in parts for r in part.payload]))
-                for part in parts:
-                    part.items = list(islice(items, len(part.payload)))
         finally:
-            for key in keys:
+            for key, payload, answer in parts:
                 self._under_way.pop(key, None)
+                own = list(islice(items, len(payload))) if items else None
+                if not answer.done():
+                    answer.set_result(own)
 
     async def _send(self, keys: list[bytes], payload: Payload) -> list[Item]:
         for key in keys:

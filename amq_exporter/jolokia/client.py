@@ -27,7 +27,7 @@ OPTIONS = "?" + urlencode(
 )
 # How long a request that nobody waits for any more keeps its slot.
 ABANDON_AFTER = 60.0
-_CONNECT_TIMEOUT = 10.0
+_TIMEOUT = aiohttp.ClientTimeout(total=ABANDON_AFTER, connect=10)
 _KEEP_ALIVE = 120.0
 _DEFAULT_RETRY_AFTER = 1.0
 _DISTANT_SECONDS = 0.1
@@ -169,23 +169,28 @@ class Client:
         except BaseException:
             slots.release()
             raise
-        task = asyncio.create_task(self._timed(body, tls))
+        task, ended = asyncio.create_task(self._timed(body, tls)), asyncio.Event()
         self._running[task] = body
         self.traffic.in_flight += 1
-        task.add_done_callback(self._finished)
-        task.add_done_callback(lambda _: slots.release())
-        task.add_done_callback(lambda _: overall.release())
-        # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
-        await asyncio.wait([task])
+
+        def finish(done: asyncio.Task[tuple[bytearray, float]]) -> None:
+            del self._running[done]
+            self.traffic.in_flight -= 1
+            slots.release()
+            overall.release()
+            if not done.cancelled():
+                done.exception()  # Marks it as seen, for a request that nobody awaits.
+            ended.set()
+
+        task.add_done_callback(finish)
+        # Awaiting the task itself would pass a cancellation on to it.
+        await ended.wait()
         if task.cancelled():
             raise JolokiaError(Reason.CONNECTION_FAILED, "the connection was closed")
-        return task.result()
-
-    def _finished(self, task: asyncio.Task[tuple[bytearray, float]]) -> None:
-        del self._running[task]
-        self.traffic.in_flight -= 1
-        if not task.cancelled():
-            task.exception()  # Marks it as seen, for a request that nobody awaits.
+        try:
+            return task.result()
+        finally:
+            del task  # Its error refers to this frame, and that cycle would keep the snapshot.
 
     async def _timed(self, body: bytes, tls: ssl.SSLContext | None) -> tuple[bytearray, float]:
         began = time.monotonic()
@@ -221,7 +226,7 @@ class Client:
             self.url + OPTIONS,
             data=body,
             headers=headers,
-            timeout=aiohttp.ClientTimeout(total=ABANDON_AFTER, connect=_CONNECT_TIMEOUT),
+            timeout=_TIMEOUT,
             allow_redirects=False,
             ssl=tls or True,
             server_hostname=self._server_name if self._tls else None,

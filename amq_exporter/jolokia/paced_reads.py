@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from amq_exporter.jolokia.client import ABANDON_AFTER
 from amq_exporter.jolokia.errors import JolokiaError, Reason
-from amq_exporter.jolokia.pacing import SMALL_BYTES, Listing, Pacing
+from amq_exporter.jolokia.pacing import LARGEST_PIECE, SMALL_BYTES, Listing, Pacing
 from amq_exporter.jolokia.reads import (
     Attributes,
     Beans,
@@ -22,6 +22,7 @@ from amq_exporter.jolokia.reads import (
     Search,
     Transport,
 )
+from amq_exporter.jolokia.together import together
 from amq_exporter.off_loop import off_loop
 
 # These are shares of a collector's time. Small pieces lose little when the time runs out, and an
@@ -212,22 +213,36 @@ class PacedReads(Bulk):
     ) -> list[Any]:
         """A caller that passes `answers` keeps those that came before a timeout."""
         answers = [] if answers is None else answers
+
+        async def read(piece: Sequence[Request]) -> None:
+            answers.extend(await self._timed(piece))
+
         while len(answers) < len(requests):
-            seconds = min(_PIECE_SHARE * self._allowed, self._left() / 2)
-            room, end = self._pacing.piece_bytes(seconds), len(answers)
-            while end < len(requests) and room > 0:
-                room -= self._pacing.size(requests[end])
-                end += 1
-            answers += await self._timed(requests[len(answers) : end])
+            room = self._pacing.piece_bytes(min(_PIECE_SHARE * self._allowed, self._left() / 2))
+            piece = self._piece(requests, len(answers), min(room, LARGEST_PIECE))
+            end = len(answers) + len(piece)
+            if room >= 2 * LARGEST_PIECE and end < len(requests):
+                # With two under way, the broker need not wait while the exporter decodes one.
+                following = self._piece(requests, end, LARGEST_PIECE)
+                answers += (await together(read(piece), self._timed(following)))[1]
+            else:
+                await read(piece)
         return answers
+
+    def _piece(self, requests: Sequence[Request], start: int, room: float) -> Sequence[Request]:
+        end = start
+        while end < len(requests) and room > 0:
+            room -= self._pacing.size(requests[end])
+            end += 1
+        return requests[start:end]
 
     async def _timed(self, requests: Sequence[Request]) -> list[Any]:
         pacing, began = self._pacing, time.monotonic()
         patterns = [request.pattern for request in requests if isinstance(request, ReadAll)]
-        size = sum(map(pacing.size, requests))
         try:
             answers = await self.at_once(*requests)
         except asyncio.CancelledError:
+            size = sum(map(pacing.size, requests))
             pacing.note_late(size, time.monotonic() - began, by_name=not patterns)
             for pattern in patterns:
                 pacing.doubt(pattern)
@@ -255,7 +270,10 @@ class PacedReads(Bulk):
             await asyncio.wait([task])
             if not self._keeps(task):
                 listings.pop(pattern, None)
-            self._listed[pattern] = task.result()
+            try:
+                self._listed[pattern] = task.result()
+            finally:
+                del task  # Its error refers to this frame, and that cycle would keep the snapshot.
         return self._listed[pattern]
 
     def _keeps(self, task: asyncio.Task[Listing]) -> bool:

@@ -12,9 +12,9 @@ async def together(
     first: Coroutine[Any, Any, First], second: Coroutine[Any, Any, Second]
 ) -> tuple[First, Second]:
     """When one fails, gather would leave the other running, and a TaskGroup wrap the error."""
-    tasks = asyncio.create_task(first), asyncio.create_task(second)
+    beside = asyncio.create_task(second)
     try:
-        return await asyncio.gather(*tasks)
+        return await first, await beside
     finally:
-        for task in tasks:
-            task.cancel()
+        beside.cancel()
+        del beside  # Its error refers to this frame, and that cycle would keep the snapshot.

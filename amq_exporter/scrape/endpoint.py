@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cached_property, partial
 
 from amq_exporter import clock
 from amq_exporter.brokers import jvm
@@ -90,7 +91,7 @@ class Endpoint:
         for snapshot in snapshots:
             if snapshot.failure or not snapshot.queues_read:
                 self._hold(snapshot, hosts_others=snapshot is snapshots[0] and len(snapshots) > 1)
-            snapshot.url, snapshot.member = self._discovery.url, self.member()
+            snapshot.url, snapshot.member = self._discovery.url, self.member
             snapshot.duration_seconds = round(time.monotonic() - started, 4)
             self._faults.record(snapshot, self.probed_in_group)
         return snapshots
@@ -98,8 +99,8 @@ class Endpoint:
     def blank(self) -> Snapshot:
         """What is known without asking the broker."""
         group = self.settings.ha_group
-        ha = HaMember(group, self.member()) if group else None
-        snapshot = Snapshot(self.settings.label, time.time(), ha=ha, member=self.member())
+        ha = HaMember(group, self.member) if group else None
+        snapshot = Snapshot(self.settings.label, time.time(), ha=ha, member=self.member)
         # The rules must not fall back to their default thresholds while the broker is down.
         snapshot.alerts = alert_settings(self.settings, snapshot)
         return snapshot
@@ -143,12 +144,14 @@ class Endpoint:
                 collector: running.create_task(runner.run(collector, process, own))
                 for collector in chosen(process, Subject.PROCESS)
             }
-            judged = running.create_task(self._judge_heap(tasks.get(jvm.COLLECTOR), own, deadline))
+            now = time.monotonic()
+            until = now + _HEAP_WAIT * (deadline - now)
+            judge_heap = partial(self._judge_heap, tasks.get(jvm.COLLECTOR), own, until)
             process_read = running.create_task(_once_filled(own, list(tasks.values())))
             for snapshot, bean in zip(snapshots, beans, strict=True):
                 context = self._new_context(snapshot.label, bean)
                 context.process = process_read
-                running.create_task(self._read_broker(context, snapshot, runner, judged))
+                running.create_task(self._read_broker(context, snapshot, runner, judge_heap))
         self.memory.heap.observe(own.jvm)
         return hosted
 
@@ -159,10 +162,10 @@ class Endpoint:
         )
 
     async def _judge_heap(
-        self, reading: asyncio.Task[None] | None, own: Snapshot, deadline: float
+        self, reading: asyncio.Task[None] | None, own: Snapshot, until: float
     ) -> None:
-        if reading:
-            await asyncio.wait([reading], timeout=_HEAP_WAIT * (deadline - time.monotonic()))
+        if reading and not reading.done():
+            await asyncio.wait([reading], timeout=until - time.monotonic())
         self.memory.heap.observe(own.jvm)
         # Sizes are estimates, so they keep well clear of the limit on replies.
         limit = self.settings.max_reply_bytes // 2
@@ -173,10 +176,10 @@ class Endpoint:
         context: BrokerContext,
         snapshot: Snapshot,
         runner: CollectorRunner,
-        heap_judged: asyncio.Task[None],
+        judge_heap: Callable[[], Awaitable[None]],
     ) -> None:
         if await runner.read_broker(context, snapshot):
-            await heap_judged
+            await judge_heap()
             collectors = chosen(context, Subject.BROKER, Subject.KEPT_DESTINATIONS)
             pressure = self.memory.heap.pressure
             snapshot.heap_pressure = bool(pressure)
@@ -194,6 +197,7 @@ class Endpoint:
             return read_password(self.settings.password_file)
         return self.settings.password.get_secret_value() if self.settings.password else ""
 
+    @cached_property
     def member(self) -> str:
         """The same for two exporters that watch one broker, and different for two sidecars."""
         url = self.settings.url
@@ -201,5 +205,6 @@ class Endpoint:
 
 
 async def _once_filled(snapshot: Snapshot, readings: list[asyncio.Task[None]]) -> Snapshot:
-    await asyncio.gather(*readings)
+    for reading in readings:
+        await reading
     return snapshot

@@ -20,7 +20,7 @@ class ProbeLabels(NamedTuple):
 
     def applied(self, target: Target, snapshots: list[Snapshot]) -> list[Snapshot]:
         # A pod's name outlasts its address, and a new member would look like a second broker.
-        member = self.name or target.source.member()
+        member = self.name or target.source.member
         group = self.ha_group or target.settings.ha_group
         ha = HaMember(group, member) if group else None
         return [

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -111,29 +111,31 @@ class CollectorRunner:
         judge: Judge,
     ) -> None:
         tasks: dict[Collector, asyncio.Task[None]] = {}
-        needs = _needs(collectors, first_scrape=self._pacing.is_new)
+        # A first scrape has patterns to measure, and on a slow broker that takes the time.
+        first = [each for each in collectors if each.essential] if self._pacing.is_new else []
 
         async def run_after(needed: list[asyncio.Task[None]], collector: Collector) -> None:
             for task in needed:
                 await task
             await self.run(collector, context, snapshot)
 
-        def start(last: Collector) -> None:
-            for collector in _after_its_needs(last, needs):
-                if collector not in tasks:
-                    needed = [tasks[each] for each in needs[collector]]
-                    tasks[collector] = running.create_task(run_after(needed, collector))
+        def start(collector: Collector) -> None:
+            needs = (*collector.needs, *first) if collector.shares_requests else collector.needs
+            needed = [tasks[each] for each in needs if each in tasks]
+            tasks[collector] = running.create_task(run_after(needed, collector))
 
         async with asyncio.TaskGroup() as running:
             for collector in collectors:
                 if collector.subject is not Subject.KEPT_DESTINATIONS:
                     start(collector)
             # A collector that hangs holds up the history only if it adds to the destinations.
-            await asyncio.gather(*(tasks[each] for each in _LINKED.intersection(tasks)))
+            for collector in _LINKED.intersection(tasks):
+                await tasks[collector]
             await match_destinations(context.settings, snapshot)
             await _compute(_record_and_choose, context, snapshot, judge)
             for collector in collectors:
-                start(collector)
+                if collector.subject is Subject.KEPT_DESTINATIONS:
+                    start(collector)
         await _compute(_settle_and_judge, context, snapshot, judge)
 
 
@@ -171,22 +173,3 @@ async def _compute(
         await off_loop(len(snapshot.queues) + len(snapshot.topics), work, context, snapshot, judge)
     except Exception as error:
         snapshot.failure = failure_of(error)
-
-
-def _needs(collectors: Sequence[Collector], first_scrape: bool) -> dict[Collector, list[Collector]]:
-    # A first scrape has patterns to measure, and on a slow broker that takes the time.
-    first = [each for each in collectors if each.essential and first_scrape]
-    return {
-        collector: [each for each in collector.needs if each in collectors]
-        + (first if collector.shares_requests and not collector.essential else [])
-        for collector in collectors
-    }
-
-
-def _after_its_needs(
-    collector: Collector, needs: dict[Collector, list[Collector]]
-) -> Iterator[Collector]:
-    """Not a closure: one that calls itself is a cycle, which would keep the whole snapshot."""
-    for each in needs[collector]:
-        yield from _after_its_needs(each, needs)
-    yield collector

@@ -1,22 +1,35 @@
-"""Returns freed memory to the system, which glibc does not do for the holes that replies leave."""
+"""Frees memory at set times, since Python and glibc would do it too often or not at all."""
 
 import asyncio
 import ctypes
+import gc
+from collections.abc import Callable
+from functools import partial
 
 # Less than a usual scrape interval, so that each scrape's memory is returned before the next.
-_EVERY_SECONDS = 10.0
+_TRIM_SECONDS = 10.0
+# A cycle is rare, but can hold a whole snapshot. A search takes about 70 ms at 100,000 queues.
+_COLLECT_SECONDS = 600.0
+# Python searches for cycles when this many objects have been added. That is more than a scrape has
+# in use at one time, since a search among those would take a tenth of its time and find nothing.
+_MOST_NEW_OBJECTS, _MORE_FOR_EACH_BROKER = 100_000, 1000
 # Only glibc has this function, and -8 is its M_ARENA_MAX.
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
 _M_ARENA_MAX = -8
 
 
-def share_one_arena() -> None:
-    """With an arena for each worker thread, the holes in them add a fifth to the peak."""
+def keep_heap_small(brokers: int) -> None:
+    # What start-up has loaded stays for good, so the garbage collector need not walk it.
+    gc.freeze()
+    gc.set_threshold(_MOST_NEW_OBJECTS + _MORE_FOR_EACH_BROKER * brokers)
+    _repeat(_COLLECT_SECONDS, gc.collect)
     if _malloc_trim:
+        # With an arena for each worker thread, the holes in them add a fifth to the peak.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        # Without this, glibc keeps the holes that replies leave.
+        _repeat(_TRIM_SECONDS, partial(_malloc_trim, 0))
 
 
-def keep_trimmed() -> None:
-    if _malloc_trim:
-        _malloc_trim(0)
-        asyncio.get_running_loop().call_later(_EVERY_SECONDS, keep_trimmed)
+def _repeat(seconds: float, work: Callable[[], object]) -> None:
+    work()
+    asyncio.get_running_loop().call_later(seconds, _repeat, seconds, work)

@@ -16,9 +16,9 @@ def test_names_are_unique_and_needs_can_be_met():
     for flavor in ("classic", "artemis"):
         names = [each.name for each in COLLECTORS if each.flavor in (None, flavor)]
         assert len(names) == len(set(names))
-    for collector in COLLECTORS:
+    for place, collector in enumerate(COLLECTORS):
         for needed in collector.needs:
-            assert needed in COLLECTORS
+            assert needed in COLLECTORS[:place]
             assert needed.subject is Subject.BROKER
 
 

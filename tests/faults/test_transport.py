@@ -8,6 +8,7 @@ import tracemalloc
 
 import pytest
 
+from amq_exporter.snapshot import Snapshot
 from tests.faults.fixtures import DEPTHS, depths, failed_collectors, reason
 from tests.faults.proxy import Exchange, Proxy, answer
 from tests.lab.broker import PASSWORD
@@ -165,6 +166,26 @@ async def test_bad_replies_do_not_pile_up_until_the_next_garbage_collection(prox
         tracemalloc.stop()
         gc.enable()
     assert sum(trace.size for trace in ours.traces) < LIMIT
+
+
+@pytest.mark.parametrize("failing", ["QueueSize", "Topic", "endpoint=*Producer", "Connectors", ""])
+async def test_a_failed_request_does_not_keep_its_snapshot_alive(proxy, reader, failing):
+    def snapshots():
+        return sum(isinstance(each, Snapshot) for each in gc.get_objects())
+
+    proxy.fail(answer(502), only=failing)
+    exporter = reader(proxy.address)
+    gc.collect()
+    gc.disable()
+    try:
+        before = snapshots()
+        for _ in range(3):
+            [snapshot] = await exporter.source.read(30)
+            assert snapshot.failure or any(snapshot.collectors.values())
+        # Only the last one is in use.
+        assert snapshots() <= before + 1
+    finally:
+        gc.enable()
 
 
 async def test_a_broker_whose_queues_cannot_be_fetched_is_down(proxy, reader):
