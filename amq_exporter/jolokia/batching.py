@@ -17,6 +17,9 @@ from amq_exporter.jolokia.replies import Item
 
 # A bulk waits so long for the other collectors that have become ready at the same time.
 _GATHERING_SECONDS = 0.01
+# A busy event loop takes longer than that for one turn, and a collector that waits for others gets
+# ready a few turns after them.
+_GATHERING_TURNS = 4
 # A prompt answer takes at most so many round trips. A new connection with TLS takes four.
 _PROMPT_ROUND_TRIPS = 5
 # A scrape makes about 20 different requests.
@@ -57,6 +60,8 @@ class Batching:
         return await self._send([key], payload)
 
     async def _send_together(self) -> None:
+        for _ in range(_GATHERING_TURNS):
+            await asyncio.sleep(0)
         await asyncio.sleep(_GATHERING_SECONDS)
         await self._client.until_free()
         parts, sending = [part for part in self._waiting if not part.answer.done()], self._next
