@@ -47,7 +47,10 @@ class FileRead(Generic[T]):
                 self._logged = True
                 log.warning("cannot read a file", file=str(self._file), detail=NO_ANSWER)
             raise OSError(errno.ETIMEDOUT, NO_ANSWER, str(self._file))
-        return self._outcome.result()
+        try:
+            return self._outcome.result()
+        finally:
+            del self  # Its error refers to this frame, and that cycle would keep the snapshot.
 
     async def result_however_late(self) -> T:
         await asyncio.wait([self._outcome])
@@ -58,6 +61,7 @@ class FileRead(Generic[T]):
             self._hand_over(self._outcome.set_result, work())
         except Exception as error:
             self._hand_over(self._outcome.set_exception, error)
+            del self  # As in `result`.
 
     def _hand_over(self, settle: Callable[[Any], None], value: object) -> None:
         def finish() -> None:

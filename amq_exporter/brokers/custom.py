@@ -107,7 +107,10 @@ async def _beans(
         request.add_done_callback(unanswered.end)
         # Unlike awaiting the task, asyncio.wait does not pass a cancellation on.
         await asyncio.wait([request])
-        beans += request.result()
+        try:
+            beans += request.result()
+        finally:
+            del request  # Its error refers to this frame, and that cycle would keep the snapshot.
     return beans
 
 

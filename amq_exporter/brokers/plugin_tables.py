@@ -20,8 +20,8 @@ from amq_exporter.off_loop import off_loop
 
 # A plugin or a table that was not there is asked for again after so long.
 ASK_AGAIN_SECONDS = 300
-# The size of a row with a short name, which is assumed until a table has shown the real size.
-_ROW_BYTES = 130
+# Until a table has shown the size of a row, it is taken to lie between these.
+_ROW_BYTES = 130, 200
 # Refused tables raise that estimate no further, so that a broker with fewer queues is asked again.
 _LARGEST_ROW = 1000
 # A table is one text, which costs the broker's heap far less than maps of the same size do. So it
@@ -33,7 +33,7 @@ _ROW = msgspec.json.Decoder(list[Any])
 @dataclass
 class _Offer:
     withdrawn_until: float = 0
-    row_bytes: float = _ROW_BYTES
+    row_bytes: tuple[float, float] = _ROW_BYTES
 
 
 @dataclass
@@ -76,8 +76,8 @@ async def read(
     offered = presence.found and time.monotonic() >= offer.withdrawn_until
     if not (offered and context.settings.collects("plugin")):
         return None
-    size = context.memory.queue_count * offer.row_bytes
-    if size > _LARGER_THAN_MAPS * reads.most_bytes or not reads.is_worth_a_try(size):
+    least, most = (context.memory.queue_count * each for each in offer.row_bytes)
+    if least > _LARGER_THAN_MAPS * reads.most_bytes or not reads.is_worth_a_try(most):
         return None
     # Set first, so that a table that is refused, late or unusable is not asked for every time.
     offer.withdrawn_until = time.monotonic() + ASK_AGAIN_SECONDS
@@ -92,7 +92,7 @@ async def read(
             offer.withdrawn_until = 0
             raise
         # Rows are larger than assumed, unless the queues have multiplied since they were counted.
-        offer.row_bytes = min(2 * offer.row_bytes, _LARGEST_ROW)
+        offer.row_bytes = (min(2 * offer.row_bytes[0], _LARGEST_ROW),) * 2
         return None
     text = (answers[len(around)] or {}).get(name, "")
     said = answers[0] if own_count and answers[0] == answers[-1] else None
@@ -101,7 +101,8 @@ async def read(
     except (TypeError, ValueError, RecursionError, msgspec.DecodeError):
         return None
     offer.withdrawn_until = 0
-    offer.row_bytes = len(text) / max(len(rows), context.memory.queue_count, 1)
+    size = len(text) / max(len(rows), context.memory.queue_count, 1)
+    offer.row_bytes = size, size
     return Table(attributes, rows, said or {})
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -38,6 +39,8 @@ def run(arguments: Sequence[str]) -> int:
         print(f"The configuration is valid. Brokers: {len(settings.brokers)}.")
         return 0
     descriptors.raise_soft_limit()
+    # What start-up has loaded stays for good, so the garbage collector need not walk it.
+    gc.freeze()
     # After each system call, the event loop waits this long for a busy thread to release the GIL.
     sys.setswitchinterval(0.001)
     asyncio.run(_serve(settings, partial(_load, flags, settings)))

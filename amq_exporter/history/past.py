@@ -76,7 +76,7 @@ class Past(Struct, eq=False, gc=False):
     watch: Watch | None = None
     # Since when producers have had no room, and nothing has arrived.
     no_room_since: float | None = None
-    # The queue as it was last read, if it has no readings.
+    # An idle queue as it was last read. The last snapshot usually holds the same object.
     idle_queue: Queue | None = None
 
     def __post_init__(self) -> None:
@@ -106,7 +106,7 @@ class Past(Struct, eq=False, gc=False):
         """Most of a large broker's queues are idle, and comparing is quicker than recording."""
         if self.idle_queue is None:
             return False
-        # The earlier queue was given these rates. If this one differs, they are worked out anew.
+        # An idle queue's rates are 0, so they are set before comparing.
         queue.enqueued_per_second = queue.dequeued_per_second = 0
         if queue != self.idle_queue:
             return False

@@ -17,8 +17,8 @@ from amq_exporter.jolokia.replies import Item
 
 # A bulk waits so long for the other collectors that have become ready at the same time.
 _GATHERING_SECONDS = 0.01
-# A busy event loop takes longer than that for one turn, and a collector that waits for others gets
-# ready a few turns after them.
+# It first waits so many turns of the event loop, which a collector needs to follow another one. On
+# a busy loop, a single turn can outlast _GATHERING_SECONDS.
 _GATHERING_TURNS = 4
 # A prompt answer takes at most so many round trips. A new connection with TLS takes four.
 _PROMPT_ROUND_TRIPS = 5
@@ -26,13 +26,14 @@ _PROMPT_ROUND_TRIPS = 5
 _MOST_REMEMBERED = 100
 
 Payload = list[dict[str, Any]]
+# None if the bulk failed. Each part then finds out alone whether it was the cause.
+_Answer = asyncio.Future[list[Item] | None]
 
 
 class _Part(NamedTuple):
     key: bytes
     payload: Payload
-    # Gives None if the bulk failed. Each part then finds out alone whether it was the cause.
-    answer: asyncio.Future[list[Item] | None]
+    answer: _Answer
 
 
 class Batching:
@@ -52,10 +53,10 @@ class Batching:
         while earlier := self._under_way.get(key):
             await asyncio.wait([earlier])
         if key in self._harmless:
-            answer = asyncio.get_running_loop().create_future()
-            self._waiting.append(part := _Part(key, payload, answer))
+            answer: _Answer = asyncio.get_running_loop().create_future()
+            self._waiting.append(_Part(key, payload, answer))
             self._next = self._next or asyncio.create_task(self._send_together())
-            if (items := await part.answer) is not None:
+            if (items := await answer) is not None:
                 return items
         return await self._send([key], payload)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from amq_exporter.jolokia.client import ABANDON_AFTER
 from amq_exporter.jolokia.errors import JolokiaError, Reason
-from amq_exporter.jolokia.pacing import LARGEST_PIECE, SMALL_BYTES, Listing, Pacing
+from amq_exporter.jolokia.pacing import MOST_BYTES, SMALL_BYTES, Listing, Pacing
 from amq_exporter.jolokia.reads import (
     Attributes,
     Beans,
@@ -22,7 +22,6 @@ from amq_exporter.jolokia.reads import (
     Search,
     Transport,
 )
-from amq_exporter.jolokia.together import together
 from amq_exporter.off_loop import off_loop
 
 # These are shares of a collector's time. Small pieces lose little when the time runs out, and an
@@ -186,7 +185,8 @@ class PacedReads(Bulk):
     def is_quick(self, request: ReadAll) -> bool:
         """Whether the read would end in ample time with another read beside it."""
         size = 2 * self._pacing.size(request)
-        return size <= self.most_bytes and self.is_worth_a_try(size)
+        heap_is_ample = self.most_bytes >= min(size, MOST_BYTES)
+        return heap_is_ample and self.is_worth_a_try(size)
 
     def is_worth_a_try(self, size: float) -> bool:
         """Whether a reply of this size, which cannot be split, would come in `time_for_a_try`."""
@@ -213,28 +213,14 @@ class PacedReads(Bulk):
     ) -> list[Any]:
         """A caller that passes `answers` keeps those that came before a timeout."""
         answers = [] if answers is None else answers
-
-        async def read(piece: Sequence[Request]) -> None:
-            answers.extend(await self._timed(piece))
-
         while len(answers) < len(requests):
-            room = self._pacing.piece_bytes(min(_PIECE_SHARE * self._allowed, self._left() / 2))
-            piece = self._piece(requests, len(answers), min(room, LARGEST_PIECE))
-            end = len(answers) + len(piece)
-            if room >= 2 * LARGEST_PIECE and end < len(requests):
-                # With two under way, the broker need not wait while the exporter decodes one.
-                following = self._piece(requests, end, LARGEST_PIECE)
-                answers += (await together(read(piece), self._timed(following)))[1]
-            else:
-                await read(piece)
+            seconds = min(_PIECE_SHARE * self._allowed, self._left() / 2)
+            room, end = self._pacing.piece_bytes(seconds), len(answers)
+            while end < len(requests) and room > 0:
+                room -= self._pacing.size(requests[end])
+                end += 1
+            answers += await self._timed(requests[len(answers) : end])
         return answers
-
-    def _piece(self, requests: Sequence[Request], start: int, room: float) -> Sequence[Request]:
-        end = start
-        while end < len(requests) and room > 0:
-            room -= self._pacing.size(requests[end])
-            end += 1
-        return requests[start:end]
 
     async def _timed(self, requests: Sequence[Request]) -> list[Any]:
         pacing, began = self._pacing, time.monotonic()

@@ -13,7 +13,7 @@ MOST_BYTES = 8 << 20
 # A request below this is never split, and says too little about the link's speed.
 SMALL_BYTES = 32 << 10
 # A larger piece would save hardly any time, and lose more when the time runs out.
-LARGEST_PIECE = 1 << 20
+_LARGEST_PIECE = 1 << 20
 # The size of a pattern that has not been read for so long is measured again.
 _FORGET_AFTER = 3600.0
 
@@ -90,9 +90,10 @@ class Pacing:
         return size / speed if speed else 0
 
     def piece_bytes(self, seconds: float) -> float:
-        """How much may be read by name at one time, for it to take about this long."""
+        """How much to read by name in one request, for it to take about this long."""
         speed = self._speed(by_name=True)
-        return min(max(speed * seconds, SMALL_BYTES) if speed else LARGEST_PIECE, self.most_bytes)
+        in_time = max(speed * seconds, SMALL_BYTES) if speed else _LARGEST_PIECE
+        return min(in_time, _LARGEST_PIECE, self.most_bytes)
 
     def size(self, request: Request, by_name: bool = False) -> int:
         if isinstance(request, Read):

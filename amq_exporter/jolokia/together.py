@@ -11,7 +11,10 @@ Second = TypeVar("Second")
 async def together(
     first: Coroutine[Any, Any, First], second: Coroutine[Any, Any, Second]
 ) -> tuple[First, Second]:
-    """When one fails, gather would leave the other running, and a TaskGroup wrap the error."""
+    """Raises the first read's error at once, and the second's when the first has ended.
+
+    Neither is left running, as it would be by gather, and no error is wrapped, as by a TaskGroup.
+    """
     beside = asyncio.create_task(second)
     try:
         return await first, await beside

@@ -17,8 +17,8 @@ from amq_exporter.metrics.own import OwnMetrics
 from amq_exporter.scrape.fleet import Fleet
 from amq_exporter.settings import Settings, SettingsError
 from amq_exporter.web.gate import Gate
-from amq_exporter.web.heap import keep_heap_small
 from amq_exporter.web.listener import Listener, track
+from amq_exporter.web.memory import keep_freeing_memory
 from amq_exporter.web.routes import Routes
 
 log = structlog.get_logger()
@@ -70,7 +70,7 @@ class Server:
         reloading = asyncio.create_task(self._reload_when(reload))
         try:
             await self._listen(runner)
-            keep_heap_small(len(self._fleet.targets))
+            keep_freeing_memory(len(self._fleet.targets))
             await stop.wait()
             log.info("stopping")
         finally:

@@ -14,8 +14,10 @@ from tests.reviewed import unreviewed
 
 def test_names_are_unique_and_needs_can_be_met():
     for flavor in ("classic", "artemis"):
-        names = [each.name for each in COLLECTORS if each.flavor in (None, flavor)]
-        assert len(names) == len(set(names))
+        first, *others = [each for each in COLLECTORS if each.flavor in (None, flavor)]
+        assert len({each.name for each in (first, *others)}) == 1 + len(others)
+        assert first.essential
+        assert not any(each.essential for each in others)
     for place, collector in enumerate(COLLECTORS):
         for needed in collector.needs:
             assert needed in COLLECTORS[:place]

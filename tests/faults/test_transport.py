@@ -16,6 +16,7 @@ from tests.lab.processes import free_port
 
 LIMIT = 1 << 20
 PAGE = b"<!DOCTYPE html><html><body>Welcome</body></html>"
+CUSTOM = {"name": "up_ms", "mbean": "java.lang:type=Runtime", "attribute": "Uptime"}
 
 
 def drip(exchange):
@@ -168,20 +169,29 @@ async def test_bad_replies_do_not_pile_up_until_the_next_garbage_collection(prox
     assert sum(trace.size for trace in ours.traces) < LIMIT
 
 
-@pytest.mark.parametrize("failing", ["QueueSize", "Topic", "endpoint=*Producer", "Connectors", ""])
-async def test_a_failed_request_does_not_keep_its_snapshot_alive(proxy, reader, failing):
+@pytest.mark.parametrize(
+    ("failing", "settings"),
+    [
+        *((text, {}) for text in ("QueueSize", "Topic", "endpoint=*Producer", "Connectors", "")),
+        ('Uptime"', {"custom_metrics": [CUSTOM]}),
+        ("no request", {"data_directory": "absent"}),
+    ],
+    ids=str,
+)
+async def test_a_failure_does_not_keep_its_snapshot_alive(proxy, reader, failing, settings):
     def snapshots():
         return sum(isinstance(each, Snapshot) for each in gc.get_objects())
 
     proxy.fail(answer(502), only=failing)
-    exporter = reader(proxy.address)
+    exporter = reader(proxy.address, **settings)
     gc.collect()
     gc.disable()
     try:
         before = snapshots()
         for _ in range(3):
             [snapshot] = await exporter.source.read(30)
-            assert snapshot.failure or any(snapshot.collectors.values())
+            problems = *snapshot.collectors.values(), *snapshot.missing_signals.values()
+            assert snapshot.failure or any("502" in str(p) or "absent" in str(p) for p in problems)
         # Only the last one is in use.
         assert snapshots() <= before + 1
     finally:

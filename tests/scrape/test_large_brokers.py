@@ -139,21 +139,6 @@ async def test_replies_stay_within_the_limit_and_nothing_is_lost(flavor, fake, s
     assert max(server.reply_sizes) < 200_000 < sum(server.reply_sizes) / 3
 
 
-async def test_pieces_that_go_in_pairs_give_each_bean_its_own_answer(
-    classic, server, exporter, monkeypatch
-):
-    monkeypatch.setattr(paced_reads, "LARGEST_PIECE", 40_000)
-    for number in range(300):
-        classic.topic(f"devices.{number}", EnqueueCount=number)
-    await scrape(exporter)
-    classic.requests.clear()
-
-    topics = (await scrape(exporter)).topics
-
-    assert {t.name: t.enqueued for t in topics} == {f"devices.{n}": n for n in range(300)}
-    assert sum("Name=devices." in each["mbean"] for each in classic.requests) == 300
-
-
 async def test_the_less_heap_is_free_the_smaller_the_replies(classic, server, exporter):
     many(classic, 1500, messages=1)
     largest = []

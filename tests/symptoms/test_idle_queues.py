@@ -7,7 +7,7 @@ from msgspec import structs
 
 from amq_exporter.history.broker import History
 from amq_exporter.history.past import Past
-from amq_exporter.snapshot import Broker, Period, Queue, Snapshot, Usage
+from amq_exporter.snapshot import Broker, Consumer, Period, Queue, Snapshot, Usage
 
 CHANGES = {
     "messages": (0, 0, 0, 2),
@@ -19,6 +19,7 @@ CHANGES = {
     "dead_lettered": (0, 3, None),
     "dlq": (False, False, True),
     "broker_id": (1, 2),
+    "acknowledge_attempts": (0, 5),
 }
 
 
@@ -37,19 +38,21 @@ def recorded(seed):
                 setattr(queue, field, chance.choice(CHANGES[field]))
         restarts += chance.random() < 0.01
         temp = Usage(1 if chance.random() < 0.02 else 0)
+        consumer = Consumer("c", "app", 0, 0, False, True, uncommitted=chance.choice([0, 5]))
         snapshot = Snapshot(
             "b",
             now,
             broker=Broker("classic", "b", uptime_seconds=10, temp=temp),
             queues=[structs.replace(queue) for queue in queues if chance.random() > 0.01],
             queues_read=Period(now, now),
+            known_consumers={"q0": [consumer]} if chance.random() < 0.03 else {},
             collectors={"age": None, "progress": None},
         )
         history.record(snapshot, now, attempt, restarts, lambda _: True, None)
         for queue in snapshot.queues:
             past = history.queues[queue.name]
             latest = past.readings and past.readings.latest
-            rest = structs.replace(past, readings=None, idle_queue=None)
+            rest = structs.asdict(past) | {"readings": None, "idle_queue": None}
             states.append((repr(queue), latest, repr(rest)))
     return states
 

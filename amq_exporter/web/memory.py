@@ -8,19 +8,17 @@ from functools import partial
 
 # Less than a usual scrape interval, so that each scrape's memory is returned before the next.
 _TRIM_SECONDS = 10.0
-# A cycle is rare, but can hold a whole snapshot. A search takes about 70 ms at 100,000 queues.
+# Cycles are rare, but one can hold a whole snapshot. Each collection stops the event loop briefly.
 _COLLECT_SECONDS = 600.0
-# Python searches for cycles when this many objects have been added. That is more than a scrape has
-# in use at one time, since a search among those would take a tenth of its time and find nothing.
+# Python also collects garbage when this many objects have been added. That is more than a scrape
+# has in use at one time, since going through those would take a tenth of its time and free nothing.
 _MOST_NEW_OBJECTS, _MORE_FOR_EACH_BROKER = 100_000, 1000
 # Only glibc has this function, and -8 is its M_ARENA_MAX.
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
 _M_ARENA_MAX = -8
 
 
-def keep_heap_small(brokers: int) -> None:
-    # What start-up has loaded stays for good, so the garbage collector need not walk it.
-    gc.freeze()
+def keep_freeing_memory(brokers: int) -> None:
     gc.set_threshold(_MOST_NEW_OBJECTS + _MORE_FOR_EACH_BROKER * brokers)
     _repeat(_COLLECT_SECONDS, gc.collect)
     if _malloc_trim:
