@@ -28,6 +28,7 @@ class DelayingProxy:
     def __init__(self, target_port):
         self.port = free_port()
         self._target_port = target_port
+        self._connecting = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
         self._loop.run_until_complete(
             asyncio.start_server(self._serve, "127.0.0.1", self.port, backlog=1000)
@@ -35,7 +36,11 @@ class DelayingProxy:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     async def _serve(self, client_reader, client_writer):
-        reader, writer = await asyncio.open_connection("127.0.0.1", self._target_port)
+        # The one broker takes the connections of the whole fleet. All at once, they would overflow
+        # its listen queue, and the kernel would try some again only after the scrape's timeout.
+        async with self._connecting:
+            reader, writer = await asyncio.open_connection("127.0.0.1", self._target_port)
+            await asyncio.sleep(0.001)
         await asyncio.gather(
             self._copy(client_reader, writer, DELAY),
             self._copy(reader, client_writer, 0),
