@@ -50,7 +50,7 @@ class FileRead(Generic[T]):
         try:
             return self._outcome.result()
         finally:
-            del self  # Its error refers to this frame, and that cycle would keep the snapshot.
+            del self  # Otherwise an error would be in a cycle with this frame and its callers.
 
     async def result_however_late(self) -> T:
         await asyncio.wait([self._outcome])
@@ -61,7 +61,7 @@ class FileRead(Generic[T]):
             self._hand_over(self._outcome.set_result, work())
         except Exception as error:
             self._hand_over(self._outcome.set_exception, error)
-            del self  # As in `result`.
+            del self  # Otherwise the error would be in a cycle with this frame.
 
     def _hand_over(self, settle: Callable[[Any], None], value: object) -> None:
         def finish() -> None:

@@ -30,7 +30,8 @@ class BrokerContext:
 
     def is_urgent(self, queue: str) -> bool:
         """Whether a queue is read at every scrape, even when there is no time for all."""
-        return self.settings.is_critical(queue) or self.settings.matcher[queue].dlq
+        matched = self.settings.matcher[queue]
+        return matched.options.critical or matched.dlq
 
 
 class Subject(Enum):

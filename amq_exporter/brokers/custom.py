@@ -66,7 +66,7 @@ async def _read(entry: CustomMetric, context: BrokerContext, reads: PacedReads) 
     names = sorted(n for n in await reads.names(entry.mbean) if not _of_a_neighbour(n, context))
     attribute, *path = entry.attribute.split(".")
     beans = await _beans(
-        entry, [Read(n, [attribute]) for n in names[: entry.max_series]], context, reads
+        entry, [Read(n, (attribute,)) for n in names[: entry.max_series]], context, reads
     )
     series = (
         ((*(objectname.key(name, key) for key in entry.labels.values()), member), number)

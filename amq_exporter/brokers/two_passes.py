@@ -6,6 +6,7 @@ has the counters that it had before; only its settings can be out of date.
 """
 
 import asyncio
+import heapq
 import math
 import time
 from abc import ABC, abstractmethod
@@ -189,7 +190,7 @@ class TwoPasses(ABC, Generic[Built]):
                 due.append(name)
         # Renewing a share each time spreads the cost that expiry alone would put in one scrape.
         share = max(RENEWED_SHARE, (now - self._cache.scanned_at) / self._max_age)
-        return due, [name for _, name in sorted(idle)[: math.ceil(share * len(idle))]]
+        return due, [name for _, name in heapq.nsmallest(math.ceil(share * len(idle)), idle)]
 
     def _merge(
         self, sweep: Sweep, full: Mapping[str, Attributes | None], due: set[str], now: float

@@ -197,9 +197,9 @@ class History:
         for queue in sorted(queues, key=attrgetter("dlq"), reverse=True):
             past = pasts.get(queue.name)
             consumers = None if known is None else known.get(queue.name, ())
-            # For these, what is recorded depends on more than the queue's own figures.
-            is_plain = not (no_room or consumers or queue.dlq)
-            if past and is_plain and past.record_if_still_idle(queue, self.now):
+            # A full temp store and the queue's consumers also affect what is recorded.
+            depends_on_more = no_room or consumers
+            if past and not depends_on_more and past.record_if_still_idle(queue, self.now):
                 continue
             counts = _counts_of_queue(queue, consumers)
             if past and past.broker_id not in (None, queue.broker_id) and queue.broker_id:
@@ -214,7 +214,7 @@ class History:
             if queue.dlq_bound and past.counts.dropped is not None:
                 past.forget("dropped")
             _give_recent_figures(queue, past, self.now)
-            past.idle_queue = queue if is_plain and not past.readings else None
+            past.idle_queue = None if past.readings or depends_on_more else queue
             dlq_has_received = dlq_has_received or "received" in past.runs
             if queue.messages == 0 or queue.dlq or queue.keeps_messages:
                 past.watch = None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from amq_exporter.jolokia.client import ABANDON_AFTER
 from amq_exporter.jolokia.errors import JolokiaError, Reason
-from amq_exporter.jolokia.pacing import MOST_BYTES, SMALL_BYTES, Listing, Pacing
+from amq_exporter.jolokia.pacing import SMALL_BYTES, Listing, Pacing
 from amq_exporter.jolokia.reads import (
     Attributes,
     Beans,
@@ -185,8 +185,7 @@ class PacedReads(Bulk):
     def is_quick(self, request: ReadAll) -> bool:
         """Whether the read would end in ample time with another read beside it."""
         size = 2 * self._pacing.size(request)
-        heap_is_ample = self.most_bytes >= min(size, MOST_BYTES)
-        return heap_is_ample and self.is_worth_a_try(size)
+        return size <= self.most_bytes and self.is_worth_a_try(size)
 
     def is_worth_a_try(self, size: float) -> bool:
         """Whether a reply of this size, which cannot be split, would come in `time_for_a_try`."""

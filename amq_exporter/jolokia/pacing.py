@@ -1,8 +1,9 @@
 """How much one agent may be asked for at once, from what earlier requests have shown."""
 
 import asyncio
+import functools
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from amq_exporter.jolokia.reads import Attributes, Read, ReadAll, Request
@@ -112,10 +113,11 @@ class Pacing:
         return self._speeds.get(by_name, other and other / 2)
 
 
-def _value_bytes(attributes: Sequence[str]) -> int:
+def _value_bytes(attributes: tuple[str, ...]) -> int:
     return len("".join(attributes)) + 9 * len(attributes)
 
 
-def _by_name_bytes(attributes: Sequence[str]) -> int:
+@functools.lru_cache
+def _by_name_bytes(attributes: tuple[str, ...]) -> int:
     """The names go out and come back, each time in an envelope."""
     return 2 * _value_bytes(attributes) + 100

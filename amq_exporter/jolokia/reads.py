@@ -33,7 +33,7 @@ class Read(NamedTuple):
     """Gives one bean's attributes, or None if the bean is gone or unreadable."""
 
     mbean: str
-    attributes: Sequence[str]
+    attributes: tuple[str, ...]
 
 
 class ReadLists(Read):
@@ -44,7 +44,7 @@ class ReadAll(NamedTuple):
     """Gives the attributes of every bean that matches, by name."""
 
     pattern: str
-    attributes: Sequence[str]
+    attributes: tuple[str, ...]
 
 
 class Search(NamedTuple):
@@ -187,12 +187,13 @@ def _is_marker(attribute: str, value: object) -> bool:
 def _payload(request: Request) -> dict[str, Any]:
     # The URL has these options too, but some proxies drop its query.
     options = _SHORT_REPLIES if type(request) is Read else COMPLETE_REPLIES
-    common = {"mbean": request[0], "config": options}
     match request:
-        case Search():
-            return {"type": "search", **common}
-        case Read(_, attributes) | ReadAll(_, attributes):
-            return {"type": "read", "attribute": attributes, **common}
-        case Exec(_, operation, arguments, path):
-            call = {"type": "exec", "operation": operation, "arguments": arguments, **common}
-            return {**call, "path": path} if path else call
+        case Read() | ReadAll():
+            mbean, attributes = request
+            return {"type": "read", "attribute": attributes, "mbean": mbean, "config": options}
+        case Search(mbean):
+            return {"type": "search", "mbean": mbean, "config": options}
+        case Exec(mbean, operation, arguments, path):
+            call = {"type": "exec", "operation": operation, "arguments": arguments}
+            common = {"mbean": mbean, "config": options}
+            return {**call, **common, "path": path} if path else {**call, **common}

@@ -172,7 +172,7 @@ async def test_bad_replies_do_not_pile_up_until_the_next_garbage_collection(prox
 @pytest.mark.parametrize(
     ("failing", "settings"),
     [
-        *((text, {}) for text in ("QueueSize", "Topic", "endpoint=*Producer", "Connectors", "")),
+        *((text, {}) for text in ("QueueSize", "MessageDLQd", "endpoint=*Producer", "")),
         ('Uptime"', {"custom_metrics": [CUSTOM]}),
         ("no request", {"data_directory": "absent"}),
     ],

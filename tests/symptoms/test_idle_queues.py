@@ -38,14 +38,15 @@ def recorded(seed):
                 setattr(queue, field, chance.choice(CHANGES[field]))
         restarts += chance.random() < 0.01
         temp = Usage(1 if chance.random() < 0.02 else 0)
-        consumer = Consumer("c", "app", 0, 0, False, True, uncommitted=chance.choice([0, 5]))
+        # For long enough to leave its queue idle, a consumer has messages that are uncommitted.
+        consumers = [Consumer("c", "app", 0, 0, False, True, uncommitted=5)]
         snapshot = Snapshot(
             "b",
             now,
             broker=Broker("classic", "b", uptime_seconds=10, temp=temp),
             queues=[structs.replace(queue) for queue in queues if chance.random() > 0.01],
             queues_read=Period(now, now),
-            known_consumers={"q0": [consumer]} if chance.random() < 0.03 else {},
+            known_consumers={"q0": consumers} if attempt % 80 >= 40 else {},
             collectors={"age": None, "progress": None},
         )
         history.record(snapshot, now, attempt, restarts, lambda _: True, None)

@@ -46,12 +46,12 @@ NAMES = {
 
 
 async def collect(context: Context, reads: PacedReads, snapshot: Snapshot) -> None:
-    own = await reads.one(Read(context.bean.mbean, list(NAMES["Broker"])))
+    own = await reads.one(Read(context.bean.mbean, tuple(NAMES["Broker"])))
     snapshot.compat_metrics += _metrics("Broker", [([], own or {})])
     for kind, destinations in (("Queue", snapshot.queues), ("Topic", snapshot.topics)):
         # jmx_exporter labels a destination with its name as the ObjectName has it.
         labels = {context.destinations(kind, n): n for n in (encode(d.name) for d in destinations)}
-        every = ReadAll(context.destinations(kind), list(NAMES[kind]))
+        every = ReadAll(context.destinations(kind), tuple(NAMES[kind]))
         beans = await reads.in_turn(every, list(labels))
         if late := len(labels) - len(beans):
             reads.note(f"no time to read {late:,} destinations; they come first next time")

@@ -4,7 +4,6 @@ A pattern makes the broker go through all its beans. The broker's own bean lists
 which is cheaper while the list is short.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from amq_exporter.brokers.classic.context import Context
@@ -37,7 +36,9 @@ async def names(context: Context, reads: PacedReads, kind: Kind) -> list[str]:
     return found
 
 
-async def read(context: Context, reads: PacedReads, kind: Kind, attributes: Sequence[str]) -> Beans:
+async def read(
+    context: Context, reads: PacedReads, kind: Kind, attributes: tuple[str, ...]
+) -> Beans:
     listed = await _listed(context, reads, kind)
     beans = await read_matching(context, reads, ReadAll(kind.pattern, attributes), listed)
     context.memory.recall(_Counts)[kind] = len(beans)
