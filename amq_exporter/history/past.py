@@ -76,7 +76,7 @@ class Past(Struct, eq=False, gc=False):
     watch: Watch | None = None
     # Since when producers have had no room, and nothing has arrived.
     no_room_since: float | None = None
-    # An idle queue as it was last read. Unless the cap dropped it, the snapshot has it too.
+    # An idle queue as it was last read. The last snapshot usually holds it anyway.
     idle_queue: Queue | None = None
 
     def __post_init__(self) -> None:
@@ -106,8 +106,8 @@ class Past(Struct, eq=False, gc=False):
         """Most of a large broker's queues are idle, and comparing is quicker than recording."""
         if self.idle_queue is None:
             return False
-        # An idle queue's rates are 0, so they are set before comparing. A DLQ is given one more
-        # figure, so it never compares equal and is always recorded.
+        # An idle queue's rates are 0, so they are set before comparing. `recent_dead_letters` is
+        # not set yet, so a DLQ never compares equal and is always recorded.
         queue.enqueued_per_second = queue.dequeued_per_second = 0
         if queue != self.idle_queue:
             return False

@@ -17,8 +17,8 @@ from amq_exporter.jolokia.replies import Item
 
 # A bulk waits so long for the other collectors that have become ready at the same time.
 _GATHERING_SECONDS = 0.01
-# A bulk first waits so many turns of the event loop, which a collector needs to follow another one.
-# On a busy loop, a single turn can outlast _GATHERING_SECONDS.
+# A bulk first waits this many turns of the event loop, so that a collector that was waiting for
+# another can add its request. On a busy loop, a single turn can outlast _GATHERING_SECONDS.
 _GATHERING_TURNS = 4
 # A prompt answer takes at most so many round trips. A new connection with TLS takes four.
 _PROMPT_ROUND_TRIPS = 5

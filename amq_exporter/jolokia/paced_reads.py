@@ -183,7 +183,10 @@ class PacedReads(Bulk):
         return self.fits(request) or by_name <= self._time_for_one() / 2
 
     def is_quick(self, request: ReadAll) -> bool:
-        """Whether the read would end in ample time with another read beside it."""
+        """Whether the read is small and quick enough to have another beside it.
+
+        Otherwise the two would hold both of the broker's connections for long.
+        """
         size = 2 * self._pacing.size(request)
         return size <= self.most_bytes and self.is_worth_a_try(size)
 

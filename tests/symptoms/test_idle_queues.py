@@ -38,7 +38,7 @@ def recorded(seed):
                 setattr(queue, field, chance.choice(CHANGES[field]))
         restarts += chance.random() < 0.01
         temp = Usage(1 if chance.random() < 0.02 else 0)
-        # For long enough to leave its queue idle, a consumer has messages that are uncommitted.
+        # This consumer stays for 40 reads at a time, which is long enough for q0 to count as idle.
         consumers = [Consumer("c", "app", 0, 0, False, True, uncommitted=5)]
         snapshot = Snapshot(
             "b",
