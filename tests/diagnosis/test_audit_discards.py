@@ -2,6 +2,7 @@
 
 import pytest
 
+from amq_exporter.findings.audit.configuration import read_configurations
 from amq_exporter.findings.audit.wildcards import PatternTree, Wildcards
 from tests.diagnosis.commands import Audit
 from tests.diagnosis.test_audit_files import artemis, classic
@@ -64,6 +65,42 @@ def test_a_block_without_its_inner_element_is_not_passed_over(audit_text, text):
 def test_only_a_value_that_discards_is_reported(audit_text, text, found):
     kinds = {LOSES, "lost_at_a_restart", "discards_by_design"}
     assert audit_text(text).findings.ids & kinds == {found} - {None}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "lines"),
+    [
+        ('<broker deleteAllMessagesOnStartup="true"/>', "<broker/>", [[2, 4], [4]]),
+        ('<broker persistenceAdapter="#store"/>', "<broker/>", [[4], []]),
+        ('<broker p:persistenceAdapter-ref="store"/>', "<broker/>", [[4], []]),
+        ("<broker/>", '<broker><persistenceAdapter ref="other-name"/></broker>', [[], [4]]),
+        ('<broker persistenceAdapter="#store"/>', '<broker parent="template"/>', [[4], [4]]),
+        (
+            f"<broker>{VIRTUAL_TOPIC}</broker>",
+            '<broker parent="template"><plugins><virtualSelectorCacheBrokerPlugin/></plugins>'
+            "</broker>",
+            [[2], [4]],
+        ),
+    ],
+    ids=[
+        "own, and a bean that neither names",
+        "bean",
+        "shorthand",
+        "alias",
+        "shared",
+        "the other's selector cache",
+    ],
+)
+def test_each_broker_in_a_file_has_only_its_own_discards(tmp_path, first, second, lines):
+    store = '<kahaDB id="store" ignoreMissingJournalfiles="true"/>'
+    file = tmp_path / "activemq.xml"
+    file.write_text(
+        f'<beans xmlns:p="http://www.springframework.org/schema/p">\n{first}\n{second}\n{store}'
+        '<alias name="store" alias="other-name"/><bean id="template" abstract="true">'
+        '<property name="persistenceAdapter" ref="store"/></bean></beans>'
+    )
+    found = [each.findings for each in read_configurations(file)]
+    assert [[f.line for f in findings if f.id == LOSES] for findings in found] == lines
 
 
 def test_dead_letters_are_not_said_to_go_where_there_is_no_queue(audit_text):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from amq_exporter.findings.audit.artemis import audit_artemis
 from amq_exporter.findings.audit.classic import SWITCHES, audit_classic
-from amq_exporter.findings.audit.classic.beans import brokers, resolved
+from amq_exporter.findings.audit.classic.beans import brokers, resolved, without_other_brokers
 from amq_exporter.findings.audit.classic.declared import read_declared
+from amq_exporter.findings.audit.discards import CLASSIC, judge_discards
 from amq_exporter.findings.audit.includes import Document, is_include
 from amq_exporter.findings.audit.limits import Limits, judge_limits
 from amq_exporter.findings.audit.values import Audit
@@ -58,6 +59,8 @@ def _classic(document: Document, given: Node) -> Configuration:
     if not (broker := resolved(audit, root, given, "broker")):
         return Configuration("classic", None, audit.findings, included=document.included)
     limits, declared = audit_classic(audit, broker, root), read_declared(root, broker)
+    # A broker's parts can be beans of their own, anywhere in the file.
+    judge_discards(audit, without_other_brokers(audit, root, given), CLASSIC)
     return Configuration(
         "classic", declared.broker_name, audit.findings, limits, declared, document.included
     )

@@ -63,10 +63,10 @@ ARTEMIS = {
 # fmt: on
 
 
-def judge_discards(audit: Audit, broker: Node, table: dict[str, Discard]) -> None:
-    if any(node.name == "virtualSelectorCacheBrokerPlugin" for node in broker.walk()):
+def judge_discards(audit: Audit, nodes: list[Node], table: dict[str, Discard]) -> None:
+    if any(node.name == "virtualSelectorCacheBrokerPlugin" for node in nodes):
         table = {name: discard for name, discard in table.items() if name != "selectorAware"}
-    for owner in broker.walk():
+    for owner in nodes:
         if not owner.attributes.get("class", _OWN_CLASSES).startswith(_OWN_CLASSES):
             continue
         for name, value, place in _settings(owner):

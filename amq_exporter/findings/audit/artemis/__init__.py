@@ -16,7 +16,7 @@ def audit_artemis(audit: Audit, core: Node, jms: Node | None = None) -> None:
     jmx = core.child("jmx-management-enabled")
     if jmx and audit.text(jmx, flag, True) is False:
         audit.report("jmx_off", jmx.name, "the broker cannot be monitored at all", jmx)
-    judge_discards(audit, core, ARTEMIS)
+    judge_discards(audit, list(core.walk()), ARTEMIS)
     gaps = audit.templated or any(map(is_include, core.walk()))
     blocks = [(audit.attribute(b, "match", str, "#"), b) for b in core.all("address-setting")]
     known = _without_repeats(audit, blocks)

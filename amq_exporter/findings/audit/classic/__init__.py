@@ -9,7 +9,6 @@ from amq_exporter.findings.audit.classic.policies import (
 )
 from amq_exporter.findings.audit.classic.retries import judge_retries, read_retries
 from amq_exporter.findings.audit.classic.space import judge_space
-from amq_exporter.findings.audit.discards import CLASSIC, judge_discards
 from amq_exporter.findings.audit.limits import JOURNAL_FILE, Limit, Limits
 from amq_exporter.findings.audit.values import Audit, classic_size, flag, whole
 from amq_exporter.findings.audit.xml_file import Node
@@ -34,8 +33,6 @@ def audit_classic(audit: Audit, broker: Node, document: Node) -> Limits | None:
     for policy in policies:
         judge_space(audit, document, policy, usage, persistent)
     judge_dead_letters(audit, document, broker, policies)
-    # The whole document, because the broker's parts can be beans of their own.
-    judge_discards(audit, document, CLASSIC)
     judge_retries(audit, read_retries(audit, document, broker))
     return None if persistent is False else _limits(audit, document, broker, usage)
 

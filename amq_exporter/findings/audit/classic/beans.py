@@ -11,6 +11,7 @@ from amq_exporter.findings.audit.xml_file import Node
 
 _COLLECTIONS = ("list", "set", "array")
 _REMARKS = ("description", "meta", "qualifier", "null")
+_REFERENCES = ("ref", "bean", "local", "component-id", "parent")
 _ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
 # Properties that hold one element, and the parts that people put straight into them by mistake.
 _USAGES = ("systemUsage", "memoryUsage", "storeUsage", "tempUsage")
@@ -64,7 +65,7 @@ def members(audit: Audit, document: Node, owner: Node, name: str) -> list[Node |
 
 def resolved(audit: Audit, document: Node, given: Node, name: str) -> Node | None:
     if given.name == "ref":
-        targets = (given.attributes.get(key) for key in ("bean", "local", "component-id", "parent"))
+        targets = (given.attributes.get(key) for key in _REFERENCES)
         return _referred(audit, document, next(filter(None, targets), ""), name, given)
     if is_include(given):
         return None
@@ -89,6 +90,31 @@ def brokers(audit: Audit, document: Node) -> Iterator[Node]:
             node.name == "broker" and document.name in ("beans", "broker", "blueprint")
         ):
             yield node
+
+
+def without_other_brokers(audit: Audit, document: Node, broker: Node) -> list[Node]:
+    """The file's nodes, less those that only its other brokers use.
+
+    A bean that no broker names is kept, since a placeholder or a profile may choose it.
+    """
+    others = [each for each in brokers(audit, document) if each is not broker]
+    foreign = _used_by(audit, document, others) - _used_by(audit, document, [broker])
+    return [node for node in document.walk() if node not in foreign]
+
+
+def _used_by(audit: Audit, document: Node, owners: list[Node]) -> set[Node]:
+    used: set[Node] = set()
+    waiting = [*owners]
+    while waiting:
+        if (node := waiting.pop()) in used:
+            continue
+        used.add(node)
+        waiting += node.children
+        for key, value in node.attributes.items():
+            is_reference = key in _REFERENCES or key.endswith("-ref") or value.startswith("#")
+            if is_reference and (target := _named(audit, document, value.removeprefix("#"))):
+                waiting.append(target)
+    return used
 
 
 def _contents(holder: Node) -> list[Node]:
