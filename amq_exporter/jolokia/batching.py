@@ -15,12 +15,12 @@ from amq_exporter.jolokia.errors import JolokiaError
 from amq_exporter.jolokia.pacing import SMALL_BYTES
 from amq_exporter.jolokia.replies import Item
 
-# A bulk waits so long for the other collectors that have become ready at the same time.
+# A bulk waits this long for the other collectors that have become ready at the same time.
 _GATHERING_SECONDS = 0.01
 # A bulk first waits this many turns of the event loop, so that a collector that was waiting for
 # another can add its request. On a busy loop, a single turn can outlast _GATHERING_SECONDS.
 _GATHERING_TURNS = 4
-# A prompt answer takes at most so many round trips. A new connection with TLS takes four.
+# A prompt answer takes at most this many round trips. A new connection with TLS takes four.
 _PROMPT_ROUND_TRIPS = 5
 # A scrape makes about 20 different requests.
 _MOST_REMEMBERED = 100

@@ -67,40 +67,52 @@ def test_only_a_value_that_discards_is_reported(audit_text, text, found):
     assert audit_text(text).findings.ids & kinds == {found} - {None}
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "lines"),
-    [
-        ('<broker deleteAllMessagesOnStartup="true"/>', "<broker/>", [[2, 4], [4]]),
-        ('<broker persistenceAdapter="#store"/>', "<broker/>", [[4], []]),
-        ('<broker p:persistenceAdapter-ref="store"/>', "<broker/>", [[4], []]),
-        ("<broker/>", '<broker><persistenceAdapter ref="other-name"/></broker>', [[], [4]]),
-        ('<broker persistenceAdapter="#store"/>', '<broker parent="template"/>', [[4], [4]]),
-        (
-            f"<broker>{VIRTUAL_TOPIC}</broker>",
-            '<broker parent="template"><plugins><virtualSelectorCacheBrokerPlugin/></plugins>'
-            "</broker>",
-            [[2], [4]],
-        ),
-    ],
-    ids=[
-        "own, and a bean that neither names",
-        "bean",
-        "shorthand",
-        "alias",
-        "shared",
-        "the other's selector cache",
-    ],
-)
-def test_each_broker_in_a_file_has_only_its_own_discards(tmp_path, first, second, lines):
-    store = '<kahaDB id="store" ignoreMissingJournalfiles="true"/>'
+STORE = '<kahaDB id="store" ignoreMissingJournalfiles="true"/>'
+USES_STORE = '<broker persistenceAdapter="#store"/>'
+# The first broker, the second, the beans beside them, and the lines of each broker's findings.
+SHARED_FILES = {
+    "its own": ('<broker persistent="false"/>', "<broker/>", "", [[2], []]),
+    "a bean": (USES_STORE, "<broker/>", STORE, [[4], []]),
+    "a bean that neither names": ("<broker/>", "<broker/>", STORE, [[4], [4]]),
+    "a shorthand": ('<broker p:persistenceAdapter-ref="store "/>', "<broker/>", STORE, [[4], []]),
+    "an element": (USES_STORE, "<broker/>", '<memoryPersistenceAdapter id="store"/>', [[4], []]),
+    "a placeholder": (USES_STORE, '<broker persistenceAdapter="#{x}"/>', STORE, [[4], [4]]),
+    "an alias": (
+        "<broker/>",
+        '<broker><persistenceAdapter ref="disk"/></broker>',
+        f'{STORE}<alias name="store" alias="disk"/>',
+        [[], [4]],
+    ),
+    "a parent": (
+        USES_STORE,
+        '<broker parent="usual"/>',
+        f'{STORE}<bean id="usual" abstract="true" p:persistenceAdapter-ref="store"/>',
+        [[4], [4]],
+    ),
+    "profiles": (
+        USES_STORE,
+        "<broker/>",
+        f'<beans profile="a">{STORE}</beans><beans profile="b"><kahaDB id="store"/></beans>',
+        [[4], []],
+    ),
+    "the other's selector cache": (
+        f"<broker>{VIRTUAL_TOPIC}</broker>",
+        "<broker><plugins><virtualSelectorCacheBrokerPlugin/></plugins></broker>",
+        "",
+        [[2], []],
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SHARED_FILES)
+def test_each_broker_in_a_file_has_only_its_own_discards(tmp_path, case):
+    *parts, lines = SHARED_FILES[case]
     file = tmp_path / "activemq.xml"
-    file.write_text(
-        f'<beans xmlns:p="http://www.springframework.org/schema/p">\n{first}\n{second}\n{store}'
-        '<alias name="store" alias="other-name"/><bean id="template" abstract="true">'
-        '<property name="persistenceAdapter" ref="store"/></bean></beans>'
-    )
+    start = '<beans xmlns:p="http://www.springframework.org/schema/p">'
+    file.write_text("\n".join([start, *parts, "</beans>"]))
     found = [each.findings for each in read_configurations(file)]
-    assert [[f.line for f in findings if f.id == LOSES] for findings in found] == lines
+    kinds = LOSES, "lost_at_a_restart"
+    assert [[f.line for f in findings if f.id in kinds] for findings in found] == lines
 
 
 def test_dead_letters_are_not_said_to_go_where_there_is_no_queue(audit_text):

@@ -66,12 +66,15 @@ ARTEMIS = {
 def judge_discards(audit: Audit, nodes: list[Node], table: dict[str, Discard]) -> None:
     if any(node.name == "virtualSelectorCacheBrokerPlugin" for node in nodes):
         table = {name: discard for name, discard in table.items() if name != "selectorAware"}
+    known = set(nodes)
     for owner in nodes:
         if not owner.attributes.get("class", _OWN_CLASSES).startswith(_OWN_CLASSES):
             continue
         for name, value, place in _settings(owner):
             discard = table.get(name) or table.get(f"{owner.name} {name}")
-            if discard and not is_placeholder(value) and re.fullmatch(discard.values, value, re.I):
+            if not discard or place not in known or is_placeholder(value):
+                continue
+            if re.fullmatch(discard.values, value, re.I):
                 evidence = f"with {name} {value[:40]}".rstrip() + f", {discard.outcome}"
                 audit.report(discard.finding, _subject(owner), evidence, place)
 

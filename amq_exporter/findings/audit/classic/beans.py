@@ -1,6 +1,7 @@
 """The ways in which Spring lets a file give an object, all read as ActiveMQ's own elements."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -93,28 +94,46 @@ def brokers(audit: Audit, document: Node) -> Iterator[Node]:
 
 
 def without_other_brokers(audit: Audit, document: Node, broker: Node) -> list[Node]:
-    """The file's nodes, less those that only its other brokers use.
+    """The file's nodes, less those that only its other brokers can use."""
+    everyone = list(brokers(audit, document))
+    definitions = defaultdict(list)
+    for node in document.walk():
+        for name in _names(node):
+            definitions[name].append(node)
 
-    A bean that no broker names is kept, since a placeholder or a profile may choose it.
-    """
-    others = [each for each in brokers(audit, document) if each is not broker]
-    foreign = _used_by(audit, document, others) - _used_by(audit, document, [broker])
+    def used_by(waiting: list[Node]) -> set[Node]:
+        used: set[Node] = set()
+        unvisited = dict(definitions)
+        while waiting:
+            if (node := waiting.pop()) not in used:
+                used.add(node)
+                waiting += node.children
+                for reference in _references(node):
+                    waiting += unvisited.pop(reference.strip().removeprefix("#"), [])
+        return used
+
+    own = used_by([broker])
+    # A placeholder can stand for any bean outside the brokers.
+    if any(is_placeholder(reference) for node in own for reference in _references(node)):
+        named = {node for nodes in definitions.values() for node in nodes}
+        own |= used_by([*named.difference(*(each.walk() for each in everyone))])
+    foreign = used_by(everyone) - own
     return [node for node in document.walk() if node not in foreign]
 
 
-def _used_by(audit: Audit, document: Node, owners: list[Node]) -> set[Node]:
-    used: set[Node] = set()
-    waiting = [*owners]
-    while waiting:
-        if (node := waiting.pop()) in used:
-            continue
-        used.add(node)
-        waiting += node.children
-        for key, value in node.attributes.items():
-            is_reference = key in _REFERENCES or key.endswith("-ref") or value.startswith("#")
-            if is_reference and (target := _named(audit, document, value.removeprefix("#"))):
-                waiting.append(target)
-    return used
+def _references(node: Node) -> list[str]:
+    keys = ("name",) if node.name == "alias" else _REFERENCES
+    return [
+        value
+        for key, value in node.attributes.items()
+        if key in keys or key.endswith("-ref") or value.lstrip().startswith("#")
+    ]
+
+
+def _names(node: Node) -> set[str]:
+    given = node.attributes
+    aliases = given.get({"bean": "name", "alias": "alias"}.get(node.name, "id"), "")
+    return set(re.findall(r"[^,;\s]+", f"{given.get('id', '')} {aliases}"))
 
 
 def _contents(holder: Node) -> list[Node]:
@@ -126,9 +145,7 @@ def _index(document: Node) -> dict[str, Node | None]:
     profiles = any("profile" in node.attributes for node in document.all("beans"))
     index: dict[str, Node | None] = {}
     for node in document.walk():
-        given = node.attributes
-        aliases = given.get({"bean": "name", "alias": "alias"}.get(node.name, "id"), "")
-        for name in set(re.findall(r"[^,;\s]+", f"{given.get('id', '')} {aliases}")):
+        for name in _names(node):
             index[name] = None if profiles and name in index else node
     return index
 
