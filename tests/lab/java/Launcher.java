@@ -1,7 +1,14 @@
+import com.sun.net.httpserver.HttpContext;
 import java.lang.instrument.Instrumentation;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Field;
 import java.net.URI;
+import java.text.FieldPosition;
+import java.text.SimpleDateFormat;
+import java.util.Date;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.CountDownLatch;
 import javax.management.ObjectName;
 
@@ -94,9 +101,43 @@ public final class Launcher {
   }
 
   private static void startAgent(String options) throws Exception {
-    Class.forName("org.jolokia.jvmagent.JvmAgent")
-        .getMethod("agentmain", String.class, Instrumentation.class)
-        .invoke(null, options, null);
+    Class<?> agent = Class.forName("org.jolokia.jvmagent.JvmAgent");
+    agent.getMethod("agentmain", String.class, Instrumentation.class).invoke(null, options, null);
+    boolean isJolokia2 = agent.getResource("/jolokia-agent-version.properties") != null;
+    if (isJolokia2) lockDateFormat(agent);
+  }
+
+  /**
+   * The lab gives the agent several threads, as a broker's console has. In Jolokia 2 they share a
+   * date format, which they can break for the rest of the day (see docs/failures.md).
+   */
+  @SuppressWarnings("serial")
+  private static void lockDateFormat(Class<?> agent) throws Exception {
+    for (Thread thread : Thread.getAllStackTraces().keySet())
+      if (thread.getName().equals("JolokiaStart")) thread.join();
+    Object server = field(agent, "server").get(null);
+    HttpContext context = (HttpContext) field(server.getClass(), "httpContext").get(server);
+    Object handler = context.getHandler();
+    Field format = field(handler.getClass(), "rfc1123Format");
+    format.set(
+        handler,
+        new SimpleDateFormat(((SimpleDateFormat) format.get(handler)).toPattern(), Locale.US) {
+          @Override
+          public synchronized StringBuffer format(Date date, StringBuffer to, FieldPosition at) {
+            return super.format(date, to, at);
+          }
+
+          @Override
+          public synchronized void setTimeZone(TimeZone zone) {
+            super.setTimeZone(zone);
+          }
+        });
+  }
+
+  private static Field field(Class<?> owner, String name) throws Exception {
+    Field field = owner.getDeclaredField(name);
+    field.setAccessible(true);
+    return field;
   }
 
   /** Standard input closes when the test run dies, however it dies. */
