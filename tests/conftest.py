@@ -56,7 +56,7 @@ def pytest_collection_modifyitems(config, items):
     def wanted(item):
         release = getattr(item, "callspec", None) and item.callspec.params.get("release")
         affordable = full or not item.get_closest_marker("heavy")
-        if item.get_closest_marker("lengthy"):
+        if item.get_closest_marker("lengthy") or (release in OLD_RELEASES and not chosen):
             affordable = config.getoption("--matrix")
         if item.get_closest_marker("by_chance"):
             affordable = config.getoption("-m") == "by_chance"
