@@ -185,7 +185,7 @@ class PacedReads(Bulk):
     def is_quick(self, request: ReadAll) -> bool:
         """Whether the read is small and quick enough to have another beside it.
 
-        Otherwise the two would keep other collectors waiting, as `max_requests` is 2 by default.
+        Otherwise the two would hold up other collectors: a broker's `max_requests` is usually 2.
         """
         size = 2 * self._pacing.size(request)
         return size <= self.most_bytes and self.is_worth_a_try(size)

@@ -77,6 +77,13 @@ SHARED_FILES = {
     "a shorthand": ('<broker p:persistenceAdapter-ref="store "/>', "<broker/>", STORE, [[4], []]),
     "an element": (USES_STORE, "<broker/>", '<memoryPersistenceAdapter id="store"/>', [[4], []]),
     "a placeholder": (USES_STORE, '<broker persistenceAdapter="#{x}"/>', STORE, [[4], [4]]),
+    "an expression": (USES_STORE, '<broker brokerName="#{env.HOST}"/>', STORE, [[4], []]),
+    "a placeholder, and the other's alias": (
+        '<broker id="first" persistent="false"/>',
+        '<broker persistenceAdapter="#{x}"/>',
+        '<alias name="first" alias="main"/>',
+        [[2], []],
+    ),
     "an alias": (
         "<broker/>",
         '<broker><persistenceAdapter ref="disk"/></broker>',

@@ -19,7 +19,7 @@ RELEASES = {
     "artemis-2.40": StockArtemis,
     "artemis-2.57": Artemis,
 }
-# Only for the tests that name them.
+# Only for the tests that name them, and only with --matrix or --release.
 OLD_RELEASES = {"artemis-2.18": StockArtemis, "artemis-2.31": StockArtemis}
 _KINDS = RELEASES | OLD_RELEASES
 QUICK_RELEASES = ("classic-6.3", "artemis-2.57")

@@ -108,8 +108,8 @@ public final class Launcher {
   }
 
   /**
-   * The lab gives the agent several threads, as a broker's console has. In Jolokia 2 they share a
-   * date format, which they can break for the rest of the day (see docs/failures.md).
+   * The lab gives the agent several threads, as a broker's console has. In Jolokia 2 the agent's
+   * threads share a date format, and can break it for the rest of the day (see docs/failures.md).
    */
   @SuppressWarnings("serial")
   private static void lockDateFormat(Class<?> agent) throws Exception {

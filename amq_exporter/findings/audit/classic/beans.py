@@ -13,6 +13,8 @@ from amq_exporter.findings.audit.xml_file import Node
 _COLLECTIONS = ("list", "set", "array")
 _REMARKS = ("description", "meta", "qualifier", "null")
 _REFERENCES = ("ref", "bean", "local", "component-id", "parent")
+# As "#store" and "#{store}" do. A longer expression, such as "#{env['HOST']}", usually gives text.
+_NAMES_A_BEAN = re.compile(r"\s*#(?!\{)|\s*#\{[\w@ ]+\}")
 _ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
 # Properties that hold one element, and the parts that people put straight into them by mistake.
 _USAGES = ("systemUsage", "memoryUsage", "storeUsage", "tempUsage")
@@ -116,7 +118,8 @@ def without_other_brokers(audit: Audit, document: Node, broker: Node) -> list[No
     # A placeholder can stand for any bean outside the brokers.
     if any(is_placeholder(reference) for node in own for reference in _references(node)):
         named = {node for nodes in definitions.values() for node in nodes}
-        own |= used_by([*named.difference(*(each.walk() for each in everyone))])
+        inside = {node for each in everyone for node in each.walk()}
+        own |= used_by([*named - inside]) - inside
     foreign = used_by(everyone) - own
     return [node for node in document.walk() if node not in foreign]
 
@@ -126,7 +129,7 @@ def _references(node: Node) -> list[str]:
     return [
         value
         for key, value in node.attributes.items()
-        if key in keys or key.endswith("-ref") or value.lstrip().startswith("#")
+        if key in keys or key.endswith("-ref") or _NAMES_A_BEAN.match(value)
     ]
 
 
