@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import secrets
 
 import trustme
@@ -35,14 +36,20 @@ class Cluster:
         for name, flags in commands.items():
             server = Process([conda_tool(name), *flags.split()], folder / f"{name}.log", cwd=folder)
             stack.callback(server.kill)
-        (folder / "kubeconfig").touch()
-        self._flags = (
-            f"--kubeconfig={folder / 'kubeconfig'}",
-            f"--cache-dir={folder / 'cache'}",
-            f"--server=https://127.0.0.1:{port}",
-            f"--certificate-authority={folder / 'ca.pem'}",
-            f"--token={token}",
-        )
+        place = {"server": f"https://127.0.0.1:{port}", "certificate-authority": "ca.pem"}
+        kubeconfig = {
+            "clusters": [{"name": "lab", "cluster": place}],
+            "users": [{"name": "admin", "user": {"token": token}}],
+            "contexts": [{"name": "lab", "context": {"cluster": "lab", "user": "admin"}}],
+            "current-context": "lab",
+        }
+        (folder / "kubeconfig").write_text(json.dumps(kubeconfig))
+        # Nothing else is inherited, so that no variable can lead a command to another cluster.
+        self._environment = {
+            "PATH": f"{conda_tool('kubectl').parent}:{os.environ['PATH']}",
+            "HOME": str(folder),
+            "KUBECONFIG": str(folder / "kubeconfig"),
+        }
         # In the words of Prometheus's kubernetes_sd_configs.
         self.access = {
             "api_server": f"https://127.0.0.1:{port}",
@@ -74,7 +81,10 @@ class Cluster:
             return None
 
     def kubectl(self, *arguments, **options):
-        return run(conda_tool("kubectl"), *self._flags, *arguments, **options)
+        return run("kubectl", *arguments, env=self._environment, **options)
+
+    def shell(self, script, folder):
+        return run("bash", "-ec", script, env=self._environment, cwd=folder)
 
     def run_pod(self, namespace, name, address, ports, labels, annotations=None):
         """A pod as a kubelet would report it. Nothing runs."""
