@@ -344,7 +344,8 @@ public final class Clients {
     }
 
     /** Ends each delivery as "then" says; "ack" still rolls back a poison message. */
-    void receive(JsonObject command) throws Exception {
+    /** Calls take turns, since two threads would mix up the acknowledgements of one session. */
+    synchronized void receive(JsonObject command) throws Exception {
       for (int i = 0; i < number(command, "count"); i++) {
         Message message = consumer.receive(number(command, "timeout_ms"));
         if (message == null) return;
