@@ -56,7 +56,9 @@ def pytest_collection_modifyitems(config, items):
     def wanted(item):
         release = getattr(item, "callspec", None) and item.callspec.params.get("release")
         affordable = full or not item.get_closest_marker("heavy")
-        if item.get_closest_marker("lengthy") or (release in OLD_RELEASES and not chosen):
+        lengthy = item.get_closest_marker("lengthy")
+        is_lengthy = lengthy and (not lengthy.args or release in lengthy.args)
+        if is_lengthy or (release in OLD_RELEASES and not chosen):
             affordable = config.getoption("--matrix")
         if item.get_closest_marker("by_chance"):
             affordable = config.getoption("-m") == "by_chance"
@@ -68,6 +70,8 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = [item for item in items if wanted(item)]
+    # This test waits minutes for a page, and at the end of a run the other workers would be idle.
+    items.sort(key=lambda item: item.path.name != "test_packaging.py")
     for item in items:
         if item.get_closest_marker("heavy") and item.path.parent.name in SHARING:
             item.add_marker(pytest.mark.xdist_group(item.path.parent.name))

@@ -16,7 +16,7 @@ from tests.lab.processes import ROOT, wait_until
 PAGE, TOO_OLD = "ActiveMQCriticalQueueFailing", "ActiveMQMessagesTooOld"
 SLACK_BYTES = 8000
 EXAMPLE = yaml.safe_load((ROOT / "alerts/alertmanager/alertmanager.yml").read_text())
-NEWEST = pytest.param("newest", marks=[pytest.mark.heavy, pytest.mark.timeout(900)])
+NEWEST = pytest.param("newest", marks=[pytest.mark.lengthy, pytest.mark.timeout(900)])
 
 
 @pytest.fixture(params=["debian", NEWEST])

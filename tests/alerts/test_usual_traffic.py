@@ -111,7 +111,7 @@ def tickets_for(folder, inputs):
     return [dict(re.findall(r'(\w+)="([^"]*)"', each)) for each in re.findall(r"\{.*?\}", output)]
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 def test_every_outage_has_one_ticket_and_nothing_else_has_any(tmp_path):
     inputs = []
     for shape, outages in OUTAGES.items():

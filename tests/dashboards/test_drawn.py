@@ -9,7 +9,7 @@ from tests.dashboards.browser import Viewer, chromium
 from tests.dashboards.incidents import AWKWARD, POD, SIDECAR_BROKER, TROUBLED_CLUSTER
 from tests.lab.processes import ROOT
 
-pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.heavy, pytest.mark.lengthy("artemis-2.57"), pytest.mark.timeout(900)]
 PLACE = ("cluster", "instance", "broker")
 
 

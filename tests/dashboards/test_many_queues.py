@@ -29,7 +29,7 @@ def busy_broker():
     return samples
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 @pytest.mark.timeout(900)
 def test_every_answer_is_small(tmp_path):
     history = History(tmp_path, busy_broker())

@@ -15,7 +15,7 @@ def older_than(exporter, name, seconds):
     return exporter.wait_for(AGE, name, value=lambda age: age > seconds)
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 def test_a_thousand_queues_served_in_order_have_their_true_ages(broker, exporter):
     names = [f"q{number}" for number in range(1000)]
     served, producer, scrapes, batches = names[:3], broker.producer(), [], []
