@@ -38,7 +38,7 @@ def test_promtool_tests_pass(file):
     assert status == 0, output
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 @pytest.mark.timeout(1500)
 def test_they_pass_on_prometheus_3_too():
     program = promtool3()

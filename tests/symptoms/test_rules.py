@@ -126,7 +126,7 @@ def words(text):
     return re.findall(r"[\w%]+(?:[.,]\d+)*", text.lower())
 
 
-@pytest.mark.heavy
+@pytest.mark.lengthy
 @pytest.mark.timeout(1500)
 def test_every_incident_on_prometheus_3(tmp_path):
     stories = map(Story, INCIDENTS)
