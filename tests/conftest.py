@@ -70,7 +70,7 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = [item for item in items if wanted(item)]
-    # This test waits minutes for a page, and at the end of a run the other workers would be idle.
+    # test_packaging.py goes first, so that others can work in the minutes that it waits for a page.
     items.sort(key=lambda item: item.path.name != "test_packaging.py")
     for item in items:
         if item.get_closest_marker("heavy") and item.path.parent.name in SHARING:

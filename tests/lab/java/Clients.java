@@ -343,8 +343,10 @@ public final class Clients {
       }
     }
 
-    /** Ends each delivery as "then" says; "ack" still rolls back a poison message. */
-    /** Calls take turns, since two threads would mix up the acknowledgements of one session. */
+    /**
+     * Ends each delivery as "then" says; "ack" still rolls back a poison message.
+     * Calls take turns, since two threads would mix up the acknowledgements of one session.
+     */
     synchronized void receive(JsonObject command) throws Exception {
       for (int i = 0; i < number(command, "count"); i++) {
         Message message = consumer.receive(number(command, "timeout_ms"));

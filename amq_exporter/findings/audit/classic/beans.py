@@ -13,8 +13,6 @@ from amq_exporter.findings.audit.xml_file import Node
 _COLLECTIONS = ("list", "set", "array")
 _REMARKS = ("description", "meta", "qualifier", "null")
 _REFERENCES = ("ref", "bean", "local", "component-id", "parent")
-# As "#store" and "#{store}" do. A longer expression, such as "#{env['HOST']}", usually gives text.
-_NAMES_A_BEAN = re.compile(r"\s*#(?!\{)|\s*#\{[\w@ ]+\}")
 _ELEMENTS = {"ActiveMQQueue": "queue", "ActiveMQTopic": "topic"}
 # Properties that hold one element, and the parts that people put straight into them by mistake.
 _USAGES = ("systemUsage", "memoryUsage", "storeUsage", "tempUsage")
@@ -124,13 +122,15 @@ def without_other_brokers(audit: Audit, document: Node, broker: Node) -> list[No
     return [node for node in document.walk() if node not in foreign]
 
 
-def _references(node: Node) -> list[str]:
+def _references(node: Node) -> Iterator[str]:
     keys = ("name",) if node.name == "alias" else _REFERENCES
-    return [
-        value
-        for key, value in node.attributes.items()
-        if key in keys or key.endswith("-ref") or _NAMES_A_BEAN.match(value)
-    ]
+    for key, value in node.attributes.items():
+        if key in keys or key.endswith("-ref"):
+            yield value
+        elif value.lstrip().startswith("#"):
+            # An expression, such as "#{useJdbc ? jdbc : store}", can use each bean that it names.
+            is_plain_expression = "#{" in value and "${" not in value
+            yield from re.findall(r"[\w-]+", value) if is_plain_expression else [value]
 
 
 def _names(node: Node) -> set[str]:
