@@ -107,14 +107,19 @@ class Play:
             minutes = self.steady.minutes_until(page) - story.fault
             yield "in time", minutes <= story.within, minutes
 
-        told = expected if story.fault + story.within <= LOOK else set()
-        severities = {"critical", "warning"} if PAGE in told else {"warning"} if told else set()
+        tickets = {"warning"} if expected else set()
+        right = [{"critical", *tickets} if PAGE in expected else tickets]
+        if expected == {PAGE}:
+            right.append({"critical"})
+        # An alert that is not yet due may have come already, or may not.
+        if story.fault + story.within > LOOK:
+            right.append(set())
         by_check = {KINDS[name].severity for name in self.findings.about(queue)} - {"info"}
         for what, found in (
             ("check", by_check),
             ("page", self.page.get(queue, {}).keys() - {"info"}),
         ):
-            yield what, found in (severities, {"critical"} if told == {PAGE} else None), found
+            yield what, found in right, found
         said = " ".join(f["evidence"] for f in self.findings if f["subject"] == queue)
         if cause := story.expects("cause", flavor):
             causes = self.metrics.by("cause", "activemq_queue_cause_info", destination=queue)
